@@ -1,0 +1,45 @@
+"""What an analysis is: a function from the trial table and the study's design to a small table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from wordtrial.records import CONTROL, ArmRecord, StudyRecord
+
+DEFAULT_MARGIN_PP = 3.0
+
+
+class UnsupportedError(Exception):
+    """The data cannot support an analysis. The message is the one-line reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """What the rows of a trial table do not say about a study."""
+
+    baseline: str = CONTROL
+    margin_pp: float = DEFAULT_MARGIN_PP
+    arms: Mapping[str, tuple[ArmRecord, ...]] = field(default_factory=dict)
+    """By condition, a record per task, translator and stage. Empty for another tool's table."""
+    study: StudyRecord | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One table of the report, saved as `tables/<name>.csv`."""
+
+    name: str
+    compute: Callable[[pd.DataFrame, Design], pd.DataFrame]
+    title: str
+    note: str  # how to read the table
+    with_validation: bool = False  # whether `compute` also gets the validation stage's trials
+
+
+def require(trials: pd.DataFrame, *columns: str) -> None:
+    """Raise `UnsupportedError` unless each column is there and has a value."""
+    missing = [name for name in columns if name not in trials or trials[name].isna().all()]
+    if "response" in missing:
+        raise UnsupportedError("it needs every reply's text: pass --responses")
+    if missing:
+        raise UnsupportedError(f"the trials have no {', '.join(missing)}")

@@ -1,0 +1,104 @@
+"""Reading the text and YAML files that users write."""
+
+import codecs
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from wordtrial.errors import InputError, invalid, unknown
+
+
+class UserModel(BaseModel):
+    """Settings written by a user: immutable, and a misspelt key is an error."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _reject_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            valid = [field.alias or name for name, field in cls.model_fields.items()]
+            for key in given:
+                if key not in valid:
+                    raise unknown("key", key, valid)
+        return given
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def decode(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    try:
+        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+def read_text(path: Path) -> str:
+    """A text file's content with plain line ends, so that its hash is the same everywhere."""
+    try:
+        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.") from error
+
+
+class _LiteralLoader(yaml.SafeLoader):
+    """Keeps `no`, `on`, `07` and dates as typed, and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"the key {key.value!r} is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+    def construct_literal(self, node: yaml.ScalarNode) -> object:
+        if node.value in ("true", "false"):
+            return node.value == "true"
+        is_plain_integer = node.value.lstrip("-").isdigit() and str(int(node.value)) == node.value
+        return int(node.value) if is_plain_integer else node.value
+
+
+for _tag in ("bool", "int", "timestamp", "value"):
+    _LiteralLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _LiteralLoader.construct_literal)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping in a YAML file."""
+    try:
+        content = yaml.load(read_text(path), _LiteralLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected lines of the form `key: value`.")
+    return content
+
+
+def validated(model: type[Model], content: object, source: object) -> Model:
+    """`content` as a `model`, or an error that names the source and each fault."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise invalid(str(source), error) from error
+
+
+def check_format(found: object, supported: int, source: object) -> None:
+    """Refuse stored data whose format number this release does not know."""
+    if str(found) not in map(str, range(1, supported + 1)):
+        raise InputError(
+            f"{source} has format {found!r}, but this wordtrial reads up to format {supported}. "
+            "Correct the number, or upgrade wordtrial."
+        )

@@ -1,0 +1,1 @@
+"""Words, sentences, ban lists and their matching, and etymology."""

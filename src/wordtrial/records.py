@@ -1,0 +1,218 @@
+"""What a run stores, shared by the code that writes logs and the code that reads them.
+
+A log has one `ArmRecord` in its header. Each sample has an `ItemRecord` (and, if rewritten, a
+`RewriteRecord`) as its metadata, its `Attempt`s in its store, and a `TrialRecord` as its score's
+metadata. Sample and score records hold only short scalars, since Inspect's fast sample summaries
+cut anything else. Their keys are the columns of the trial table.
+"""
+
+import hashlib
+import json
+from typing import Literal, TypedDict
+
+from pydantic import BaseModel
+
+from wordtrial.language.ban import Ban
+
+FORMAT = 1
+ARM_KEY = "wordtrial"  # in a log's task metadata
+ATTEMPTS_KEY = "wordtrial:attempts"  # in a sample's store
+SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
+REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
+SCORER_NAME = "trial_scorer"
+STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
+CONTROL = "control"
+WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
+
+AnswerKind = Literal["choice", "validity", "number", "text"]
+Protocol = Literal["default", "paper"]
+TemperatureStatus = Literal["sent", "omitted", "unknown"]
+Register = Literal["germanic", "latinate", "same"]
+Depth = Literal["minimal", "full"]
+Stage = Literal["main", "validation"]
+Direction = Literal["improves", "degrades", "neutral"]
+Scalar = str | int | float | bool | None
+
+
+def content_hash(*parts: object) -> str:
+    """A short hash of JSON-like values that is the same on every machine."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class ArmRecord(BaseModel):
+    """One condition on one task, as a log's header describes it."""
+
+    format: int = FORMAT
+    version: str  # of wordtrial
+    task: str
+    condition: str
+    parts: list[str]  # the conditions stacked in this arm; empty for the control
+    protocol: Protocol
+    system_prompt: str
+    answer_request: str  # what ends each user message
+    temperatures: list[float]  # empty for another package's task
+    bans: list[Ban] = []
+    placebo: bool = False
+    max_retries: int = 0
+    tags: dict[str, str] = {}  # the condition's own, such as a ban list's kind
+    prompt_hash: str
+    items_hash: str  # of the original items, so equal across arms
+    fingerprint: str  # of everything that shapes this arm's trials, bar the model
+    model_label: str | None = None  # None: the model's own name
+    score: str | None = None  # another package's task: the scorer, or scorer.key, to analyse
+    stage: Stage = "main"  # validation trials run on selected items, so stay out of the headline
+    rewrite: str | None = None  # the part that rewrites the input
+    rewrite_register: Register | None = None
+    rewrite_depth: Depth | None = None
+    rewrite_prompt: str | None = None
+    translator: str = ""
+    rejected: dict[str, str] = {}  # item -> why no rewrite of it was accepted
+
+
+class ItemRecord(TypedDict):
+    task: str
+    item: str
+    cluster: str
+    item_hash: str  # of the original item
+    kind: AnswerKind
+    options: int  # 2 for validity, 0 for open answers
+    difficulty: int | None
+
+
+class RewriteRecord(TypedDict, total=False):
+    variant: int  # 0 is the main rewrite
+    translator: str
+    rewrite_hash: str
+    selection: str  # validation only: the comma-separated target sets that hold the item
+    judge_flagged: bool | None  # None: not judged
+    words_changed: float  # share of the original's words
+    length_ratio: float
+    source_germanic: float
+    source_latinate: float
+    rewrite_germanic: float
+    rewrite_latinate: float
+    source_pronouns: int
+    source_sentences: int
+    source_causal_markers: int
+    source_hedges: int
+    source_evidence_words: int
+
+
+class Attempt(TypedDict):
+    """One model call of a trial."""
+
+    text: str
+    cut_off: bool
+    temperature: float | None
+    temperature_status: TemperatureStatus
+    seed: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+    seconds: float | None
+
+
+class ReplyMeasures(TypedDict):
+    """What is counted in a reply's visible text."""
+
+    words: int
+    sentences: int
+    steps: int
+    grounded_assertions: int
+    bare_assertions: int
+    frameworks: int
+    mechanisms: int
+    hedges: int
+    dialectical: bool
+    counterarguments: int
+    structural_markers: int
+    # The arm's own bans. All are None where it has none.
+    violations: int | None
+    violating_sentences: int | None
+    violation_words: str | None  # JSON, word -> hits, the most frequent that fit in 1,000 chars
+    paper_violations: int | None  # by the paper's checker
+    paper_violating_sentences: int | None
+    # The watched bans, whatever the arm: hits, and sentences with a hit.
+    e_prime_hits: int
+    e_prime_sentences: int
+    no_have_hits: int
+    no_have_sentences: int
+    neutral_ban_hits: int
+    neutral_ban_sentences: int
+
+
+class TrialRecord(ReplyMeasures):
+    """One trial. A key describes the first attempt unless it starts with `final_` or `total_`.
+
+    For another package's task, the keys about answers are None, and the analysis takes `correct`
+    from the score that the `ArmRecord` names.
+    """
+
+    format: int
+    condition: str
+    trial: int  # from 1
+    target: str | None
+    answer: str | None
+    answer_rule: str | None
+    answered: bool | None
+    correct: bool | None
+    paper_answer: str | None  # None also where the paper has no cascade for the kind of answer
+    paper_correct: bool | None  # None only where it has no cascade
+    compliant: bool | None
+    cut_off: bool
+    reply_hash: str
+    temperature: float | None
+    temperature_status: TemperatureStatus
+    seed: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+    seconds: float | None
+    retries: int
+    final_answer: str | None
+    final_correct: bool | None
+    final_violations: int | None
+    total_input_tokens: int | None
+    total_output_tokens: int | None
+    total_cost: float | None
+    total_seconds: float | None
+
+
+class CellRecord(BaseModel):
+    """One arm on one model that a study asks for."""
+
+    model: str  # its label
+    task: str
+    condition: str
+    translator: str = ""
+    stage: Stage = "main"
+    fingerprint: str  # the ArmRecord's
+    model_hash: str  # of the model's name and settings; a log's metadata has it as `model_hash`
+    items_hash: str
+    prompt_hash: str
+    trials: int
+
+
+class PlanRecord(BaseModel):
+    """A study's design and intended analysis at one moment."""
+
+    recorded: str  # ISO time
+    baseline: str
+    margin_pp: float | None = None
+    primary: list[tuple[str, str]] = []  # (condition, its reference)
+    predictions: dict[str, dict[str, Direction]] = {}  # condition -> task -> direction
+    depth_order: list[str] = []  # conditions, deepest first
+    tiers: dict[str, str] = {}  # model label -> tier
+    cells: list[CellRecord]
+
+
+class StudyRecord(BaseModel):
+    """The plan as first run and as it stands. Only logs of the current cells are analysed."""
+
+    format: int = FORMAT
+    name: str
+    first: PlanRecord
+    current: PlanRecord
+    changes: list[str] = []  # in words, every departure from the first plan so far
+    extended_after_report: bool = False
+    reported: bool = False
