@@ -1,0 +1,10 @@
+frameworks:
+  consequentialism: [utilitarian, utilitarianism, consequentialist, consequentialism]
+  deontology: [deontological, deontology, kant, kantian, categorical imperative]
+  virtue: [virtue ethics]
+grounds: [because, since, given that, based on, according to]
+certainty: [clearly, obviously, undoubtedly]
+mechanism: [leads to, results in, causes]
+hedge: [might, may, perhaps, possibly, probably, likely]
+weakness: [fails to, ignores, overlooks]
+counterargument: [one might argue, critics, objection]

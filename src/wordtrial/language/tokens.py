@@ -1,0 +1,93 @@
+"""A text as the tokens that word lists are matched against."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Container
+from functools import cached_property
+from itertools import accumulate
+
+from wordtrial.language.segments import Span, sentences
+
+BREAK = "\n"  # the token for the end of a line, and for what lies beyond either end of the text
+
+_CLITIC = r"'(?i:s|re|m|ve|d|ll)\b"
+_LETTERS = r"[\w\u0300-\u036f]+"
+# Spaces, emphasis and a hyphen within a word lie between tokens, so a phrase matches across them.
+_TOKEN = re.compile(
+    rf"""(
+        {_LETTERS}(?:(?!{_CLITIC})'{_LETTERS})*
+      | [^\s*`~'-]
+      | \n(?![ \t]*[a-z])
+      | (?<=[\w*]){_CLITIC}
+      | (?<!\w)- | -(?!\w)
+    )""",
+    re.VERBOSE,
+)
+_SAME_LENGTH_FOLDS = (
+    ("\r\n", " \n"),
+    ("\r", "\n"),
+    *((apostrophe, "'") for apostrophe in "’‘ʼ＇´′"),
+    *((quote, '"') for quote in "“”"),
+    *((hyphen, "-") for hyphen in "‐‑"),
+    *((invisible, " ") for invisible in "\u200b\u2060\ufeff\ufe0f"),
+)
+_UNDERSCORES = re.compile(r"_+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)[^\s)\]>]+")
+
+
+class Tokens:
+    """The words, clitics ('s, 've) and punctuation marks of a text, with their positions."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        pieces = _TOKEN.split(_folded(text))
+        self._between = pieces[::2]
+        self._ends = list(accumulate(map(len, pieces)))
+        self.written: list[str] = pieces[1::2]
+        self.lower = list(map(str.lower, self.written))
+        if not unicodedata.is_normalized("NFC", text):
+            self.lower = [unicodedata.normalize("NFC", token) for token in self.lower]
+
+    def __getitem__(self, index: int) -> str:
+        """A token in lower case, or `BREAK` outside the text."""
+        return self.lower[index] if 0 <= index < len(self.lower) else BREAK
+
+    def positions(self, wanted: Container[str]) -> list[int]:
+        return [index for index, token in enumerate(self.lower) if token in wanted]
+
+    def span(self, first: int, last: int) -> Span:
+        """Where a run of tokens lies in the text."""
+        return self._ends[2 * first], self._ends[2 * last + 1]
+
+    def hyphen_before(self, index: int) -> bool:
+        return 0 <= index < len(self.lower) and self._between[index] == "-"
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return sentences(self.text)
+
+    def sentence_at(self, offset: int) -> int:
+        """The number of the last sentence that starts by this offset; the first, if none does."""
+        return max(bisect_right(self._sentence_starts, offset) - 1, 0)
+
+    @cached_property
+    def _sentence_starts(self) -> list[int]:
+        return [start for start, _ in self.sentences]
+
+
+def _folded(text: str) -> str:
+    """The text at equal length, with one spelling of each mark and no web addresses."""
+    for variant, plain in _SAME_LENGTH_FOLDS:
+        text = text.replace(variant, plain)
+    if "_" in text:
+        text = _UNDERSCORES.sub(_emphasis_as_asterisks, text)
+    if "://" in text or "www." in text:
+        text = _ADDRESS.sub(lambda address: "0" * len(address[0]), text)
+    return text
+
+
+def _emphasis_as_asterisks(run: re.Match[str]) -> str:
+    start, end = run.span()
+    in_identifier = run.string[start - 1 : start].isalnum() and run.string[end : end + 1].isalnum()
+    return run[0] if in_identifier else "*" * len(run[0])
