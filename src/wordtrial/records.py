@@ -17,9 +17,11 @@ from wordtrial.language.ban import Ban
 FORMAT = 1
 ARM_KEY = "wordtrial"  # in a log's task metadata
 ATTEMPTS_KEY = "wordtrial:attempts"  # in a sample's store
+RULES_KEY = "wordtrial:rules"  # in a sample's store
 SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
 REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
 SCORER_NAME = "trial_scorer"
+FOREIGN_SCORER_NAME = "compliance_scorer"  # holds the TrialRecord in another package's task
 STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
 CONTROL = "control"
 WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
@@ -69,12 +71,19 @@ class ArmRecord(BaseModel):
     rejected: dict[str, str] = {}  # item -> why no rewrite of it was accepted
 
 
+class Rules(BaseModel):
+    """What the scorer has to know of the arm. Each sample stores it, so any log can be rescored."""
+
+    condition: str
+    bans: tuple[Ban, ...] = ()
+
+
 class ItemRecord(TypedDict):
     task: str
     item: str
     cluster: str
     item_hash: str  # of the original item
-    kind: AnswerKind
+    kind: AnswerKind | None  # None in another package's task
     options: int  # 2 for validity, 0 for open answers
     difficulty: int | None
 

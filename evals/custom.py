@@ -1,0 +1,16 @@
+"""Your own items.
+
+inspect eval wordtrial/custom -T items=mine.csv -T condition=my_rule.yaml --model openai/gpt-4o
+"""
+
+from typing import Any
+
+from inspect_ai import Task, task
+
+from wordtrial.assembly.arguments import task_from_arguments
+
+
+@task
+def custom(condition: str = "control", items: str | None = None, **options: Any) -> Task:
+    """Choice, VALID/INVALID, numeric or short-answer questions from a file or `hf:OWNER/NAME`."""
+    return task_from_arguments("custom", condition=condition, items=items, **options)

@@ -1,0 +1,158 @@
+"""From a trial's stored attempts to its score. Both a live run and rescoring come through here."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from inspect_ai.scorer import CORRECT, INCORRECT, Score
+
+from wordtrial.errors import InputError
+from wordtrial.language import Ban, find_violations
+from wordtrial.records import (
+    ATTEMPTS_KEY,
+    FORMAT,
+    RULES_KEY,
+    AnswerKind,
+    Attempt,
+    Rules,
+    TrialRecord,
+    content_hash,
+)
+from wordtrial.scorers.extraction import extract_answer, has_paper_cascade, same_answer
+from wordtrial.scorers.measures import reply_measures
+
+QUOTE_LENGTH = 120
+
+
+class Question(NamedTuple):
+    kind: AnswerKind
+    choices: Sequence[str]
+    target: str
+
+
+class _Reading(NamedTuple):
+    answer: str | None = None
+    correct: bool | None = None
+    rule: str | None = None
+    quote: str = ""
+
+
+def score_trial(store: Mapping[str, Any], trial: int, question: Question | None) -> Score:
+    """The score of a sample's stored attempts. Without a question, it is for compliance alone."""
+    if ATTEMPTS_KEY not in store:
+        raise InputError(
+            "This sample has no reply that wordtrial recorded: either a limit ended it before "
+            "its first reply, or its solver was replaced or never called the model."
+        )
+    attempts: list[Attempt] = store[ATTEMPTS_KEY]
+    first = _read(attempts[0], question)
+    record = _record(attempts, _parse_rules(store[RULES_KEY]), trial, question, first)
+    passed = first.correct if question else record["compliant"] is not False
+    return Score(
+        value=CORRECT if passed else INCORRECT,
+        answer=first.answer,
+        explanation=_explanation(record, first.quote),
+        metadata=dict(record),
+    )
+
+
+@lru_cache(maxsize=256)
+def _parse_rules(rules: str) -> Rules:
+    return Rules.model_validate_json(rules)
+
+
+def _read(
+    attempt: Attempt, question: Question | None, method: Literal["default", "paper"] = "default"
+) -> _Reading:
+    if question is None:
+        return _Reading()
+    kind, choices = question.kind, question.choices or None
+    if method == "paper" and not has_paper_cascade(kind, choices):
+        return _Reading()
+    text = attempt["text"]
+    found = extract_answer(text, kind, choices, method=method, cut_off=attempt["cut_off"])
+    quote = text[found.span[0] : found.span[1]] if found.span else ""
+    correct = same_answer(found.answer, question.target, kind)
+    return _Reading(found.answer, correct, found.rule, quote)
+
+
+def _record(
+    attempts: list[Attempt], rules: Rules, trial: int, question: Question | None, first: _Reading
+) -> TrialRecord:
+    attempt, retried = attempts[0], len(attempts) > 1
+    measures = reply_measures(attempt["text"], rules.bans)
+    violations = measures["violations"]
+    paper = _read(attempt, question, "paper")
+    final = _read(attempts[-1], question) if retried else first
+    return TrialRecord(
+        format=FORMAT,
+        condition=rules.condition,
+        trial=trial,
+        target=question.target if question else None,
+        answer=first.answer,
+        answer_rule=first.rule,
+        answered=first.answer is not None if question else None,
+        correct=first.correct,
+        paper_answer=paper.answer,
+        paper_correct=paper.correct,
+        compliant=None if violations is None else violations == 0,
+        cut_off=attempt["cut_off"],
+        reply_hash=content_hash(attempt["text"]),
+        temperature=attempt["temperature"],
+        temperature_status=attempt["temperature_status"],
+        seed=attempt["seed"],
+        input_tokens=attempt["input_tokens"],
+        output_tokens=attempt["output_tokens"],
+        cost=attempt["cost"],
+        seconds=attempt["seconds"],
+        retries=len(attempts) - 1,
+        final_answer=final.answer,
+        final_correct=final.correct,
+        final_violations=_count_violations(attempts[-1], rules.bans) if retried else violations,
+        total_input_tokens=_total(attempts, "input_tokens"),
+        total_output_tokens=_total(attempts, "output_tokens"),
+        total_cost=_total(attempts, "cost"),
+        total_seconds=_total(attempts, "seconds"),
+        **measures,
+    )
+
+
+def _count_violations(attempt: Attempt, bans: Sequence[Ban]) -> int:
+    return len(find_violations(attempt["text"], bans))
+
+
+def _total(attempts: Sequence[Mapping[str, Any]], key: str) -> Any:
+    values = [attempt[key] for attempt in attempts]
+    return None if None in values else sum(values)
+
+
+def _explanation(record: TrialRecord, quote: str) -> str:
+    """What `inspect view` shows, as Markdown."""
+    lines = []
+    if record["answer"] is not None:
+        lines.append(
+            f"Read {_code(record['answer'])} by the rule {_code(record['answer_rule'])}, "
+            f"from {_code(quote)}."
+        )
+    elif record["answered"] is False:
+        lines.append(f"No answer was read: {_code(record['answer_rule'])}.")
+    if record["cut_off"]:
+        lines.append("The reply was cut off.")
+    if record["violation_words"] and record["violations"]:
+        hits = json.loads(record["violation_words"])
+        listed = ", ".join(f"{_code(word)} ×{count}" for word, count in hits.items())
+        lines.append(f"Broke the ban: {listed}.")
+    elif record["compliant"]:
+        lines.append("Kept the ban.")
+    if record["retries"]:
+        lines.append(
+            f"The first attempt is the one scored. Retries: {record['retries']}; the last has the "
+            f"answer {_code(record['final_answer'])} and violations: {record['final_violations']}."
+        )
+    return "\n\n".join(lines)
+
+
+def _code(text: str | None) -> str:
+    """A model's words as a code span, so that the viewer does not render them."""
+    return "`" + (" ".join(str(text).replace("`", "'").split())[:QUOTE_LENGTH] or " ") + "`"

@@ -1,0 +1,49 @@
+"""One trial: a first attempt, and retries while the reply breaks a ban."""
+
+from collections.abc import Sequence
+
+from inspect_ai.model import ChatMessageUser, get_model
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from wordtrial.conditions.wording import feedback
+from wordtrial.language import find_violations
+from wordtrial.records import ATTEMPTS_KEY, RULES_KEY, Attempt, Protocol, Rules
+from wordtrial.solvers.attempt import attempt_record, model_calls
+from wordtrial.solvers.schedule import sendable_temperature, trial_seed, trial_temperature
+
+
+@solver
+def trial_attempts(
+    rules: str, temperatures: Sequence[float], retries: int = 0, protocol: Protocol = "default"
+) -> Solver:
+    """Generate at the trial's temperature and seed, and keep every attempt in the store.
+
+    Args:
+        rules: The arm's `Rules` as JSON.
+        temperatures: One for each trial.
+        retries: How often at most a reply that breaks a ban is asked for again.
+        protocol: Decides the seeds, and which checker triggers a retry.
+    """
+    bans = Rules.model_validate_json(rules).bans
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        model = get_model()
+        temperature = trial_temperature(model, state.epoch, temperatures)
+        seed = trial_seed(model, state.epoch, protocol)
+        attempts: list[Attempt] = []
+        while True:
+            state = await generate(
+                state, temperature=sendable_temperature(model, temperature), seed=seed
+            )
+            attempts.append(attempt_record(state.output, model_calls()[-1:], temperature))
+            # Stored at once, since a sample limit can end the solver during a retry.
+            state.store.set(RULES_KEY, rules)
+            state.store.set(ATTEMPTS_KEY, list(attempts))
+            if len(attempts) > retries or state.completed:
+                return state
+            violations = find_violations(attempts[-1]["text"], bans, method=protocol)
+            if not violations:
+                return state
+            state.messages.append(ChatMessageUser(content=feedback(v.word for v in violations)))
+
+    return solve

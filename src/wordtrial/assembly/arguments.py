@@ -1,0 +1,71 @@
+"""A task from the `-T` arguments of `inspect eval`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from inspect_ai import Task
+from pydantic import BeforeValidator
+
+from wordtrial.assembly.options import PAPER_TEMPERATURES, ItemOptions, Temperatures, TrialSettings
+from wordtrial.assembly.sources import task_items, user_path
+from wordtrial.assembly.task import trial_task
+from wordtrial.conditions import load_arm
+from wordtrial.errors import unknown
+from wordtrial.files import read_text, validated
+from wordtrial.records import CONTROL, Protocol
+
+_FOLDER_AT_IMPORT = Path.cwd()
+
+
+def _rejoin(value: object) -> object:
+    """`-T` splits a value at its commas, also a file's name."""
+    return ",".join(map(str, value)) if isinstance(value, list) else value
+
+
+Text = Annotated[str, BeforeValidator(_rejoin)]
+
+
+class TaskArguments(ItemOptions):
+    """Everything that `-T` can set."""
+
+    condition: Text = CONTROL
+    items: Text | None = None
+    protocol: Protocol = "default"
+    temperatures: Temperatures = PAPER_TEMPERATURES
+    system_prompt: Text | None = None
+    retries: int | None = None
+    rewrites: Text | None = None
+
+
+def task_from_arguments(task: str, /, **arguments: Any) -> Task:
+    """The task that the user asked for. Any argument that is not understood is an error."""
+    for name in arguments.keys() - TaskArguments.model_fields.keys():
+        raise unknown("task option", name, TaskArguments.model_fields)
+    options = validated(TaskArguments, arguments, "Task option")
+    base = _user_folder()
+    arm = load_arm(options.condition, base)
+    if options.retries is not None:
+        arm = arm.with_retries(options.retries)
+    shared = read_text(user_path(base, options.system_prompt)) if options.system_prompt else None
+    settings = TrialSettings(
+        protocol=options.protocol, temperatures=options.temperatures, shared_prompt=shared
+    )
+    items = task_items(task, options, base)
+    rewrites = None
+    if options.rewrites:
+        from wordtrial.datasets.rewrites import apply_rewrites
+
+        condition = arm.rewriting.name if arm.rewriting else arm.name
+        rewrites = apply_rewrites(items, user_path(base, options.rewrites), condition=condition)
+    return trial_task(task, items, arm, settings, rewrites)
+
+
+def _user_folder() -> Path:
+    """Where the user typed the command. Inspect enters evals/ to load a task from its file."""
+    candidates = [Path.cwd(), _FOLDER_AT_IMPORT, Path(os.environ.get("PWD", "."))]
+    return next((path for path in candidates if not _is_evals_folder(path)), Path.cwd())
+
+
+def _is_evals_folder(path: Path) -> bool:
+    return path.name == "evals" and (path / "reasoning.py").exists()

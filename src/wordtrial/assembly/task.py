@@ -1,0 +1,158 @@
+"""One arm on one set of items, as an Inspect task."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from inspect_ai import Task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import GenerateConfig
+
+from wordtrial.assembly.options import TrialSettings
+from wordtrial.assembly.samples import answer_request, item_sample, rewritten_sample
+from wordtrial.conditions import Arm
+from wordtrial.datasets.item import Item
+from wordtrial.errors import InputError
+from wordtrial.records import ARM_KEY, ArmRecord, Rules, content_hash
+from wordtrial.scorers import trial_scorer
+from wordtrial.solvers import condition_prompt, trial_attempts
+
+if TYPE_CHECKING:
+    from wordtrial.datasets.rewrites import RewrittenItems
+
+TASK_VERSION = 1  # raise it when a change makes old and new trials incomparable
+
+
+def trial_task(
+    task: str,
+    items: Sequence[Item],
+    arm: Arm,
+    settings: TrialSettings,
+    rewrites: "RewrittenItems | None" = None,
+) -> Task:
+    """The task that runs `items` under `arm`, once for each temperature."""
+    samples = _samples(items, arm, settings, rewrites)
+    record = describe_arm(
+        task,
+        arm,
+        settings,
+        system_prompt=arm.system_prompt(settings.protocol, settings.shared_prompt),
+        items_hash=content_hash(sorted((i.id, i.task, i.cluster, i.hash) for i in items)),
+        inputs=[(sample.id, sample.input, _labels(sample)) for sample in samples],
+        answer_request="\n".join(
+            dict.fromkeys(answer_request(item.kind, settings.protocol) for item in items)
+        ).strip(),
+        temperatures=list(settings.temperatures),
+        **_rewrite_fields(arm, rewrites),
+    )
+    return Task(
+        name=f"wordtrial/{task}",
+        display_name=f"{task}: {arm.name}",
+        version=task_version(TASK_VERSION, record),
+        dataset=MemoryDataset(samples, name=task),
+        solver=[
+            condition_prompt(record.system_prompt),
+            trial_attempts(rules_json(arm), record.temperatures, arm.retries, settings.protocol),
+        ],
+        scorer=trial_scorer(),
+        epochs=len(settings.temperatures),
+        config=GenerateConfig(max_tokens=settings.max_tokens),
+        metadata={ARM_KEY: record.model_dump(mode="json")},
+    )
+
+
+def arm_record(task: Task) -> ArmRecord:
+    return ArmRecord.model_validate((task.metadata or {})[ARM_KEY])
+
+
+def rules_json(arm: Arm) -> str:
+    return Rules(condition=arm.name, bans=arm.bans).model_dump_json(exclude_defaults=True)
+
+
+def task_version(own_version: int | str, record: ArmRecord) -> str:
+    """With the fingerprint in it, Inspect never resumes a log of other items or prompts."""
+    return f"{own_version}+{record.fingerprint}"
+
+
+def describe_arm(
+    task: str,
+    arm: Arm,
+    settings: TrialSettings,
+    *,
+    system_prompt: str,
+    items_hash: str,
+    inputs: object,
+    **fields: Any,
+) -> ArmRecord:
+    """The log header's record. `inputs` is whatever else belongs in its fingerprint."""
+    prompt_hash = content_hash(system_prompt, settings.protocol)
+    fingerprint = content_hash(
+        TASK_VERSION,
+        task,
+        rules_json(arm),
+        arm.retries,
+        settings.temperatures,
+        settings.max_tokens,
+        prompt_hash,
+        items_hash,
+        inputs,
+    )
+    return ArmRecord(
+        version=version("wordtrial"),
+        task=task,
+        condition=arm.name,
+        parts=[part.name for part in arm.parts],
+        protocol=settings.protocol,
+        system_prompt=system_prompt,
+        bans=list(arm.bans),
+        placebo=arm.placebo,
+        max_retries=arm.retries,
+        tags={key: value for part in arm.parts for key, value in part.tags.items()},
+        prompt_hash=prompt_hash,
+        items_hash=items_hash,
+        fingerprint=fingerprint,
+        model_label=settings.model_label,
+        **fields,
+    )
+
+
+def _samples(
+    items: Sequence[Item], arm: Arm, settings: TrialSettings, rewrites: "RewrittenItems | None"
+) -> list[Sample]:
+    if rewrites is None:
+        if arm.rewriting:
+            raise InputError(
+                f"{arm.rewriting.name} rewrites the input, so it needs `rewrites=FILE`. "
+                "Make that file with `wordtrial rewrite`."
+            )
+        return [item_sample(item, settings.protocol) for item in items]
+    if not arm.rewriting:
+        raise InputError(f"A rewrite file was given, but {arm.name!r} does not rewrite the input.")
+    if not rewrites.samples:
+        raise InputError(f"No {arm.rewriting.name} rewrite was accepted, so there is none to run.")
+    return [
+        rewritten_sample(row.item, row.text, row.record, settings.protocol)
+        for row in rewrites.samples
+    ]
+
+
+def _labels(sample: Sample) -> list[object]:
+    """What a rewritten sample's trials are sorted by in the analysis."""
+    return [
+        (sample.metadata or {}).get(key) for key in ("translator", "selection", "judge_flagged")
+    ]
+
+
+def _rewrite_fields(arm: Arm, rewrites: "RewrittenItems | None") -> dict[str, Any]:
+    part = arm.rewriting
+    if not (part and part.rewrite and rewrites):
+        return {}
+    return {
+        "stage": rewrites.stage,
+        "rewrite": part.name,
+        "rewrite_register": part.rewrite.target_register,
+        "rewrite_depth": part.rewrite.depth,
+        "rewrite_prompt": rewrites.prompt,
+        "translator": rewrites.translator,
+        "rejected": dict(rewrites.rejected),
+    }

@@ -1,0 +1,107 @@
+"""An arm of a trial: one condition, or several stacked with `+`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from wordtrial.conditions.condition import (
+    MAX_RETRIES,
+    Condition,
+    builtin_condition,
+    builtin_names,
+    read_condition,
+)
+from wordtrial.conditions.placebo import placebo_for
+from wordtrial.conditions.wording import WORDING
+from wordtrial.errors import InputError, unknown
+from wordtrial.language import Ban
+from wordtrial.records import CONTROL, Protocol
+
+PLACEBO_PREFIX = "placebo:"
+CONTROL_ALIAS = "baseline"
+
+
+@dataclass(frozen=True)
+class Arm:
+    """Conditions applied together, in order of name. The control has none."""
+
+    parts: tuple[Condition, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "+".join(part.name for part in self.parts) or CONTROL
+
+    @property
+    def bans(self) -> tuple[Ban, ...]:
+        return tuple(part.ban for part in self.parts if part.ban)
+
+    @property
+    def retries(self) -> int:
+        return max((part.retries for part in self.parts), default=0)
+
+    @property
+    def rewriting(self) -> Condition | None:
+        """The part that rewrites the input."""
+        return next((part for part in self.parts if part.rewrite), None)
+
+    @property
+    def placebo(self) -> bool:
+        return bool(self.bans) and all(part.placebo for part in self.parts if part.ban)
+
+    def with_retries(self, retries: int) -> "Arm":
+        """This arm with another cap on retries for each of its bans."""
+        if not 0 <= retries <= MAX_RETRIES:
+            raise InputError(f"retries must lie between 0 and {MAX_RETRIES}, not {retries}.")
+        if retries and not self.bans:
+            raise InputError(f"Retries need a ban, and {self.name!r} has none.")
+        update = {"retries": retries}
+        return Arm(tuple(p.model_copy(update=update) if p.ban else p for p in self.parts))
+
+    def instructions(self, protocol: Protocol = "default") -> str:
+        """What this arm adds to the shared text."""
+        return "\n\n".join(text for part in self.parts if (text := part.prompt(protocol)))
+
+    def system_prompt(self, protocol: Protocol = "default", shared: str | None = None) -> str:
+        """The whole system prompt. `shared` replaces the text that all arms have in common."""
+        added = self.instructions(protocol)
+        if shared is not None:
+            paragraphs = [shared.strip(), added]
+        elif protocol == "paper":
+            paragraphs = [WORDING["opening"], added or WORDING["control"]]
+        else:
+            paragraphs = [WORDING["opening"], WORDING["control"], added]
+        return "\n\n".join(text for text in paragraphs if text)
+
+
+def load_arm(spec: str, base: Path | None = None) -> Arm:
+    """The arm that `spec` names.
+
+    Args:
+        spec: Built-in names, YAML files or `placebo:` before either, joined with `+`.
+        base: The folder that relative paths start from; by default the current one.
+    """
+    base = base or Path.cwd()
+    is_one_file = (base / spec.removeprefix(PLACEBO_PREFIX)).is_file()
+    parts: dict[str, Condition] = {}
+    for name in [spec] if is_one_file else spec.split("+"):
+        part = _load_part(name.strip(), base)
+        if parts.setdefault(part.name, part) != part:
+            raise InputError(f"{spec!r} stacks two different conditions named {part.name!r}.")
+    parts.pop(CONTROL, None)
+    if sum(part.rewrite is not None for part in parts.values()) > 1:
+        raise InputError(f"{spec!r} stacks two rewrites, but an arm can have only one.")
+    return Arm(tuple(parts[name] for name in sorted(parts)))
+
+
+def _load_part(name: str, base: Path) -> Condition:
+    if name.startswith(PLACEBO_PREFIX):
+        return placebo_for(_load_part(name.removeprefix(PLACEBO_PREFIX).strip(), base))
+    builtins = [*builtin_names(), CONTROL_ALIAS]
+    if name in builtins:
+        return builtin_condition(CONTROL if name == CONTROL_ALIAS else name)
+    if not name.lower().endswith((".yaml", ".yml")):
+        raise InputError(f"{unknown('condition', name, builtins)} Or name a .yaml file.")
+    path = base / Path(name).expanduser()
+    condition = read_condition(path)
+    if condition.name in builtins and condition != _load_part(condition.name, base):
+        raise InputError(f"{path}: {condition.name!r} is a built-in's name. Give another `name`.")
+    return condition
