@@ -1,0 +1,52 @@
+"""JSON and JSONL, whichever of the two a file's name promises."""
+
+import json
+import re
+from typing import Any
+
+from wordtrial.errors import InputError
+
+_BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+
+
+def json_records(source: str, text: str) -> list[tuple[int, object]]:
+    """The records, numbered by line in JSONL and by place in a JSON list."""
+    decoder = json.JSONDecoder(
+        parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
+    )
+    values: list[tuple[int, object]] = []
+    line, start, end = 1, 0, 0
+    while (following := _skip(text, end)) < len(text):
+        line, start = line + text.count("\n", start, following), following
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            where = f"row {line}" if values else f"line {error.lineno}"
+            raise InputError(f"{source}, {where}: not valid JSON: {error.msg}.") from error
+        except (InputError, RecursionError) as error:
+            raise InputError(f"{source}, row {line}: {error}") from error
+        values.append((line, value))
+    if len(values) == 1 and (listed := _only_list(values[0][1])) is not None:
+        return list(enumerate(listed, 1))
+    return values
+
+
+def _skip(text: str, start: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, start)
+    return gap.end() if gap else start
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        names = [name for name, _ in pairs]
+        raise InputError(f"the field {max(names, key=names.count)!r} is given twice.")
+    return fields
+
+
+def _only_list(value: object) -> list[object] | None:
+    """A list, or the one list of objects in a wrapper such as {"items": [...]}."""
+    if isinstance(value, dict) and not any(name.strip().lower() == "question" for name in value):
+        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        return lists[0] if len(lists) == 1 else None
+    return value if isinstance(value, list) else None
