@@ -1,0 +1,70 @@
+"""From logs to one table with a row per trial, and from that table to effects."""
+
+import warnings as _warnings  # the plain name is taken by a subpackage
+from collections.abc import Mapping, Sequence
+from os import PathLike
+
+import pandas as pd
+
+from wordtrial.analysis.default.effects import effects, effects_by
+from wordtrial.analysis.design import UnsupportedError
+from wordtrial.analysis.loading import load
+from wordtrial.analysis.loading.choices import chosen_design
+from wordtrial.analysis.loading.columns import REQUIRED, main_stage
+from wordtrial.errors import InputError, unknown
+
+__all__ = ["compare", "read_trials"]
+
+
+def read_trials(
+    *sources: str | PathLike[str],
+    columns: Mapping[str, str] | None = None,
+    responses: bool = False,
+) -> pd.DataFrame:
+    """The trials in logs, folders of logs, study folders or trial tables, one to a row.
+
+    `columns` maps our column names to a table's own. `responses` adds each reply's text from the
+    logs, which is much slower. Whatever is left out is said in a `UserWarning`.
+    """
+    loaded = load(sources, columns=columns, responses=responses)
+    conflicts = [f"One name stands for several things: {one}." for one in loaded.design.conflicts]
+    for note in (*loaded.left_out, *conflicts):
+        _warnings.warn(note, stacklevel=2)
+    return loaded.trials
+
+
+def compare(
+    trials: pd.DataFrame,
+    *,
+    baseline: str | None = None,
+    by: str | Sequence[str] | None = None,
+    margin_pp: float | None = None,
+) -> pd.DataFrame:
+    """Each arm's effect on accuracy in points, with its 95% interval, adjusted p and verdict.
+
+    The baseline and the margin for "no effect" are the study's own, or else `control` and
+    3 points. `by` names columns to split on, such as "model" or "task". The p-values are adjusted
+    by Holm's method, or with `by` by Benjamini and Hochberg's.
+    """
+    groups = [by] if isinstance(by, str) else list(by or ())
+    _check(trials, groups)
+    design = chosen_design(trials, baseline, margin_pp)
+    trials = main_stage(trials)
+    try:
+        return effects_by(trials, design, groups) if groups else effects(trials, design)
+    except UnsupportedError as error:
+        raise InputError(f"Cannot compare arms: {error}.") from error
+
+
+def _check(trials: pd.DataFrame, groups: list[str]) -> None:
+    for name in REQUIRED:
+        if name not in trials:
+            raise InputError(f"The trials have no column {name!r}.")
+        if blank := trials[name].isna().sum():
+            raise InputError(f"{name} is blank in {blank} of the trials. Fill or drop those rows.")
+    if not pd.to_numeric(trials["correct"], errors="coerce").astype("float64").between(0, 1).all():
+        raise InputError("correct must be true, false or a number from 0 to 1 in every trial.")
+    for name in groups:
+        if name not in trials or name in ("condition", "correct"):
+            others = trials.columns.drop(["condition", "correct"])
+            raise unknown("column to split by", name, map(str, others))

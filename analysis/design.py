@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from wordtrial.records import CONTROL, ArmRecord, StudyRecord
+from wordtrial.records import CONTROL, ArmRecord, CellRecord, StudyRecord
 
 DEFAULT_MARGIN_PP = 3.0
 
@@ -23,6 +23,10 @@ class Design:
     arms: Mapping[str, tuple[ArmRecord, ...]] = field(default_factory=dict)
     """By condition, a record per task, translator and stage. Empty for another tool's table."""
     study: StudyRecord | None = None
+    unfinished: tuple[tuple[CellRecord, int], ...] = ()
+    """The study's cells that lack trials, each with the number that it has."""
+    conflicts: tuple[str, ...] = ()
+    """In words, each name that the logs use for different items, prompts or models."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,141 @@
+"""The paired estimator behind every interval of the default analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import nan, sqrt
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import stats
+
+ALPHA = 0.05
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A contrast in the measure's own units. On one cluster it has a value, and NaN for the rest."""
+
+    value: float = nan
+    se: float = nan
+    df: float = nan
+    low: float = nan
+    high: float = nan
+    p: float = nan
+    items: int = 0
+    clusters: int = 0
+    models: int = 0
+
+
+def paired_estimate(
+    trials: pd.DataFrame,
+    weights: Mapping[str, float],
+    measure: str = "correct",
+    *,
+    padded: bool = True,
+) -> Estimate:
+    """A linear contrast of arms, such as `{"e_prime": 1, "control": -1}`, with its 95% interval.
+
+    Repeats are averaged, arms are paired within item and model, models weigh the same, and the
+    error is clustered. An item counts for a model only if every arm of the contrast has it.
+    Set `padded=False` for a measure that is not a share, such as words or seconds.
+    For many contrasts of one measure, call `cell_means` once and then `contrast`.
+    """
+    return contrast(cell_means(trials, measure), weights, padded=padded)
+
+
+def cell_means(trials: pd.DataFrame, measure: str = "correct") -> pd.DataFrame:
+    """The measure's mean over repeats: a row per model, task and item, and a column per arm."""
+    keys = [trials["model"], trials["task"], trials["item"], trials["condition"]]
+    values = trials[measure].astype("float64")
+    cells = values.groupby(keys, observed=True).mean().unstack("condition")
+    clusters = _cluster_numbers(trials).reindex(cells.index.droplevel("model"))
+    return cells.set_index(pd.Index(clusters.to_numpy(), name="cluster"), append=True)
+
+
+def _cluster_numbers(trials: pd.DataFrame) -> pd.Series:
+    """By task and item. A cluster may span tasks, unless its name is just an item's id."""
+    names = trials["cluster"].fillna(trials["item"]) if "cluster" in trials else trials["item"]
+    items = trials[["task", "item"]].assign(cluster=names).drop_duplicates(["task", "item"])
+    index = pd.MultiIndex.from_frame(items[["task", "item"]])
+    is_id = pd.MultiIndex.from_frame(items[["task", "cluster"]]).isin(index)
+    scoped = items.assign(task=items["task"].astype("str").where(is_id, ""))
+    return scoped.groupby(["task", "cluster"], observed=True).ngroup().set_axis(index)
+
+
+def paired_cells(cells: pd.DataFrame, *arms: str) -> pd.DataFrame:
+    """The rows of `cell_means` that every one of these arms has."""
+    return cells.reindex(columns=list(arms)).dropna()
+
+
+def model_mean(values: pd.Series) -> float:
+    """The mean of a column of `cell_means`, with every model weighing the same."""
+    return float(values.groupby(level="model").mean().mean())
+
+
+def contrast(cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool = True) -> Estimate:
+    """`paired_estimate` on the result of `cell_means`, or on some of its rows.
+
+    For n equal clusters and M models, the squared error is (s² + 1/(M·n)) / n, where s² is the
+    variance of the clusters' differences. The second term, the padding, is this project's own:
+    it keeps the interval open when few items near the ceiling happen to agree.
+    """
+    paired = paired_cells(cells, *weights)
+    if paired.empty:
+        return Estimate()
+    assert isinstance(paired.index, pd.MultiIndex)
+    model, task, item, cluster = (codes.astype("int64") for codes in paired.index.codes)
+    coefficients = np.array(list(weights.values()), dtype="float64")
+    sums, counts = _by_model_and_cluster(paired.to_numpy() @ coefficients, model, cluster)
+    models, clusters = counts.shape
+    items = len(np.unique(task * (item.max() + 1) + item))
+    value = float(np.mean(sums.sum(axis=1) / counts.sum(axis=1)))
+    if clusters < 2:
+        return Estimate(value, items=items, clusters=clusters, models=models)
+
+    variance, df = _clustered_variance(sums, counts)
+    if padded:
+        clusters_of_model = np.count_nonzero(counts, axis=1)
+        variance += np.sum((models * clusters_of_model) ** -2.0) * np.sum(coefficients**2) / 2
+    se = sqrt(variance)
+    reach = float(stats.t.isf(ALPHA / 2, df)) * se
+    p = float(2 * stats.t.sf(abs(value) / se, df)) if se else float(value == 0)
+    return Estimate(value, se, df, value - reach, value + reach, p, items, clusters, models)
+
+
+def _by_model_and_cluster(
+    values: Floats, model: NDArray[np.int64], cluster: NDArray[np.int64]
+) -> tuple[Floats, Floats]:
+    """Sums and counts, with a row per model and a column per cluster."""
+    rows, columns = (np.unique(codes, return_inverse=True)[1] for codes in (model, cluster))
+    sums, counts = np.zeros((2, rows.max() + 1, columns.max() + 1))
+    np.add.at(sums, (rows, columns), values)
+    np.add.at(counts, (rows, columns), 1)
+    return sums, counts
+
+
+def _clustered_variance(sums: Floats, counts: Floats) -> tuple[float, float]:
+    """The variance of the mean of the models' means, and its degrees of freedom.
+
+    Residuals are scaled by their leverage and the degrees of freedom follow Satterthwaite, so
+    unequal clusters and missing cells cost what they should. With neither, this is a paired t.
+    """
+    totals = counts.sum(axis=1, keepdims=True)
+    leverage = counts / totals
+    residuals = sums / totals - leverage * sums.sum(axis=1, keepdims=True) / totals
+    scaled = residuals / np.sqrt(np.where(leverage < 1, 1 - leverage, 1))
+    influence = np.sum(leverage**2, axis=0)
+    df = influence.sum() ** 2 / np.sum(influence**2) - 1
+    return float(np.sum(scaled.mean(axis=0) ** 2)), max(float(df), 1.0)
+
+
+def adjusted(p: pd.Series, method: Literal["holm", "fdr_bh"]) -> pd.Series:
+    """The p-values corrected as one family. A contrast without a p is not part of it."""
+    # Imported here because statsmodels takes a while to load.
+    from statsmodels.stats.multitest import multipletests
+
+    known = p.dropna()
+    corrected = multipletests(known, method=method)[1] if len(known) else []
+    return pd.Series(corrected, index=known.index, dtype="float64").reindex(p.index)

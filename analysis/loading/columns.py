@@ -1,0 +1,74 @@
+"""The trial table's columns and their types.
+
+Text is `str`, and NaN where unknown. `trial` and `variant` are `int64`. `started` is a UTC time.
+Every other number, and every yes or no (`correct` too), is `float64`: 1, 0, or NaN where unknown.
+The columns of `ALWAYS_FILLED` exist in every table and have no gaps. A table read from logs has
+all the others too; one from another tool has those that it came with.
+"""
+
+from typing import Any, Literal, get_args, get_type_hints
+
+import pandas as pd
+
+from wordtrial.records import ItemRecord, RewriteRecord, TrialRecord
+
+Kind = Literal["text", "flag", "number", "time"]
+
+REQUIRED = ("model", "task", "item", "condition", "correct")
+TRIAL_KEY = ("model", "task", "item", "condition", "stage", "variant", "translator", "trial")
+ALWAYS_FILLED = (*TRIAL_KEY, "cluster", "correct")
+
+
+def _kind(annotation: Any) -> Kind:
+    types = {annotation, *get_args(annotation)}
+    if bool in types:
+        return "flag"
+    return "number" if types & {int, float} else "text"
+
+
+RECORDED: dict[str, Kind] = {
+    name: _kind(annotation)
+    for record in (ItemRecord, TrialRecord, RewriteRecord)
+    for name, annotation in get_type_hints(record).items()
+}
+FROM_LOG: dict[str, Kind] = {
+    "model": "text",
+    "stage": "text",
+    "protocol": "text",
+    "prompt_hash": "text",
+    "tier": "text",
+    "started": "time",
+    "log": "text",
+    "sample_id": "text",
+    "epoch": "number",
+}
+# Columns, so that a study's choices survive filtering, joining and saving the table.
+FROM_STUDY: dict[str, Kind] = {"study_baseline": "text", "study_margin_pp": "number"}
+KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, "response": "text"}
+
+
+def typed(trials: pd.DataFrame) -> pd.DataFrame:
+    """The table with its guaranteed types, and the columns that identify a trial first."""
+    order = [name for name in dict.fromkeys([*ALWAYS_FILLED, *KINDS, *trials]) if name in trials]
+    return pd.DataFrame({name: _typed_column(name, trials[name]) for name in order}, copy=False)
+
+
+def _typed_column(name: str, values: pd.Series) -> pd.Series:
+    if name in ("trial", "variant"):
+        return values.astype("int64")
+    match KINDS.get(name):
+        case "text":
+            return values.astype("str")
+        case "flag" | "number":
+            return values.astype("float64")
+        case "time":
+            return pd.to_datetime(values, utc=True, format="ISO8601").dt.as_unit("us")
+    return values
+
+
+def main_stage(trials: pd.DataFrame) -> pd.DataFrame:
+    """The trials without those of the validation stage, which ran on selected items."""
+    if "stage" not in trials:
+        return trials
+    selected = trials["stage"] == "validation"
+    return trials[~selected] if selected.any() else trials

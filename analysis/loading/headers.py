@@ -1,0 +1,138 @@
+"""Deciding from their headers which logs hold trials to analyse."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from inspect_ai.log import EvalLog, read_eval_log
+from pydantic import ValidationError
+
+from wordtrial.analysis.loading.notes import counted, file_name, some
+from wordtrial.analysis.loading.sources import Found, LogFile
+from wordtrial.errors import invalid
+from wordtrial.files import check_format
+from wordtrial.records import ARM_KEY, FORMAT, ArmRecord, CellRecord, StudyRecord
+
+CellKey = tuple[str, str, str]  # model label, model hash, fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Header:
+    """The little that is kept of a log's header."""
+
+    file: LogFile
+    arm: ArmRecord
+    label: str
+    model: str
+    model_hash: str
+    inspect_version: str | None
+    created: datetime
+    eval_id: str  # shared by copies of a log, rescored or not
+    task_id: str  # shared by the logs of a run and of its resumptions
+    finished: bool
+
+    @property
+    def name(self) -> str:
+        return file_name(self.file.location)
+
+    @property
+    def cell(self) -> CellKey:
+        return self.label, self.model_hash, self.arm.fingerprint
+
+
+def cell_key(cell: CellRecord) -> CellKey:
+    return cell.model, cell.model_hash, cell.fingerprint
+
+
+def unreadable(location: str, error: Exception) -> str:
+    reason = str(error).partition("\n")[0][:120] or type(error).__name__
+    return f"{location} was left out: it is corrupt, half-written or not an Inspect log ({reason})."
+
+
+def read_headers(found: Found, notes: list[str], advance: Callable[[], None]) -> list[Header]:
+    """The headers of this project's logs, newest first."""
+    headers, foreign = [], []
+    for file in found.logs.values():
+        try:
+            log = read_eval_log(file.location, header_only=True)
+        except Exception as error:  # a damaged archive fails in many ways
+            notes.append(unreadable(file.location, error))
+        else:
+            if ARM_KEY in (log.eval.metadata or {}):
+                headers.append(_header(file, log))
+            else:
+                foreign.append(file_name(file.location))
+        advance()
+    if foreign:
+        notes.append(
+            f"Left out {counted(len(foreign), 'log')} that no wordtrial task wrote: "
+            f"{some(foreign)}."
+        )
+    headers.sort(key=lambda one: (one.created, one.file.modified, one.file.location), reverse=True)
+    return headers
+
+
+def _header(file: LogFile, log: EvalLog) -> Header:
+    metadata = log.eval.metadata or {}
+    recorded = metadata[ARM_KEY]
+    if isinstance(recorded, dict):
+        check_format(recorded.get("format"), FORMAT, file.location)
+    try:
+        arm = ArmRecord.model_validate(recorded)
+    except ValidationError as error:
+        raise invalid(file.location, error) from error
+    return Header(
+        file=file,
+        arm=arm,
+        label=arm.model_label or log.eval.model,
+        model=log.eval.model,
+        model_hash=metadata.get("model_hash", ""),
+        inspect_version=log.eval.packages.get("inspect_ai"),
+        created=datetime.fromisoformat(log.eval.created),
+        eval_id=log.eval.eval_id,
+        task_id=log.eval.task_id,
+        finished=log.status == "success",
+    )
+
+
+def in_current_plan(
+    headers: list[Header], studies: dict[str, StudyRecord], notes: list[str]
+) -> list[Header]:
+    """Without the logs of cells that their study no longer asks for."""
+    current = {folder: set(map(cell_key, study.current.cells)) for folder, study in studies.items()}
+    kept, stale = [], []
+    for header in headers:
+        folder = header.file.study_folder
+        if folder is None or header.cell in current[folder]:
+            kept.append(header)
+        else:
+            stale.append(f"{header.arm.condition} on {header.arm.task} with {header.label}")
+    if stale:
+        notes.append(
+            f"Left out {counted(len(stale), 'log')} of cells that were edited or removed from the "
+            f"study since they ran: {some(sorted(set(stale)))}."
+        )
+    return kept
+
+
+def with_newest_prompts(
+    headers: list[Header], notes: list[str], conflicts: list[str]
+) -> list[Header]:
+    """Without the logs that ran an earlier prompt under the same condition's name."""
+    newest: dict[tuple[str, str, str, str], str] = {}
+    kept, earlier = [], defaultdict(list)
+    for header in headers:
+        arm = header.arm
+        place = arm.task, arm.condition, arm.stage, arm.translator
+        if newest.setdefault(place, arm.prompt_hash) == arm.prompt_hash:
+            kept.append(header)
+        else:
+            earlier[arm.condition].append(header.name)
+    for condition, names in earlier.items():
+        conflicts.append(f"{condition} ran with different prompts, and only the newest counts")
+        notes.append(
+            f"Left out {counted(len(names), 'log')} that ran {condition} with an earlier, "
+            f"different prompt: {some(names)}."
+        )
+    return kept

@@ -1,0 +1,116 @@
+"""Inspect logs as one table in which every trial appears once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import pandas as pd
+from inspect_ai.log import read_eval_log_sample_summaries
+
+from wordtrial.analysis.loading.columns import FROM_LOG, RECORDED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.headers import CellKey, Header, unreadable
+from wordtrial.analysis.loading.notes import counted, some
+from wordtrial.analysis.loading.samples import trial_row
+
+COLUMNS = [*RECORDED, *FROM_LOG]
+CHUNK = 20_000  # rows held as Python objects at once
+_trial_key = itemgetter(*TRIAL_KEY)
+
+
+class _Counted(NamedTuple):
+    header: Header
+    uuid: str | None
+    rewrite_hash: str | None
+
+
+@dataclass
+class LogReader:
+    """Reads logs newest first. Of two results of one trial, the first that it meets counts."""
+
+    notes: list[str]
+    conflicts: list[str]
+    trials_of_cell: Counter[CellKey] = field(default_factory=Counter)
+    _counted: dict[tuple[object, ...], _Counted] = field(default_factory=dict)
+    _repeats: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    _failed: dict[tuple[CellKey, str, int], str] = field(default_factory=dict)
+
+    def read(self, headers: list[Header], advance: Callable[[], None]) -> pd.DataFrame:
+        rows = (row for header in headers for row in self._rows(header, advance))
+        chunks = [_frame(islice(rows, CHUNK))]
+        while len(chunks[-1]) == CHUNK:
+            chunks.append(_frame(islice(rows, CHUNK)))
+        trials = pd.concat(chunks, ignore_index=True)
+        self._note_repeats()
+        self._note_unfinished(headers)
+        self._note_failures(headers, trials)
+        return trials
+
+    def _rows(self, header: Header, advance: Callable[[], None]) -> Iterator[list[Any]]:
+        try:
+            samples = read_eval_log_sample_summaries(header.file.location)
+        except Exception as error:  # a damaged archive fails in many ways
+            self.notes.append(unreadable(header.file.location, error))
+            samples = []
+        else:
+            if not samples and header.finished:
+                self.notes.append(f"{header.name} was left out: it holds no samples.")
+        for sample in samples:
+            row = trial_row(sample, header)
+            if row is None:
+                self._failed.setdefault((header.cell, str(sample.id), sample.epoch), header.name)
+            elif self._is_new(row, _Counted(header, sample.uuid, row.get("rewrite_hash"))):
+                self.trials_of_cell[header.cell] += 1
+                yield list(map(row.get, COLUMNS))
+        advance()
+
+    def _is_new(self, row: dict[str, Any], this: _Counted) -> bool:
+        first = self._counted.setdefault((*_trial_key(row), row.get("item_hash")), this)
+        if first is this:
+            return True
+        kept, dropped = first.header, this.header
+        is_resumed = kept.task_id == dropped.task_id or (this.uuid and this.uuid == first.uuid)
+        if first.rewrite_hash != this.rewrite_hash:
+            self._repeats["used other rewrites under the same name"][dropped.name] += 1
+            self.conflicts.append(f"{row['condition']} ran with different rewrites of one item")
+        elif kept is not dropped and kept.eval_id == dropped.eval_id:
+            reason = "are duplicates, in a copy of a log that was saved or rescored later"
+            self._repeats[reason][dropped.file.location] += 1
+        elif kept is dropped or not is_resumed:
+            reason = "are duplicates: a newer run has the same model, arm, item and trial number"
+            self._repeats[reason][dropped.name] += 1
+        return False
+
+    def _note_repeats(self) -> None:
+        for reason, logs in self._repeats.items():
+            left_out = counted(logs.total(), "trial")
+            self.notes.append(f"Left out {left_out} of {some(logs)}. They {reason}.")
+
+    def _note_unfinished(self, headers: list[Header]) -> None:
+        finished = {header.cell for header in headers if header.finished}
+        unfinished = [header.name for header in headers if header.cell not in finished]
+        if unfinished:
+            self.notes.append(
+                f"{counted(len(unfinished), 'log')} did not finish, so only the trials that were "
+                f"stored count: {some(unfinished)}."
+            )
+
+    def _note_failures(self, headers: list[Header], trials: pd.DataFrame) -> None:
+        if not self._failed:
+            return
+        cell_of = {header.file.location: header.cell for header in headers}
+        done = zip(
+            map(cell_of.get, trials["log"]), trials["sample_id"], trials["epoch"], strict=True
+        )
+        logs = Counter(self._failed[sample] for sample in self._failed.keys() - set(done))
+        if logs:
+            self.notes.append(
+                f"Left out {counted(logs.total(), 'trial')} that ended in an error or without a "
+                f"score, as missing and not as wrong: {some(sorted(logs))}."
+            )
+
+
+def _frame(rows: Iterable[list[Any]]) -> pd.DataFrame:
+    return typed(pd.DataFrame(list(rows), columns=COLUMNS, dtype=object))

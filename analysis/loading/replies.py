@@ -1,0 +1,56 @@
+"""The text of chosen trials, which the fast summaries do not hold."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from wordtrial.analysis.design import UnsupportedError
+from wordtrial.errors import InputError
+from wordtrial.records import ATTEMPTS_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY
+
+if TYPE_CHECKING:
+    from inspect_ai.log import EvalSample
+
+TEXTS = ["response", "user_message", "source_text", "rewritten_text"]
+BATCH = 200  # whole samples held at once
+
+
+def read_replies(trials: pd.DataFrame, advance: Callable[[], None] = lambda: None) -> pd.DataFrame:
+    """Each trial's first `response`, `user_message`, `source_text` and `rewritten_text`.
+
+    The result has the index of `trials`, and NaN where a text does not exist. Only these trials'
+    samples are opened, and `advance` is called after each log. A table from another tool gives
+    those of the four columns that it has; one without `response` raises `UnsupportedError`.
+    """
+    rows = trials.reindex(columns=["log", "sample_id", "epoch", *TEXTS]).reset_index(drop=True)
+    if len(rows) and rows["log"].isna().all() and rows["response"].isna().all():
+        raise UnsupportedError("the trials have no response")
+    texts = rows[TEXTS].to_numpy(dtype=object, copy=True)
+    for log, wanted in rows.groupby("log"):
+        for start in range(0, len(wanted), BATCH):
+            batch = wanted.iloc[start : start + BATCH]
+            texts[batch.index] = [_texts(sample) for sample in _samples(str(log), batch)]
+        advance()
+    return pd.DataFrame(texts, index=trials.index, columns=TEXTS, dtype="str")
+
+
+def _samples(log: str, wanted: pd.DataFrame) -> list["EvalSample"]:
+    from inspect_ai.log import read_eval_log_samples_by_id
+
+    keys = list(zip(wanted["sample_id"], map(int, wanted["epoch"]), strict=True))
+    try:
+        return read_eval_log_samples_by_id(log, keys, resolve_attachments="core")
+    except Exception as error:  # a damaged archive fails in many ways
+        raise InputError(f"Cannot read the replies in {log}: {error}") from error
+
+
+def _texts(sample: "EvalSample") -> list[str | None]:
+    attempts = sample.store.get(ATTEMPTS_KEY)
+    asked = (message.text for message in sample.messages if message.role == "user")
+    return [
+        attempts[0]["text"] if attempts else sample.output.completion,
+        next(asked, sample.input if isinstance(sample.input, str) else None),
+        sample.metadata.get(SOURCE_TEXT_KEY),
+        sample.metadata.get(REWRITTEN_TEXT_KEY),
+    ]

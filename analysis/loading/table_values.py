@@ -1,0 +1,36 @@
+"""Reading a column of text as yes or no, numbers or times."""
+
+import numpy as np
+import pandas as pd
+
+from wordtrial.analysis.loading.columns import Kind
+
+YES = ("true", "t", "yes", "y", "correct", "c", "pass", "wahr", "vrai")
+NO = ("false", "f", "no", "n", "incorrect", "i", "fail", "wrong", "falsch", "faux")
+FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "nat", "-")
+
+
+def parsed(cells: pd.Series, kind: Kind) -> tuple[pd.Series, pd.Series]:
+    """The values, NaN where blank or unreadable, and the cells that were unreadable."""
+    if kind == "text":
+        return cells.mask(cells == ""), cells[:0]
+    # Few cells differ, so each spelling is read once.
+    positions, spellings = pd.factorize(cells)
+    tidy = pd.Series(spellings, dtype="str").str.strip()
+    blank = tidy.str.lower().isin(BLANKS)
+    values = _values(tidy.mask(blank), kind)
+    unreadable = (values.isna() & ~blank).to_numpy()[positions]
+    return values.take(positions).set_axis(cells.index), cells[unreadable]
+
+
+def _values(cells: pd.Series, kind: Kind) -> pd.Series:
+    if kind == "time":
+        return pd.to_datetime(cells, utc=True, format="ISO8601", errors="coerce")
+    # "1,234" could be either kind of comma, so it stays unreadable; "0,7" could not.
+    grouped = cells.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
+    cells = cells.mask(~grouped, cells.str.replace(",", "."))
+    numbers = pd.to_numeric(cells, errors="coerce").astype("float64")
+    if kind == "number":
+        return numbers.where(np.isfinite(numbers))
+    return numbers.where(numbers.between(0, 1)).fillna(cells.str.lower().map(FLAGS))

@@ -1,0 +1,178 @@
+"""Trial tables made by other tools, or by an earlier report."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+
+import pandas as pd
+
+from wordtrial.analysis.loading.columns import KINDS, REQUIRED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.names import arm_name
+from wordtrial.analysis.loading.notes import counted, some
+from wordtrial.analysis.loading.sources import read_bytes
+from wordtrial.analysis.loading.table_files import header_key, read_cells
+from wordtrial.analysis.loading.table_values import parsed
+from wordtrial.errors import InputError, unknown
+from wordtrial.records import content_hash
+
+# Names that can mean only one thing, and without which the check of the answers cannot run.
+ALIASES = {"answer": "extracted_answer", "target": "correct_answer"}
+NO_ANSWER = ("NA", "None", "null", "nan")
+FREE_TEXT = ("response", "violation_words")
+WITHOUT_TRIAL = [name for name in TRIAL_KEY if name != "trial"]
+
+
+def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
+    """The tables as one. `columns` maps our names to theirs."""
+    for ours in columns:
+        if ours not in KINDS:
+            raise unknown("column", ours, KINDS)
+    tables, seen = [], set()
+    for location in locations:
+        try:
+            data = read_bytes(location)
+        except OSError as error:
+            raise InputError(f"Cannot read {location}: {error.strerror or error}.") from error
+        if (digest := sha256(data).digest()) in seen:
+            notes.append(f"{location} was left out: it is a duplicate of another table.")
+            continue
+        seen.add(digest)
+        cells = read_cells(location, data, [*REQUIRED, *columns.values()])
+        tables.append(_trials(_renamed(cells, columns, location), columns, location, notes))
+    return typed(_numbered(pd.concat(tables, ignore_index=True)))
+
+
+def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> pd.DataFrame:
+    """Our columns under our names, and the table's others under their own."""
+    headers = list(cells.columns)
+
+    def find(name: str) -> str | None:
+        alike = [header for header in headers if header_key(header) == header_key(name)]
+        if len(alike) > 1 and name not in alike:
+            raise InputError(f"{location} has more than one column named {name}: {some(alike)}.")
+        return name if name in alike else next(iter(alike), None)
+
+    chosen = {}
+    for ours, theirs in columns.items():
+        if (header := find(theirs)) is None:
+            raise unknown(f"column in {location}:", theirs, headers)
+        chosen[ours] = header
+    for ours, theirs in [*zip(KINDS, KINDS, strict=True), *ALIASES.items()]:
+        if ours not in chosen and (header := find(theirs)) and header not in chosen.values():
+            chosen[ours] = header
+    if missing := [name for name in REQUIRED if name not in chosen]:
+        raise InputError(
+            f"{location} has no column {', '.join(missing)}. Its columns are: "
+            f"{some(headers, 40) or 'none'}. Name yours with --column {missing[0]}=NAME "
+            "(in Python, `columns`)."
+        )
+    others = {name: name for name in headers if name not in chosen.values() and name not in KINDS}
+    chosen.pop("log", None)  # a table's text comes from the table, never from files that it names
+    return pd.DataFrame({ours: cells[theirs] for ours, theirs in (chosen | others).items()})
+
+
+def _trials(
+    cells: pd.DataFrame, mapped: Mapping[str, str], location: str, notes: list[str]
+) -> pd.DataFrame:
+    if cells.empty:
+        raise InputError(f"{location} has a header but no trials.")
+    columns = {}
+    for name in cells:
+        kind = "text" if name == "trial" else KINDS.get(str(name), "text")
+        text = cells[name] if name in FREE_TEXT else cells[name].str.strip()
+        values, unreadable = parsed(text, kind)
+        if unreadable.empty:
+            columns[name] = values
+            continue
+        expected = "true, false or a number from 0 to 1" if kind == "flag" else f"a {kind}"
+        fault = f"{_place(location, unreadable)}: {name} is {unreadable.iloc[0]!r}, not {expected}"
+        if name in (*REQUIRED, *TRIAL_KEY, *mapped):
+            raise InputError(f"{fault}.")
+        notes.append(f"{fault}, so that column was left out.")
+    trials = _with_unanswered_wrong(pd.DataFrame(columns), location, notes)
+    _check_filled(trials, location)
+    return _completed(trials, location, notes)
+
+
+def _place(location: str, cells: pd.Series) -> str:
+    return f"{location}, {cells.index.name} {some(cells.index, 3)}"
+
+
+def _with_unanswered_wrong(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
+    """A blank `correct` is wrong where the table itself shows that the reply gave no answer."""
+    if "answer" in trials and "answered" not in trials:
+        unread = trials["answer"].isna() | trials["answer"].isin(NO_ANSWER)
+        trials["answered"] = (~unread | (trials["correct"] > 0)).astype("float64")
+    if "answered" not in trials:
+        return trials
+    unscored = trials["correct"].isna() & (trials["answered"] == 0)
+    if unscored.any():
+        notes.append(
+            f"{_place(location, unscored[unscored])}: {counted(int(unscored.sum()), 'trial')} with "
+            "no answer and a blank `correct` counted as wrong. Delete any row whose call failed."
+        )
+    return trials.assign(correct=trials["correct"].mask(unscored, 0.0))
+
+
+def _check_filled(trials: pd.DataFrame, location: str) -> None:
+    numbered = "trial" in trials and trials["trial"].notna().any()
+    for name in [*REQUIRED, "trial"] if numbered else REQUIRED:
+        blank = trials[name][trials[name].isna()]
+        if len(blank):
+            advice = " Write 0 for an unreadable reply, and delete the row of a call that failed."
+            raise InputError(
+                f"{_place(location, blank)}: {name} is blank.{advice if name == 'correct' else ''}"
+            )
+
+
+def _completed(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
+    """With the columns that are always filled, and those that follow from others."""
+    names = {spelling: arm_name(spelling) for spelling in trials["condition"].unique()}
+    for name in dict.fromkeys(names.values()):
+        if len(spellings := [given for given in names if names[given] == name]) > 1:
+            notes.append(f"{location}: {some(spellings)} were read as the one arm {name}.")
+    trials["condition"] = trials["condition"].map(names)
+    defaults = {"cluster": trials["item"], "stage": "main", "variant": 0, "translator": ""}
+    for name, default in defaults.items():
+        trials[name] = trials[name].fillna(default) if name in trials else default
+    clusters = trials.groupby(["task", "item"])["cluster"].transform("nunique")
+    if len(split := trials["item"][clusters > 1]):
+        raise InputError(f"{_place(location, split)}: item {split.iloc[0]} is in several clusters.")
+    if "response" in trials:
+        replies = trials["response"].dropna()
+        if "words" not in trials:
+            trials["words"] = replies.map(lambda reply: len(reply.split()))
+        if "reply_hash" not in trials:
+            trials["reply_hash"] = replies.map(content_hash)
+    return trials
+
+
+def _numbered(trials: pd.DataFrame) -> pd.DataFrame:
+    """With a whole number for each trial. Rows that have none are repeats, in their order."""
+    labels = trials["trial"] if "trial" in trials else pd.Series(index=trials.index, dtype="str")
+    numbers = pd.to_numeric(labels, errors="coerce").astype("float64")
+    if not ((numbers % 1 == 0) & (numbers.abs() < 2**53))[labels.notna()].all():
+        numbers = pd.Series(pd.factorize(labels)[0] + 1.0).where(labels.notna())
+    cells = trials.assign(trial=numbers, new=numbers.isna()).groupby(WITHOUT_TRIAL)
+    following = cells["trial"].transform("max").fillna(0) + cells["new"].cumsum()
+    return trials.assign(trial=numbers.fillna(following))
+
+
+def without_repeated_rows(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Each trial once. Rows that claim to be one trial and disagree are an error."""
+    key = list(TRIAL_KEY)
+    repeated = trials.duplicated(key)
+    if not repeated.any():
+        return trials
+    evidence = [
+        name for name in ("correct", "answer", "temperature", "reply_hash") if name in trials
+    ]
+    differs = (trials.groupby(key)[evidence].transform("nunique") > 1).any(axis=1)
+    if differs.any():
+        row = trials[differs].iloc[0]
+        raise InputError(
+            f"Trial {row['trial']} of {row['model']} on {row['task']} item {row['item']} under "
+            f"{row['condition']} appears more than once, with different results. Give each repeat "
+            "its own trial number, or remove the trial column."
+        )
+    notes.append(f"Left out {counted(int(repeated.sum()), 'duplicate row')} of the same trials.")
+    return trials[~repeated]

@@ -1,0 +1,168 @@
+"""What a design can detect under the default analysis, and how large it has to be."""
+
+from dataclasses import astuple, dataclass, replace
+from math import ceil, inf, sqrt
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, stats
+
+from wordtrial.analysis.default.paired import ALPHA, cell_means, paired_cells
+from wordtrial.analysis.loading.choices import chosen_design
+from wordtrial.analysis.loading.columns import main_stage
+from wordtrial.errors import InputError
+
+TARGET_POWER = 0.8
+MIN_PILOT_CLUSTERS = 10
+MAX_CLUSTERS = 1e12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size:
+    """How large a study is."""
+
+    clusters: int
+    items: int  # in all clusters together
+    models: int = 1
+    trials: float = 1  # per item, model and arm
+    contrasts: int = 1  # in the Holm family; the power is that of its strictest step
+
+    def __post_init__(self) -> None:
+        if min(astuple(self)) < 1 or self.items < self.clusters:
+            raise InputError(
+                f"Each count must be at least 1, and each cluster hold an item: {self}."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variance:
+    """The variance of the difference between two arms, by what would shrink it."""
+
+    cluster: float  # the effect differs between clusters: only more clusters help
+    model: float  # on one item it differs between models: more models help too
+    trial: float  # one reply differs from the next: more trials help too
+
+    def of_cluster(self, size: Size) -> float:
+        cells = size.models * size.items / size.clusters
+        return self.cluster + (self.model + self.trial / size.trials) / cells
+
+
+# Items of mixed difficulty at about 80% accuracy, on which an effect varies a little.
+ASSUMED = Variance(cluster=0.006, model=0.011, trial=0.155)
+ASSUMED_NOISE_SHARE = 0.5  # of an outcome's variance, the part that a repeat would show
+
+
+def power(effect_pp: float, size: Size, variance: Variance = ASSUMED) -> float:
+    """The chance that the default analysis finds an effect of this size, in its direction."""
+    return _power(effect_pp, size.clusters, size, variance)
+
+
+def detectable_effect(
+    size: Size, variance: Variance = ASSUMED, target: float = TARGET_POWER
+) -> float:
+    """The smallest effect, in points, found with the target's chance. Infinite if none is."""
+    _check_target(target)
+    if power(100, size, variance) < target:
+        return inf
+    return float(optimize.brentq(lambda effect: power(effect, size, variance) - target, 0, 100))
+
+
+def clusters_needed(
+    effect_pp: float, size: Size, variance: Variance = ASSUMED, target: float = TARGET_POWER
+) -> int:
+    """How many clusters like those of `size` find this effect with the target's chance."""
+    _check_target(target)
+
+    def surplus(clusters: float) -> float:
+        return _power(effect_pp, clusters, size, variance) - target
+
+    if not 0 < abs(effect_pp) <= 100 or surplus(MAX_CLUSTERS) < 0:
+        raise InputError(f"The effect must be above 0 and at most 100 points, not {effect_pp}.")
+    if surplus(2) >= 0:
+        return 2
+    return int(ceil(optimize.brentq(surplus, 2, MAX_CLUSTERS, maxiter=500)))
+
+
+def _check_target(target: float) -> None:
+    if not ALPHA < target < 1:
+        raise InputError(f"The power must lie between {ALPHA} and 1, not {target}.")
+
+
+def _power(effect_pp: float, clusters: float, size: Size, variance: Variance) -> float:
+    if clusters < 2:
+        return 0.0
+    spread = max(variance.of_cluster(size), 1e-12)
+    padding, df = 1 / (size.models * clusters), clusters - 1
+    # The padding is a constant, so only the rest of the squared error varies between studies.
+    estimated = spread * stats.chi2.ppf((np.arange(64) + 0.5) / 64, df) / df
+    needed = stats.t.isf(ALPHA / 2 / size.contrasts, df) * np.sqrt((estimated + padding) / clusters)
+    return float(stats.norm.sf(needed, abs(effect_pp) / 100, sqrt(spread / clusters)).mean())
+
+
+def pilot_variance(trials: pd.DataFrame, baseline: str | None = None) -> Variance:
+    """The variance that a pilot shows, averaged over its arms' contrasts with the baseline.
+
+    What the pilot cannot tell apart, having one model, one trial or one arm, is taken from
+    `ASSUMED`.
+    """
+    trials = main_stage(trials)
+    cells = cell_means(trials)
+    baseline = chosen_design(trials, baseline, None).baseline
+    reference = baseline if baseline in cells else str(cells.columns[0])
+    _check_pilot(cells)
+    pairs = [paired_cells(cells, arm, reference) for arm in cells if arm != reference]
+    parts = [
+        _contrast_variance(trials, pair) for pair in pairs if _clusters(pair) >= MIN_PILOT_CLUSTERS
+    ]
+    if not parts:
+        noise = _repeat_variance(trials)
+        if noise is None:
+            noise = ASSUMED_NOISE_SHARE * trials.groupby("model")["correct"].var().mean()
+        return replace(ASSUMED, trial=2 * float(noise))
+    cluster, model, trial = np.mean([astuple(part) for part in parts], axis=0).tolist()
+    return Variance(cluster=cluster, model=model, trial=trial)
+
+
+def _clusters(cells: pd.DataFrame) -> int:
+    return int(cells.index.get_level_values("cluster").nunique())
+
+
+def _check_pilot(cells: pd.DataFrame) -> None:
+    if _clusters(cells) < MIN_PILOT_CLUSTERS:
+        raise InputError(
+            f"The pilot has {_clusters(cells)} independent items, too few to show a variance. "
+            f"It needs at least {MIN_PILOT_CLUSTERS}."
+        )
+
+
+def _repeat_variance(trials: pd.DataFrame) -> float | None:
+    """The variance of one trial about its cell's mean, or None without repeats."""
+    within = trials.groupby(["model", "task", "item", "condition"])["correct"].var().dropna()
+    return float(within.mean()) if len(within) else None
+
+
+def _contrast_variance(trials: pd.DataFrame, pair: pd.DataFrame) -> Variance:
+    trials = trials[trials["condition"].isin(pair.columns)]
+    by_cluster = (pair.iloc[:, 0] - pair.iloc[:, 1]).groupby(level=["cluster", "model"])
+    per_cell = float((1 / by_cluster.size()).mean())
+    per_trial = float((1 / trials.groupby(["model", "task", "item", "condition"]).size()).mean())
+    covariance = by_cluster.mean().unstack("model").cov().to_numpy()
+    total = float(np.nanmean(np.diag(covariance)))
+    between_models = covariance[~np.eye(len(covariance), dtype=bool) & ~np.isnan(covariance)]
+    noise = _repeat_variance(trials)
+
+    # Each part is taken out of the total, so that the pilot's own design is predicted exactly.
+    if between_models.size:
+        cluster = float(np.clip(between_models.mean(), 0, total))
+    elif noise is None:
+        assumed = ASSUMED.cluster + (ASSUMED.model + ASSUMED.trial) * per_cell
+        cluster = total * ASSUMED.cluster / assumed
+    else:
+        lasting = max(total - 2 * noise * per_trial * per_cell, 0)
+        cluster = lasting * ASSUMED.cluster / (ASSUMED.cluster + ASSUMED.model * per_cell)
+    within = (total - cluster) / per_cell
+    if noise is None:
+        trial = within * ASSUMED.trial / (ASSUMED.trial + ASSUMED.model)
+    else:
+        trial = min(2 * noise, within / per_trial)
+    return Variance(cluster=cluster, model=max(within - trial * per_trial, 0), trial=trial)
