@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from wordtrial.errors import unknown
 from wordtrial.files import UserModel, read_yaml, validated
 
 GAP = re.compile(r"\.{3,}|…")
+_WORD_SEPARATOR = re.compile(r",\s+|,(?=[^\W\d])|\n+")
+_WILDCARD = re.compile(r"[^\W\d]{3,}\*")
 _BUILTIN_FOLDER = Path(__file__).parent / "bans"
 
 
@@ -30,9 +32,11 @@ class Ban(UserModel):
 
     @field_validator("words", "phrases", "punctuation", "exempt", mode="before")
     @classmethod
-    def _as_entries(cls, given: object) -> object:
+    def _as_entries(cls, given: object, info: ValidationInfo) -> object:
         if given is None:
             return ()
+        if isinstance(given, str) and info.field_name == "words":
+            given = _WORD_SEPARATOR.split(given.strip())
         if isinstance(given, str | int | float):
             given = [given]
         if isinstance(given, set | frozenset):
@@ -40,6 +44,22 @@ class Ban(UserModel):
         if not isinstance(given, list | tuple):
             return given
         return [_as_text(entry, position) for position, entry in enumerate(given, start=1)]
+
+    @field_validator("words")
+    @classmethod
+    def _reject_wildcards(cls, words: tuple[str, ...]) -> tuple[str, ...]:
+        for word in words:
+            if _WILDCARD.fullmatch(word):
+                raise ValueError(f"{word!r} has a wildcard. Use the word and `inflections: true`.")
+        return words
+
+    @field_validator("punctuation")
+    @classmethod
+    def _reject_names_of_marks(cls, marks: tuple[str, ...]) -> tuple[str, ...]:
+        for mark in marks:
+            if re.search(r"[A-Za-z]{2}", mark):
+                raise ValueError(f"{mark!r} is not a mark. Give the mark itself, such as '—'.")
+        return marks
 
     @model_validator(mode="after")
     def _require_an_entry(self) -> Self:

@@ -1,20 +1,20 @@
 """Telling a filler from the same word with a meaning of its own."""
 
-from wordtrial.language.tokens import Tokens
+from wordtrial.language.tokens import BREAK, Tokens
 from wordtrial.language.word_classes import (
     ADJECTIVES,
-    ARTICLES,
     AUXILIARIES,
     DETERMINERS,
     POSSESSIVES,
+    SUBJECTS,
     ends_phrase,
+    ends_with_s,
     is_gradable,
     is_word,
     starts_object,
     word_set,
 )
 
-_NOUN_OPENERS = ARTICLES | POSSESSIVES
 _THINGS_CALLED_JUST = word_set(
     """
     cause causes war wars law laws society societies desert deserts compensation punishment
@@ -22,13 +22,17 @@ _THINGS_CALLED_JUST = word_set(
     """
 )
 _BEFORE_ADJECTIVE = word_set("more most less least morally socially ethically equally truly")
+_AFTER_PREDICATE = frozenset([".", "?", "!", ";", ")", BREAK, "and", "or", "nor"])
 _FAIR_DEALING = tuple(
-    """
-    treat distribut allocat compensat share sharing divid judg appl assess evaluat pay paid reward
-    compet represent apportion weigh consider balanc decid select tried enforc compar earn split
-    """.split()
+    word_set(
+        """
+        treat distribut allocat compensat share sharing divid judg appl assess evaluat pay paid
+        reward compet represent apportion weigh consider decid select tried enforc compar earn split
+        """
+    )
 )
-_LONGEST_COMPARISON = 12  # tokens from "rather" to its "than"
+_COPULAS = word_set("am is are was were be been 's 're 'm isn't aren't wasn't weren't")
+_ADVERBS_OF_TIME = word_set("today yesterday tonight again there here too")
 
 
 def is_filler(tokens: Tokens, index: int) -> bool:
@@ -48,59 +52,55 @@ def is_filler(tokens: Tokens, index: int) -> bool:
 
 def _just_is_adjective(tokens: Tokens, index: int) -> bool:
     before, after = tokens[index - 1], tokens[index + 1]
-    if before in _NOUN_OPENERS and before != "her":
-        return (
-            not tokens.hyphen_before(index + 1)
-            and tokens.written[index - 1 : index] != ["A"]
-            or (
-                not is_word(tokens[index - 2])
-                and not ends_phrase(after)
-                and not starts_object(after)
-            )
-        )
+    if before == "only" or starts_object(after):
+        return False
+    if tokens.hyphen_before(index + 1):
+        return after in _THINGS_CALLED_JUST  # "just-world", unlike "just-released"
+    if tokens.written[index - 1] == "A":  # "A just law", unlike "Option A just restates"
+        return not is_word(tokens[index - 2]) and not ends_with_s(after)
+    if before in ("a", "an", "the") or before in POSSESSIVES - {"her"}:
+        return True
     if before in _BEFORE_ADJECTIVE or (before in ("and", "or") and tokens[index - 2] == "fair"):
-        return not starts_object(after)
+        return not ends_with_s(after) or after in _THINGS_CALLED_JUST
     if after in _THINGS_CALLED_JUST:
-        return before != "not" and before not in AUXILIARIES
+        return before not in ("not", "it", "this", "that") and before not in AUXILIARIES
+    trails_off = tokens[index + 2] == "."
     if after == ",":
-        return before != "only" and is_word(before) and is_gradable(tokens[index + 2])
-    is_last = after in (".", "?", "!", ";", "\n", ")", "and", "or", "nor", "if", "unless")
-    return (
-        is_last and before != "only" and after not in ("if", "unless") and tokens[index + 2] != "."
-    )
+        return before in _COPULAS or is_gradable(tokens[index + 2])
+    return after in _AFTER_PREDICATE and not trails_off
 
 
 def _fairly_is_degree(tokens: Tokens, index: int) -> bool:
-    after = tokens[index + 1]
+    before, after = tokens[index - 1], tokens[index + 1]
     if after in ADJECTIVES:
         return True
-    if ends_phrase(after) or starts_object(after) or after == "regardless":
+    if ends_phrase(after) or starts_object(after) or after in ("regardless", "according"):
         return False
     if after.startswith(_FAIR_DEALING):
-        return after == "balanced" or after.endswith(("able", "ive", "ent"))
-    return is_gradable(after) or tokens[index - 1] not in (
-        "to",
-        *AUXILIARIES - {"is", "are", "was", "were", "be", "been"},
-    )
+        return after.endswith(("able", "ive", "tent"))  # "fairly comparable", "fairly competent"
+    follows_verb_slot = before == "to" or before in AUXILIARIES - _COPULAS
+    return is_gradable(after) or not (follows_verb_slot or after in _ADVERBS_OF_TIME)
 
 
 def _pretty_is_degree(tokens: Tokens, index: int) -> bool:
     before, after = tokens[index - 1], tokens[index + 1]
-    if ends_phrase(after) or after == "little":
+    if ends_phrase(after) or after == "little" or after in _ADVERBS_OF_TIME:
         return False
     if after in ADJECTIVES:
         return True
-    if before in DETERMINERS and before not in ("this", "that"):
-        return is_gradable(after) and not ends_phrase(tokens[index + 2])
-    is_plural = after.endswith("s") and not after.endswith(("ss", "us"))
-    return not is_plural
+    if before in DETERMINERS - {"this", "that"}:
+        # A degree word needs an adjective and a noun after it: "a pretty convincing case".
+        return is_gradable(after) and (
+            tokens[index + 2] == "," or not ends_phrase(tokens[index + 2])
+        )
+    return not ends_with_s(after) and (is_gradable(after) or before not in ("this", "that"))
 
 
 def _rather_is_degree(tokens: Tokens, index: int) -> bool:
     before, after = tokens[index - 1], tokens[index + 1]
-    if not is_word(after) or after == "than" or before in ("would", "'d"):
+    if not is_word(after) or before in ("would", "'d", "much"):
         return False
-    if tokens[index - 2] == "would" and before in ("i", "you", "he", "she", "we", "they", "much"):
+    if tokens[index - 2] == "would" and before in SUBJECTS:
         return False
-    is_contrast = not is_word(before) or before in ("or", "but")
-    return not is_contrast or is_gradable(after)
+    marks_contrast = not is_word(before) or before in ("or", "but")
+    return is_gradable(after) or not marks_contrast

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from wordtrial.language.word_classes import word_set
+
 _SHORT_SYLLABLE = re.compile(r"(?:^|[^aeiou]|qu)[aeiou][^aeiouwxy]$")
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
 # Spelt like an inflection of a shorter word, and unrelated to it.
-_LOOKALIKES = frozenset(
+_LOOKALIKES = word_set(
     """
-    as bed feed goods his its need news red seed shed thing this us weed wing yes
-    evening herring morning during ceiling pudding earring wicked
-    """.split()
+    as bed ceiling during earring evening feed goods herring his its morning need news pudding red
+    seed shed thing this us weed wicked wing yes
+    """
 )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from wordtrial.language.ban import GAP
-from wordtrial.language.tokens import Tokens
+from wordtrial.language.tokens import CLITICS, Tokens
 
 Key = TypeVar("Key")
 Part = tuple[str, ...]  # consecutive tokens
@@ -36,6 +36,8 @@ class _Trie(Generic[Key]):
 
 def parts_of(entry: str) -> list[Part]:
     """The runs of tokens between an entry's gaps."""
+    if entry.lower().replace("’", "'") in CLITICS:  # a token only when it follows a word
+        return [(entry.lower().replace("’", "'"),)]
     parts = [tuple(Tokens(" ".join(piece.split())).lower) for piece in GAP.split(entry)]
     return [part for part in parts if part]
 

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+from wordtrial.language.word_classes import DETERMINERS, SUBJECTS, ends_phrase, word_set
+
 Span = tuple[int, int]
 
 _WORD = r"[^\W_]+(?:(?:['’\-‑]|[.,](?<=\d.)(?=\d)|[\u0300-\u036f]+)[^\W_]+)*[\u0300-\u036f]*"
@@ -23,6 +25,11 @@ _ABBREVIATIONS = """
 _FINAL_ABBREVIATIONS = frozenset(["a.m", "p.m", "etc", "u.s", "u.k", "inc", "ltd", "co", "ph.d"])
 _OPENERS = "*_\"'“‘([`"
 _LONGEST_ABBREVIATION = 8
+_INITIAL = re.compile(r"[A-Z]\.")
+_NAME_AND_INITIAL = re.compile(r"\b([A-Z](?:[a-z]+|\.)|Dr\.|Mr?s?\.) [A-Z]\.$")
+_LONGEST_NAME = 20
+_LABELS = word_set("Answer Choice Option Plan Group Premise Statement Type Vitamin")
+_SENTENCE_OPENERS = DETERMINERS | SUBJECTS | word_set("all however therefore thus then there")
 
 
 def words(text: str) -> list[str]:
@@ -54,7 +61,20 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False  # a quotation or an ellipsis within a sentence
     if before[:-1].lower() in _FINAL_ABBREVIATIONS:
         return following.isupper()
+    if (before == "No." and following.isdigit()) or _is_initial(text, mark, stop[1]):
+        return False
     return _breaks_after(before, following.islower())
+
+
+def _is_initial(text: str, mark: int, following: str) -> bool:
+    """Whether the stop is that of "John F. Kennedy" or "J. K. Rowling", and not of "Option B."."""
+    if not (text[mark - 1 : mark].isupper() and following.istitle()):
+        return False
+    name = _NAME_AND_INITIAL.search(text, max(0, mark - _LONGEST_NAME), mark + 1)
+    opener = following.rstrip(",").lower()
+    if opener in _SENTENCE_OPENERS or ends_phrase(opener):
+        return False
+    return name[1] not in _LABELS if name else _INITIAL.fullmatch(following) is not None
 
 
 @lru_cache(maxsize=8192)

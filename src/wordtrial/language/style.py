@@ -1,4 +1,4 @@
-"""Pattern-based codes of how a reply argues. They are exploratory: cues, not comprehension."""
+"""Pattern-based codes of how a reply argues. They count cues, so they are exploratory."""
 
 import re
 from collections import defaultdict
@@ -11,15 +11,24 @@ from wordtrial.language.phrases import PhraseList
 from wordtrial.language.tokens import Tokens
 
 _FRAMEWORK = "framework: "
-_LINE_MARKER = re.compile(
-    r"""\n[ \t>]*(?:
-        (?P<structure>\#{1,6}[ \t]|[-*+•][ \t]+(?![-*\s])|(?:\*\*|__)(?=[^\s*_]))
-      | (?=\(?\d{1,2}[.)]\s|step[ ]\d|(?:first|second|third|next|then|finally)(?:ly)?,)
-    )[ \t*_]*
-    (?:(?P<number>\(?\d{1,2}[.)][\s*_])|(?P<step>step[ ]\d|(?:first|second|third|next|then|finally)(?:ly)?,))?
-    """,
+_STRUCTURE = re.compile(
+    r"""\n[ \t>]*+(?:
+        \#{1,6}[ \t]                    # a heading
+      | [-*+•][ \t]++(?![-*]\s|\s)      # a bullet, but no rule
+      | \(?\d{1,3}[.)][ \t]             # a numbered item
+      | (?:\*\*|__)[^\s*_]              # a bold lead-in
+    )""",
+    re.VERBOSE,
+)
+_STEP_OPENER = re.compile(
+    r"""[-#>*_+•( \t]*+(?:
+        \d{1,3}[.)][\s*_] | step[ ]\d | (?:first|second|third|fourth|last)(?:ly)?[*_]*[,:]
+      | (?:next|then|finally|now)[*_]*, | so\b(?![ ](?:far|long|many|much)\b)
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_OPTION = re.compile(r"(?i:\b(?:options?|choices?)\b)|\b[B-H]\b|\bA(?=[):*.]|['’]s)")
+_OPTION_REACH = 3  # a critique may come this many sentences after its option's name
 
 
 class Style(NamedTuple):
@@ -35,39 +44,57 @@ class Style(NamedTuple):
 
 
 def style_of(tokens: Tokens) -> Style:
-    cues = cue_positions(tokens)
+    """The codes of a text. The cues are listed in style_cues.yaml."""
+    cues = _cue_offsets(tokens)
+    frameworks = sum(code.startswith(_FRAMEWORK) for code in cues)
 
     def sentences_with(code: str) -> set[int]:
-        return {tokens.sentence_at(tokens.span(index, index)[0]) for index in cues[code]}
+        return set(map(tokens.sentence_at, cues[code]))
 
-    frameworks = sum(code.startswith(_FRAMEWORK) for code in cues)
     grounded = sentences_with("grounds")
-    markers = list(_LINE_MARKER.finditer("\n" + tokens.text.replace("\r", "\n")))
+    hedges = [offset for offset in cues["hedge"] if not tokens.text.startswith("May", offset)]
     return Style(
-        steps=sum(bool(marker["number"] or marker["step"]) for marker in markers),
+        steps=len(_step_openers(tokens) | sentences_with("inference")),
         grounded_assertions=len(grounded),
         bare_assertions=len(sentences_with("certainty") - grounded),
         frameworks=frameworks,
         mechanisms=len(sentences_with("mechanism")),
-        hedges=len(cues["hedge"]),
-        dialectical=bool(sentences_with("weakness")),
+        hedges=len(hedges),
+        dialectical=_criticises_option(
+            tokens, sentences_with("weakness"), sentences_with("verdict")
+        ),
         counterarguments=len(sentences_with("counterargument")),
-        structural_markers=sum(bool(marker["structure"] or marker["number"]) for marker in markers),
+        structural_markers=len(_STRUCTURE.findall("\n" + tokens.text.replace("\r", "\n"))),
     )
 
 
-def cue_positions(tokens: Tokens) -> dict[str, set[int]]:
-    """For each code, the tokens at which one of its cues starts."""
+def _step_openers(tokens: Tokens) -> set[int]:
+    spans = enumerate(tokens.sentences)
+    return {number for number, span in spans if _STEP_OPENER.match(tokens.text, *span)}
+
+
+def _criticises_option(tokens: Tokens, critiques: set[int], verdicts: set[int]) -> bool:
+    """Whether a weakness is named near an option, and before the last verdict."""
+    conclusion = max(verdicts, default=len(tokens.sentences))
+    for number in critiques:
+        start = tokens.sentences[max(number - _OPTION_REACH, 0)][0]
+        if number <= conclusion and _OPTION.search(tokens.text, start, tokens.sentences[number][1]):
+            return True
+    return False
+
+
+def _cue_offsets(tokens: Tokens) -> dict[str, set[int]]:
     phrases, codes = _cues()
-    positions = defaultdict(set)
+    offsets = defaultdict(set)
     for found in phrases.find(tokens):
         for code in codes[found.entry]:
-            positions[code].add(found.runs[0][0])
-    return positions
+            offsets[code].add(tokens.span(*found.runs[0])[0])
+    return offsets
 
 
 @cache
 def _cues() -> tuple[PhraseList, dict[str, list[str]]]:
+    """All cues as one list, and the codes that each stands for."""
     lists = read_yaml(Path(__file__).with_name("style_cues.yaml"))
     lists |= {_FRAMEWORK + name: cues for name, cues in lists.pop("frameworks").items()}
     codes = defaultdict(list)

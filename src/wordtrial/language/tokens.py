@@ -11,7 +11,9 @@ from wordtrial.language.segments import Span, sentences
 
 BREAK = "\n"  # the token for the end of a line, and for what lies beyond either end of the text
 
-_CLITIC = r"'(?i:s|re|m|ve|d|ll)\b"
+CLITICS = ("'s", "'re", "'m", "'ve", "'d", "'ll")
+
+_CLITIC = rf"(?i:{'|'.join(CLITICS)})\b"
 _LETTERS = r"[\w\u0300-\u036f]+"
 # Spaces, emphasis and a hyphen within a word lie between tokens, so a phrase matches across them.
 _TOKEN = re.compile(

@@ -5,9 +5,11 @@ from wordtrial.language.word_classes import (
     ADJECTIVES,
     ARTICLES,
     BARE_PARTICIPLES,
+    CONJUNCTIONS,
     DETERMINERS,
     POSSESSIVES,
     PREPOSITIONS,
+    SUBJECTS,
     ends_phrase,
     is_gradable,
     is_middle_adverb,
@@ -40,7 +42,6 @@ _PRONOUNS = word_set(
     "it he she that this there here what who where when why how everything nothing something"
 )
 _QUESTION_WORDS = word_set("what where when why how who")
-_SUBJECTS = word_set("i you he she it we they")
 _ALWAYS_PERFECT = word_set(
     """
     been got gotten had become come happened occurred arrived fallen risen arisen grown begun
@@ -58,6 +59,10 @@ _CLAUSE_PASSIVES = word_set(
 )
 _NOUNS_OF_TIME = word_set("day week month year time morning night way")
 _PREDICATE_OPENERS = ARTICLES | POSSESSIVES | word_set("no gonna been got too here there because")
+_OBJECT_OPENERS = ARTICLES | POSSESSIVES | word_set("me him us them")
+_CLAUSE_OPENERS = CONJUNCTIONS | word_set("that since think know guess hope sure says said means")
+_PLACE_WORDS = word_set("in on at about like from out over under with")
+_ALSO_NOUNS = word_set("right wrong firm flat standard light sound complex minor poor rich well")
 _PROGRESSIVES = word_set("going trying getting coming looking being doing")
 _KINDS_OF_BEING = word_set(
     """
@@ -118,7 +123,10 @@ def _being_is_noun(tokens: Tokens, index: int) -> bool:
     before, after = tokens[index - 1], tokens[index + 1]
     if before == "well":
         return tokens[index - 2] != "as"
-    if before in _KINDS_OF_BEING or before in ARTICLES or after == "'s":
+    if before == "a":  # perhaps an option or a variable: "with A being the cause"
+        is_article = tokens.written[index - 1] == "a" and not starts_object(after)
+        return is_article or after in ("that", "who", "whose", "with", "of", "capable")
+    if before in _KINDS_OF_BEING or before == "the" or after == "'s":
         return True
     if before in ("into", "of", "any", "every") or before in POSSESSIVES:
         return not is_word(after) and after not in ('"', ":", "$", "(")
@@ -135,7 +143,7 @@ def _skip_adverbs(tokens: Tokens, index: int) -> int:
 
 def _d_is_had(tokens: Tokens, index: int) -> bool:
     host = tokens[index - 1]
-    if host not in _SUBJECTS and host not in _PRONOUNS and not tokens.written[index - 1].istitle():
+    if host not in SUBJECTS and host not in _PRONOUNS and not tokens.written[index - 1].istitle():
         return False  # a past tense, as in "OK'd"
     verb = tokens[_skip_adverbs(tokens, index + 1)]
     return is_participle(verb) or verb in ("better", "best")
@@ -148,11 +156,13 @@ def _full_form_of_s(tokens: Tokens, index: int) -> str | None:
     head = _skip_adverbs(tokens, index + 1)
     if host not in _PRONOUNS and not _noun_has_predicate(tokens, index, head):
         return None
-    if host in _QUESTION_WORDS and tokens[head] in _SUBJECTS:
+    if host in _QUESTION_WORDS and tokens[head] in SUBJECTS:
         verb = tokens[_skip_adverbs(tokens, head + 1)]
         if verb in ("mean", "matter", "do", "say", "want", "take", "cost"):
             return None  # "does"
         return "has" if verb in ("been", "got", "done") else "is"
+    if tokens[index + 1] == "ever" and is_participle(tokens[head]):
+        return "has"  # "the best the world's ever seen"
     return "has" if _is_perfect(tokens, head) else "is"
 
 
@@ -174,44 +184,50 @@ def _is_perfect(tokens: Tokens, head: int) -> bool:
 
 def _noun_has_predicate(tokens: Tokens, index: int, head: int) -> bool:
     """Whether 's after a noun is a verb. It is a possessive unless what follows rules that out."""
-    word, after = tokens[head], tokens[head + 1]
-    if tokens.hyphen_before(head + 1) or tokens.hyphen_before(index + 2) or not is_word(word):
+    host, word = tokens[index - 1], tokens[head]
+    if tokens.hyphen_before(head + 1) or tokens.hyphen_before(index + 2) or host.isdigit():
         return False
-    host = tokens[index - 1]
-    if host.isdigit() or tokens.written[head][0].isupper():
-        return host == "answer" and len(word) == 1  # otherwise a title: Orwell's "The Lion"
-    if tokens[index + 1] == "not" or word in _PREDICATE_OPENERS:
-        return not _follows_preposition(tokens, index - 1)
-    if word in ADJECTIVES and word != "right":
-        return (
-            not is_word(after)
-            and after not in (",", '"', "(", "/")
-            and _opens_clause(tokens, index - 1)
-        )
-    has_predicate = (
-        word in ("in", "on", "at", "about", "like", "from", "out", "over")
-        or (word == "right" and after in (".", "!", ",", "about", "that"))
-        or (word in _PROGRESSIVES and (after in ("to", "for") or is_gradable(after)))
-        or ((word.endswith("ing") or is_participle(word)) and after in _OBJECT_OPENERS)
-    )
-    return has_predicate and _opens_clause(tokens, index - 1)
+    if not is_word(word) or tokens.written[head][0].isupper():
+        # Otherwise a name or a title: Orwell's "The Lion and the Unicorn".
+        return host == "answer" and (word in ("valid", "invalid") or _is_letter(word))
+    if word[0].isdigit():
+        return host == "answer"
+    is_negated = tokens[index + 1] in ("not", "never", "ever")
+    if is_negated or word in _PREDICATE_OPENERS:
+        return tokens[index - 2] not in PREPOSITIONS - CONJUNCTIONS - {"since"}
+    return _is_predicate(tokens, head) and len(host) > 1 and _opens_clause(tokens, index - 1)
 
 
-_OBJECT_OPENERS = ARTICLES | POSSESSIVES | word_set("me him us them")
-_CLAUSE_OPENERS = word_set("and but so that because if when since think know guess hope sure")
+def _is_letter(token: str) -> bool:
+    return len(token) == 1 and token.isalpha()
 
 
-def _before_noun_phrase(tokens: Tokens, noun: int) -> str:
-    for start in (noun - 1, noun - 2):
-        if tokens[start] in DETERMINERS:
-            return tokens[start - 1]
-    return tokens[noun - 1]
-
-
-def _follows_preposition(tokens: Tokens, noun: int) -> bool:
-    return tokens[noun - 1] in PREPOSITIONS
+def _is_predicate(tokens: Tokens, head: int) -> bool:
+    """Whether the words from `head` on read as a predicate, and not as a thing possessed."""
+    word, after = tokens[head], tokens[head + 1]
+    if word in _ALSO_NOUNS:
+        return word in ("right", "wrong") and after in (".", "!", ",", "about", "because")
+    if word in ADJECTIVES or word.endswith(("ous", "ful", "ible")):
+        if after in (",", "and", "or", "but"):  # more adjectives may follow, and then their noun
+            following = tokens[head + 2]
+            opens_clause = following in CONJUNCTIONS or following in SUBJECTS
+            return opens_clause or following in DETERMINERS or not is_word(tokens[head + 3])
+        return after in (".", "!", ";") or after in PREPOSITIONS or after in CONJUNCTIONS
+    if word in _PROGRESSIVES and (after in ("to", "for") or is_gradable(after)):
+        return True
+    if is_participle(word) and after in ("by", "on", "to", "in", "with", "up", "out", "."):
+        return True
+    is_verb_form = word.endswith("ing") or is_participle(word)
+    return word in _PLACE_WORDS or (is_verb_form and after in _OBJECT_OPENERS)
 
 
 def _opens_clause(tokens: Tokens, noun: int) -> bool:
-    before = _before_noun_phrase(tokens, noun)
-    return not is_word(before) or before in _CLAUSE_OPENERS
+    """Whether the noun phrase that ends at `noun` stands where a subject would."""
+    start = noun
+    if tokens[noun - 1] in DETERMINERS:
+        start = noun - 1
+    elif tokens[noun - 2] in DETERMINERS and tokens[noun - 1] not in PREPOSITIONS:
+        start = noun - 2
+    elif noun > 0 and tokens.written[noun - 1].istitle() and tokens[noun - 1] not in PREPOSITIONS:
+        start = noun - 1  # a first name
+    return not is_word(tokens[start - 1]) or tokens[start - 1] in _CLAUSE_OPENERS

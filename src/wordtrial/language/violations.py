@@ -14,13 +14,24 @@ from wordtrial.language.phrases import PhraseList, Run, parts_of
 from wordtrial.language.reasoning import visible_text
 from wordtrial.language.segments import Span
 from wordtrial.language.tokens import Tokens
+from wordtrial.language.word_classes import AUXILIARIES
 
 Method = Literal["default", "paper"]
 Hit = tuple[Span, ...]  # one span, or one for each part of a phrase with gaps
 
 _PAPER_EXEMPTIONS = frozenset([("rather", "than"), ("but", "rather"), ("just", "as")])
-_ANSWER_LABEL = r"[ \t#>*_`]*(?P<label>answer)[*_`]*[ \t]*(?P<colon>:)"
-_ANSWER_VALUE = r"[ \t*_`(\[$]*(?P<value>(?:in)?valid|[a-z]|-?\d[\d,./]*(?<=\d))(?=[\W_]*$)"
+_NEGATIVES = {
+    **{verb: f"{verb}n't" for verb in AUXILIARIES - {"am", "be", "been", "may"}},
+    "can": "can't",
+    "will": "won't",
+    "shall": "shan't",
+}
+_TYPESET_MARKS = {"'": "’‘", '"': "“”", "...": "…"}
+_UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_ANSWER_LABEL = r"[ \t#>*_`]*+(?P<label>answer)[*_`]*[ \t]*(?P<colon>:)"
+_ANSWER_VALUE = (
+    r"[ \t*_`(\[$]*+(?P<value>(?:in)?valid\b|[a-z](?![^\W_]|['’]| +\w)|-?\d+(?:[,./:]\d+)*)"
+)
 _ANSWER_LINE = re.compile(rf"{_ANSWER_LABEL}(?:{_ANSWER_VALUE})?", re.IGNORECASE)
 
 
@@ -88,18 +99,26 @@ class _Matcher:
     """A ban, prepared for searching."""
 
     def __init__(self, ban: Ban) -> None:
-        entries = {entry: parts_of(entry) for entry in (*ban.words, *ban.phrases)}
-        listed = {token for parts in entries.values() for part in parts for token in part}
+        parts = {entry: parts_of(entry) for entry in (*ban.words, *ban.phrases)}
+        # "***" has no token, and Chinese has no spaces, so these are looked for as they stand.
+        literal = [entry for entry in parts if not parts[entry] or _UNSPACED_SCRIPT.search(entry)]
+        listed = {token for entry in parts.values() for part in entry for token in part}
         forms = stems(listed) if ban.inflections else {}
-        self.grammar = ban.grammar
-        self.entries = PhraseList(entries, forms)
+
+        self.words = {entry[0][0] for entry in parts.values() if list(map(len, entry)) == [1]}
+        word_stems = {forms.get(word) for word in self.words}
+        self.words |= {form for form, stem in forms.items() if stem in word_stems}
+        negatives = [_NEGATIVES[word] for word in self.words & _NEGATIVES.keys()]
+        self.entries = PhraseList([*parts, *negatives], forms)
         self.exempt = PhraseList(ban.exempt, forms) if ban.exempt else None
-        self.words = {parts[0][0] for parts in entries.values() if list(map(len, parts)) == [1]}
-        self.words |= {form for form, stem in forms.items() if stem in self.words}
-        # An entry such as "***" or "..." has no token, and is looked for as it stands.
-        marks = [*ban.punctuation, *(entry for entry, parts in entries.items() if not parts)]
-        longest_first = sorted(marks, key=len, reverse=True)
-        self.marks = re.compile("|".join(map(re.escape, longest_first))) if marks else None
+        self.marks = _marks_pattern([*ban.punctuation, *literal])
+        self.grammar = ban.grammar
+
+
+def _marks_pattern(marks: list[str]) -> re.Pattern[str] | None:
+    typeset = [variant for mark in marks for variant in _TYPESET_MARKS.get(mark, "")]
+    longest_first = sorted([*marks, *typeset], key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first))) if marks else None
 
 
 @lru_cache(maxsize=128)

@@ -8,6 +8,7 @@ def word_set(listed: str) -> frozenset[str]:
 ARTICLES = word_set("a an the")
 POSSESSIVES = word_set("my your his her its our their")
 DETERMINERS = ARTICLES | POSSESSIVES | word_set("this that these those some any no every each")
+SUBJECTS = word_set("i you he she it we they")
 OBJECT_PRONOUNS = word_set("me you him her it us them himself herself itself nothing something")
 PREPOSITIONS = word_set(
     """
@@ -58,18 +59,20 @@ _NOT_PARTICIPLES = word_set(
 )
 ADJECTIVES = word_set(
     """
-    alive angry awake aware bad big brief bright broad busy calm certain cheap clean clear close
-    cold common complex cool correct dark dead decent deep direct dull early easy empty even fair
-    false far fast few fine firm flat free full fun good great happy hard harsh heavy high hot huge
-    important large late light long loud low many mild minor modest much narrow near neat new nice
-    odd often ok okay old open poor quick quiet rare ready rich right robust rough sad safe severe
-    sharp short sick similar simple slim slow small smart smooth soft solid soon sound standard
-    steep straight straightforward strange strict strong subtle sure sweet tall thin thorough tight
-    tough true vague valid invalid warm weak weird well wide wild wrong young
+    alive amazing angry awake aware awesome bad big brief bright broad busy calm certain cheap clean
+    clear close cold common complex cool correct dangerous dark dead decent deep different difficult
+    direct dull early easy empty even excellent expensive fair false far fast few fine firm flat
+    free friendly full fun good great guilty happy hard harsh heavy high hot huge important
+    incorrect innocent interesting invalid irrelevant large late light likely long loud low many
+    mild minor missing modest much narrow near neat necessary new nice odd often ok okay old open
+    poor quick quiet rare ready relevant rich right robust rough sad safe severe sharp short sick
+    similar simple slim slow small smart smooth soft solid soon sound standard steep straight
+    straightforward strange strict strong subtle sure sweet tall thin thorough tight tough true
+    unclear unlikely vague valid warm weak weird well wide wild wrong young
     """
 )
 _ADJECTIVE_ENDINGS = tuple(
-    "able ible al ant ent ar ary ate ed ful ic ing ish ive less ly ous ky sy zy dy py vy".split()
+    word_set("able ible al ant ent ar ary ate ed ful ic ing ish ive less ly ous ky sy zy dy py vy")
 )
 
 
@@ -78,7 +81,8 @@ def is_word(token: str) -> bool:
 
 
 def is_middle_adverb(token: str) -> bool:
-    return token in _MIDDLE_ADVERBS or (token.endswith("ly") and token not in _NOT_ADVERBS)
+    is_derived = token.endswith("ly") and token not in _NOT_ADVERBS and token not in ADJECTIVES
+    return is_derived or token in _MIDDLE_ADVERBS
 
 
 def is_participle(token: str) -> bool:
@@ -100,3 +104,8 @@ def ends_phrase(token: str) -> bool:
 
 def starts_object(token: str) -> bool:
     return token in DETERMINERS or token in OBJECT_PRONOUNS
+
+
+def ends_with_s(token: str) -> bool:
+    """Whether a word looks like a plural noun or a verb in the third person."""
+    return token.endswith("s") and not token.endswith(("ss", "us", "is"))
