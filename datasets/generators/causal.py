@@ -1,0 +1,11 @@
+"""Causal questions: half about mechanisms with two states, half about graphs of influence."""
+
+from wordtrial.datasets.generators import influences, mechanisms
+from wordtrial.datasets.generators.dice import Dice
+from wordtrial.datasets.generators.draft import Draft
+
+
+def draft(dice: Dice, level: int, turn: int) -> Draft:
+    if dice.chance():
+        return mechanisms.draft(dice, level)
+    return influences.draft(dice, level, rank=turn)

@@ -1,0 +1,160 @@
+"""Categorical arguments, each drawn with a near twin of the opposite validity.
+
+Twins have the same quantifiers, so those say nothing about the key.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wordtrial.datasets.generators.dice import Dice
+from wordtrial.datasets.generators.draft import Draft, first_success, settings, shape
+from wordtrial.datasets.generators.english import listed, paragraphs
+from wordtrial.datasets.generators.logic import (
+    FORMS,
+    MOST_TERMS,
+    Form,
+    Statement,
+    find_model,
+    follows,
+)
+
+Literal = tuple[int, bool]  # a term, and whether things are inside it
+FORM_NAMES = {form: name for name, form in FORMS.items()}
+PREMISE_COUNTS = {1: (2, 3, 3), 2: (4, 5), 3: (7, 8)}
+DECOYS = 2  # further premises at level 3, which open false trails
+
+
+class Twins(NamedTuple):
+    valid: list[Statement]
+    invalid: list[Statement]
+
+
+def draft(dice: Dice, level: int, turn: int) -> Draft:
+    conclusion = Statement(dice.pick(("all", "no", "some", "some_not")), (0, 1))
+    size = dice.pick(PREMISE_COUNTS[level])
+    twins = first_success(lambda: _twins(dice, conclusion, size, compound=level == 3))
+    premises = dice.shuffled(twins.valid if turn % 2 else twins.invalid)
+    content = dice.pick(("believable", "unbelievable", "nonsense"))
+    names = _names(dice, content, conclusion.form)
+    lines = [f"{n}. {_worded(dice, p, names, level)}" for n, p in enumerate(premises, 1)]
+    question = paragraphs(
+        "Premises:\n" + "\n".join(lines),
+        f"Conclusion: {_worded(dice, conclusion, names, level=1)}",
+        settings("syllogisms")["question"],
+    )
+    return Draft(
+        question=question,
+        answer="VALID" if follows(premises, conclusion) else "INVALID",
+        why=_why(premises, conclusion, names),
+        structure=shape([*premises, (f"so {conclusion.form}", conclusion.terms)]),
+        facts={"content": content},
+    )
+
+
+def _twins(dice: Dice, conclusion: Statement, size: int, *, compound: bool) -> Twins | None:
+    valid = [conclusion]
+    while len(valid) < size:
+        index = dice.between(0, len(valid) - 1)
+        if halves := _split(dice, valid[index], len(valid) + 1, compound=compound):
+            valid[index : index + 1] = halves
+    if compound:
+        for _ in range(DECOYS):
+            terms = tuple(dice.sample(range(size + 1), 2))
+            if any(set(terms) <= set(known.terms) for known in (*valid, conclusion)):
+                return None
+            valid.append(Statement(dice.pick(("all", "no", "some")), terms))
+    if not (_consistent(valid) and follows(valid, conclusion)):
+        return None
+    if compound and len(_needed(valid, conclusion)) < size - 1:
+        return None
+    for _ in range(4):
+        invalid = _altered(dice, valid)
+        if _consistent(invalid) and not follows(invalid, conclusion, existential_import=True):
+            return Twins(valid, invalid)
+    return None
+
+
+def _consistent(premises: Sequence[Statement]) -> bool:
+    return find_model(premises, existential_import=True) is not None
+
+
+def _split(dice: Dice, goal: Statement, middle: int, *, compound: bool) -> list[Statement]:
+    """Two statements that give `goal` by way of a new middle term; none if they have no form."""
+    universal, inside = FORMS[goal.form]
+    literals = dice.shuffled(zip(goal.terms, inside, strict=True))
+    side = dice.chance()
+    if universal:
+        left = 2 if len(literals) == 3 or (compound and dice.chance()) else 1
+        first = _statement(dice, True, [*literals[:left], (middle, side)])
+        second = _statement(dice, True, [literals[-1], (middle, not side)])
+    else:
+        kept, (term, within) = literals
+        first = _statement(dice, False, [kept, (middle, side)])
+        second = _statement(dice, True, [(middle, side), (term, not within)])
+    return [first, second] if first and second else []
+
+
+def _statement(dice: Dice, universal: bool, literals: list[Literal]) -> Statement | None:
+    ordered = sorted(dice.shuffled(literals), key=lambda literal: not literal[1])
+    terms, inside = zip(*ordered, strict=True)
+    form = FORM_NAMES.get(Form(universal, inside))
+    return Statement(form, terms) if form else None
+
+
+def _altered(dice: Dice, premises: list[Statement]) -> list[Statement]:
+    """The premises with two quantifiers exchanged, or with one or two of them turned round."""
+    altered = list(premises)
+    i, j = dice.sample(range(len(premises)), 2)
+    if len(premises[i].terms) == len(premises[j].terms) and dice.chance(0.3):
+        altered[i] = Statement(premises[j].form, premises[i].terms)
+        altered[j] = Statement(premises[i].form, premises[j].terms)
+        return altered
+    for index in (i, j) if dice.chance(0.3) else (i,):
+        altered[index] = Statement(premises[index].form, premises[index].terms[::-1])
+    return altered
+
+
+def _needed(premises: Sequence[Statement], conclusion: Statement) -> list[Statement]:
+    """Premises that prove the conclusion, with none to spare."""
+    needed = list(premises)
+    for premise in premises:
+        others = [other for other in needed if other != premise]
+        if follows(others, conclusion):
+            needed = others
+    return needed
+
+
+def _names(dice: Dice, content: str, form: str) -> list[str]:
+    """A plural for each term. The first two make the conclusion true or false in real life."""
+    words = settings("syllogisms")
+    if content == "nonsense":
+        return dice.sample(words["nonsense"], MOST_TERMS)
+    domain = dice.pick(words["domains"])
+    group, other = dice.sample(domain["groups"], 2)
+    member = dice.pick(domain["groups"][group])
+    believable, unbelievable = {
+        "all": ([member, group], [member, other]),
+        "no": ([member, other], [member, group]),
+        "some": ([group, member], [other, member]),
+        "some_not": ([group, member], [member, group]),
+    }[form]
+    middles = [f"{trait} {domain['noun']}" for trait in dice.shuffled(domain["traits"])]
+    return (believable if content == "believable" else unbelievable) + middles
+
+
+def _worded(dice: Dice, statement: Statement, names: list[str], level: int) -> str:
+    wordings: list[str] = settings("syllogisms")["wordings"][statement.form]
+    return dice.pick(wordings[:level]).format(*(names[term] for term in statement.terms))
+
+
+def _why(premises: list[Statement], conclusion: Statement, names: list[str]) -> str:
+    model = find_model(premises, [conclusion])
+    if model is None:
+        numbers = listed(str(premises.index(p) + 1) for p in _needed(premises, conclusion))
+        return f"No model makes premises {numbers} true and the conclusion false."
+    things = [
+        "one thing that is only among the "
+        + listed(name for term, name in enumerate(names) if region >> term & 1)
+        for region in dict.fromkeys(model)
+    ]
+    return f"The premises are true and the conclusion false in a world of {'; '.join(things)}."
