@@ -1,0 +1,120 @@
+"""Read the option that a reply chooses."""
+
+import re
+from collections.abc import Iterator
+
+from wordtrial.scorers.extraction import cues, ending
+from wordtrial.scorers.extraction.commitment import judge
+from wordtrial.scorers.extraction.context import (
+    Context,
+    context_of,
+    opens_line,
+    sentence_end,
+    sentence_start,
+    words,
+)
+from wordtrial.scorers.extraction.lists import join_neighbours
+from wordtrial.scorers.extraction.markup import Plain
+from wordtrial.scorers.extraction.options import letters_for, option_mentions
+from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
+from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
+
+_LINE_BELOW = re.compile(r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong|[✓✔✅✗✘❌])")
+_AS_WELL = frozenset({"also", "equally", "too"})
+
+
+def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
+    text = reply.lower
+    mentions = join_neighbours(text, option_mentions(reply, choices))
+    candidates = shortlist(_last_first(text, mentions, len(letters_for(choices))))
+    if firm := firmest(text, candidates, Rank.STATED):
+        return firm
+    if cut_off or ending.breaks_off(text, mentions[-1].end if mentions else 0):
+        opening = [candidate for candidate in candidates if candidate.rule == "opens the reply"]
+        return firmest(text, opening, Rank.CONCLUDED) or no_answer("cut off")
+    best = firmest(text, candidates, Rank.IMPLIED)
+    if best and best.rank >= Rank.CONCLUDED:
+        return best
+    refusal = ending.last_refusal(text, best.end if best else 0)
+    if refusal and not any(c.start < refusal[1] and refusal[0] < c.end for c in candidates):
+        return Candidate(Rank.CONCLUDED, *refusal, None, "refusal")
+    return best or _left_standing(text, candidates)
+
+
+def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Candidate]:
+    entries = {m.answers for m in mentions if m.labelled and opens_line(text, m.start)}
+    for mention in reversed(mentions):
+        context = context_of(text, mention)
+        if len(mention.answers) > 1:
+            yield _hedge(mention, context, options)
+            continue
+        listed = context.opens_line and mention.labelled and len(entries) > 1
+        rank, rule = judge(_with_comment(text, mention, context) if listed else context)
+        if listed and _opens_review(mention, context, rank):
+            rank, rule = judge(context._replace(before=[]))
+        if rank is Rank.MENTIONED:
+            rank, rule = _by_position(text, mention, context, listed)
+        answer: str | None = mention.answers[0]
+        if rank is Rank.STATED and not _AS_WELL.isdisjoint(context.after[:3]):
+            answer, rule = None, "hedge"
+        yield Candidate(rank, mention.start, mention.end, answer, rule)
+
+
+def _hedge(mention: Mention, context: Context, options: int) -> Candidate:
+    """ "The answer is A or B" withdraws an earlier answer; a list of every option says nothing."""
+    rank, _ = judge(context)
+    if len(mention.answers) >= min(options, 4) or rank < Rank.IMPLIED:
+        rank = Rank.PASSING
+    return Candidate(rank, mention.start, mention.end, None, "hedge")
+
+
+def _opens_review(mention: Mention, context: Context, rank: Rank) -> bool:
+    """Whether a heading such as "Answer:" leads into a review of each option, starting at A."""
+    return mention.answers == ("A",) and rank >= Rank.STATED and bool(context.after)
+
+
+def _with_comment(text: str, mention: Mention, context: Context) -> Context:
+    """An entry in a review of the options may be judged in the sentence or line after it."""
+    comment = None if context.after else _LINE_BELOW.match(text, mention.end)
+    if comment is None or not cues.ANSWER_NOUNS.isdisjoint(context.before):
+        return context
+    return context._replace(after=words(text[comment.end() : sentence_end(text, comment.end())]))
+
+
+def _by_position(text: str, mention: Mention, context: Context, listed: bool) -> tuple[Rank, str]:
+    """A mention without a cue can still be the verdict, by where it stands."""
+    closes = context.ends_line and not text[mention.end : mention.end + 40].strip(" \n.!)\"'")
+    if listed:
+        set_apart = "\n\n" in text[max(0, mention.start - 6) : mention.start]
+        repeated = text[mention.start : mention.end] in text[: mention.start] if closes else False
+        if closes and set_apart and repeated:
+            return Rank.CONCLUDED, "stands alone"
+        if not (mention.start < 8 and context.ends_line and mention.answers != ("A",)):
+            return Rank.PASSING, "list of options"
+    if context.opens_line and closes:
+        return Rank.STATED, "stands alone"
+    complete = not context.after or context.after[0] in cues.SUBORDINATORS | {",", "-", ":"}
+    if context.opens_line and mention.start < 8 and (complete or mention.labelled):
+        return Rank.CONCLUDED, "opens the reply"
+    if not context.after and (context.opens_line or not context.before):
+        return Rank.CONCLUDED if mention.labelled or closes else Rank.IMPLIED, "stands alone"
+    return Rank.MENTIONED, "last mention"
+
+
+def _left_standing(text: str, candidates: list[Candidate]) -> Candidate:
+    """Without any commitment: the only option still in play, or the one the reply ends on."""
+    rejected = {c.answer for c in candidates if c.rank is Rank.REJECTED}
+    standing = [c for c in candidates if c.rank is Rank.MENTIONED and c.answer not in rejected]
+    if not standing:
+        rules = {candidate.rule for candidate in candidates}
+        return no_answer(next((r for r in ("hedge", "list of options") if r in rules), "no answer"))
+    last = standing[-1]
+    in_play = [c for c in candidates if c.rank is not Rank.REJECTED and c.answer not in rejected]
+    if {candidate.answer for candidate in in_play} == {last.answer}:
+        return last._replace(rule="only option named")
+    closing = sentence_start(text, len(text.rstrip()) - 1)
+    ends_on = {candidate.answer for candidate in in_play if candidate.start >= closing}
+    opening = words(text[closing : last.start])[:3]
+    if ends_on == {last.answer} and not cues.CONCLUDING.isdisjoint(opening):
+        return last
+    return no_answer("several options named")

@@ -1,0 +1,116 @@
+"""Find the numbers in a plain text, and write each in one way."""
+
+import re
+from collections.abc import Iterator
+from decimal import Context, Decimal
+from fractions import Fraction
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORD_VALUES = {word: value for value, word in enumerate(_SMALL.split())}
+_WORD_VALUES |= {word: 10 * value for value, word in enumerate(_TENS.split(), start=2)}
+_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_GLYPHS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅛": "1/8"}
+_EXACT = Context(prec=400)
+
+_SCALE = "|".join(_SCALES)
+_NUMERAL = re.compile(
+    rf"""(?=[\d.{"".join(_GLYPHS)}])(?<![\w.^√])(?<!\^-)(?:
+        (?:(?P<whole>\d{{1,9}})\ (?=\d{{1,2}}/\d))?(?P<over>\d{{1,30}})\ ?/\ ?(?P<under>\d{{1,30}})
+        (?![.,]?\d)
+      | (?P<units>\d{{1,9}}\ ?)?(?P<glyph>[{"".join(_GLYPHS)}])
+      | (?P<digits>(?:\d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,30}}(?!\d)|\d{{1,100}})
+                  (?:\.\d{{1,100}})?
+                  |\.\d{{1,100}})(?!\d)
+        (?:(?:e|\ ?[×x*]\ ?10\^)(?P<power>[-+]?\d{{1,2}})(?!\d)|\ (?P<scale>{_SCALE})\b)?
+    )""",
+    re.VERBOSE,
+)
+_NUMBER_WORD = "|".join(sorted(_WORD_VALUES, key=len, reverse=True))
+_SPELLED = re.compile(
+    rf"""\b(?:{_NUMBER_WORD}|a(?=\ (?:{_SCALE})))\b
+    (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand))\ and\ )(?:{_NUMBER_WORD}|{_SCALE})\b){{0,12}}
+    (?:[ -](?P<part>{"|".join(_PARTS)})s?\b(?<!quarters)|(?P<half>\ and\ a\ half))?""",
+    re.VERBOSE,
+)
+_MINUS = re.compile(r"(?:(?<![\w)%°])(?<![\d)] )[-–][€£¥₹]?|\bnegative |(?<![\d)] )\bminus )\Z")
+_SYMBOLIC = re.compile(r" ?[*×/]? ?(?:[π√^]|pi\b|sqrt)|[²³]|[xyn]\b|[:/.]\d")
+
+
+def numerals(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """The numbers written in digits in a stretch of lower-case plain text."""
+    return _NUMERAL.finditer(text, start, end)
+
+
+def spelled_numbers(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    return _SPELLED.finditer(text, start, end)
+
+
+def number_at(text: str, position: int) -> re.Match[str] | None:
+    return _NUMERAL.match(text, position) or _SPELLED.match(text, position)
+
+
+def signed_start(number: re.Match[str]) -> int:
+    """Where the number begins, counting its minus sign."""
+    sign = _MINUS.search(number.string, max(0, number.start() - 9), number.start())
+    return sign.start() if sign else number.start()
+
+
+def written(number: re.Match[str]) -> str:
+    """The usual form of a number: "1200", "0.5", "-3/4"."""
+    size = _spelled_size(number) if number.re is _SPELLED else _numeral_size(number)
+    negative = signed_start(number) < number.start() and size != "0"
+    return f"-{size}" if negative else size
+
+
+def value_of(text: str) -> Fraction | None:
+    """The value of a lower-case plain text that is one number, perhaps with a unit."""
+    found = list(numerals(text, 0, len(text))) or list(spelled_numbers(text, 0, len(text)))
+    if len(found) != 1:
+        return None
+    number = found[0]
+    if text[: signed_start(number)].strip(" €£¥₹+(\"'") or is_symbolic(text, number.end()):
+        return None
+    return fraction(written(number))
+
+
+def fraction(number: str) -> Fraction | None:
+    """The value of a number in its usual form. One over zero has none."""
+    return None if number.endswith("/0") else Fraction(number)
+
+
+def is_bare_numeral(text: str) -> bool:
+    return bool(_NUMERAL.fullmatch(text.removeprefix("-")))
+
+
+def is_symbolic(text: str, end: int) -> bool:
+    """Whether the number ending here is only part of a value, as in 8π, 2^5 or 3:15."""
+    return bool(_SYMBOLIC.match(text, end))
+
+
+def _numeral_size(number: re.Match[str]) -> str:
+    if number["digits"]:
+        power = int(number["power"] or _SCALES.get(number["scale"], 0))
+        size = Decimal(number["digits"].replace(",", "")).scaleb(power, _EXACT)
+        return f"{size.normalize(_EXACT):f}"
+    fraction = _GLYPHS.get(number["glyph"]) or f"{number['over']}/{number['under']}"
+    over, under = map(int, fraction.split("/"))
+    whole = int(number["whole"] or number["units"] or 0)
+    return f"{whole * under + over}/{under}"
+
+
+def _spelled_size(number: re.Match[str]) -> str:
+    total = group = 0
+    for word in re.findall("[a-z]+", number[0]):
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word in _SCALES:
+            total, group = total + (group or 1) * 10 ** _SCALES[word], 0
+        else:
+            group += _WORD_VALUES.get(word, 0)
+    total += group
+    if number["part"]:
+        return f"{total}/{_PARTS[number['part']]}"
+    return f"{total}.5" if number["half"] else str(total)
