@@ -1,8 +1,5 @@
 """Rows of a pinned Hugging Face data set, or of a local file in the same format."""
 
-import csv
-import io
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.errors import InputError
-from wordtrial.files import read_text
+from wordtrial.tables import read_table
 
 PROBE_SECONDS = 5
 
@@ -36,7 +33,10 @@ class HubSplit:
 
 def load_rows(source: HubSplit, file: Path | None) -> list[Row]:
     """The split's rows, each with a value in every one of its columns."""
-    rows = _download(source) if file is None else _read(file)
+    if file is None:
+        rows = _download(source)
+    else:
+        rows = [row.cells for row in read_table(file, source.columns).rows]
     origin = file or source.repository
     if not rows:
         raise InputError(f"{origin} holds no items.")
@@ -50,17 +50,21 @@ def load_rows(source: HubSplit, file: Path | None) -> list[Row]:
     return rows
 
 
-def _download(source: HubSplit) -> list[Row]:
+def load_split(
+    name: str, configuration: str | None, *, split: str | None, revision: str | None
+) -> Any:
+    """`datasets.load_dataset`, which fails quickly when offline with nothing cached."""
     import datasets
 
+    with _cache_only_when_offline():
+        return datasets.load_dataset(name, configuration, split=split, revision=revision)
+
+
+def _download(source: HubSplit) -> list[Row]:
     try:
-        with _cache_only_when_offline():
-            split = datasets.load_dataset(
-                source.repository,
-                source.configuration,
-                split=source.split,
-                revision=source.revision,
-            )
+        split = load_split(
+            source.repository, source.configuration, split=source.split, revision=source.revision
+        )
     except Exception as error:  # its failures share no base class
         raise InputError(
             f"Cannot load {source.repository} from Hugging Face ({type(error).__name__}). "
@@ -85,11 +89,3 @@ def _cache_only_when_offline() -> Iterator[None]:
         yield
     finally:
         config.HF_HUB_OFFLINE, constants.HF_HUB_OFFLINE = before
-
-
-def _read(file: Path) -> list[Row]:
-    return (
-        list(csv.DictReader(io.StringIO(read_text(file))))
-        if file.suffix == ".csv"
-        else [json.loads(l) for l in read_text(file).split("\n") if l.strip()]
-    )

@@ -63,7 +63,7 @@ def _item(row: Row, split: str, index: int, story: int, seed: int) -> Item:
         choices=tuple(choices[position] for position in order),
         answer=LETTERS[order.index(key)],
         cluster=f"{split}-story-{story:03d}",
-        facts={"terms": _terms(question, choices)},
+        facts={"fixed_terms": _fixed_terms(question, choices)},
     )
 
 
@@ -88,7 +88,7 @@ def _key(row: Row, choices: list[str]) -> int:
     return int(index)
 
 
-def _terms(question: str, choices: list[str]) -> tuple[str, ...]:
+def _fixed_terms(question: str, choices: list[str]) -> tuple[str, ...]:
     """The object sought and the roles to fill: a rewrite that renames them breaks the question."""
     sought = re.findall(r"to find the (.+?) given the story", question)
     roles = re.findall(r"(?:^|, )([^:,]+):", choices[0])

@@ -32,6 +32,8 @@ class Checks(UserModel):
     sentence_tolerance: float = Field(default=0.1, ge=0)
     sentence_slack: int = Field(default=1, ge=0)
     min_words_changed: float = Field(default=0.02, ge=0, le=1)
+    register_tolerance: float = Field(default=0.04, ge=0, le=1)
+    """Under `register: same`, the share of words that may cross to the other stratum."""
     skip: tuple[CheckName, ...] = ()
 
     @model_validator(mode="after")

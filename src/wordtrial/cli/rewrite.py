@@ -1,0 +1,92 @@
+"""`wordtrial rewrite`: reword a task's items once, check the result and freeze it."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from wordtrial.errors import InputError
+
+
+def rewrite(
+    task: Annotated[str, Argument(help="The task whose items to rewrite, such as musr or custom.")],
+    condition: Annotated[str, Option(help="A condition that rewrites, by name or file.")],
+    model: Annotated[str, Option(help="The translator, such as openai/gpt-4o.")],
+    out: Annotated[Path, Option(help="The rewrite file. Rows that it already has are kept.")],
+    items: Annotated[str | None, Option(help="core, generated or a file of items.")] = None,
+    count: Annotated[int | None, Option(help="How many items to draw or generate.")] = None,
+    split: Annotated[str | None, Option(help="A split of MuSR or of a data set.")] = None,
+    seed: Annotated[int | None, Option(help="The seed that draws or generates items.")] = None,
+    task_option: Annotated[
+        list[str] | None,
+        Option("-T", metavar="NAME=VALUE", help="Another item option, as for `inspect eval`."),
+    ] = None,
+    judge: Annotated[str | None, Option(help="A model that flags changed facts.")] = None,
+    attempts: Annotated[int, Option(min=1, help="Tries at each rewrite.")] = 3,
+    temperature: Annotated[float, Option(min=0, max=2, help="The translator's.")] = 0.0,
+    max_tokens: Annotated[
+        int | None, Option(min=1, help="The translator's cap. By default it fits the texts.")
+    ] = None,
+    model_arg: Annotated[
+        list[str] | None,
+        Option("-M", metavar="NAME=VALUE", help="An argument of the translator's provider."),
+    ] = None,
+    model_base_url: Annotated[str | None, Option(help="The translator's server.")] = None,
+    max_connections: Annotated[int | None, Option(min=1, help="Calls at once.")] = None,
+    log_dir: Annotated[str, Option(help="For Inspect's logs of this stage.")] = "logs/rewrites",
+) -> None:
+    """Reword a task's items, check each rewrite, and freeze them in a file.
+
+    Exits with 1 if no rewrite passed, or if some calls got no reply.
+    """
+    from wordtrial.assembly import ItemOptions, task_items
+    from wordtrial.conditions import load_arm
+    from wordtrial.files import validated
+    from wordtrial.study.rewriting import UnfinishedError, rewrite_items
+
+    arm = load_arm(condition)
+    if arm.rewriting is None:
+        raise InputError(f"The condition {arm.name!r} does not rewrite the input.")
+    named = {"items": items, "count": count, "split": split, "seed": seed}
+    given = _pairs(task_option, "-T") | {k: v for k, v in named.items() if v is not None}
+    try:
+        summary = rewrite_items(
+            task_items(task, validated(ItemOptions, given, "Item option"), Path.cwd()),
+            arm.rewriting,
+            translator=model,
+            out=out,
+            log_dir=log_dir,
+            judge=judge,
+            max_attempts=attempts,
+            temperature=temperature,
+            max_tokens=max_tokens,
+            model_args=_typed(_pairs(model_arg, "-M")),
+            model_base_url=model_base_url,
+            max_connections=max_connections,
+        )
+    except UnfinishedError as error:
+        error.show()
+        raise typer.Exit(1) from None
+    typer.echo(f"{arm.rewriting.name} by {model}: {summary}")
+    spent = f"{summary.tokens:,} tokens" + (f", ${summary.cost:,.2f}" if summary.cost else "")
+    typer.echo(f"{out}: {summary.made} new, {summary.total - summary.made} kept. Spent {spent}.")
+    if not summary.accepted:
+        raise typer.Exit(1)
+
+
+def _pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    for pair in given or []:
+        if "=" not in pair:
+            raise InputError(f"Write {option} {pair} as {option} NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in given or [])
+
+
+def _typed(arguments: dict[str, str]) -> dict[str, Any]:
+    """Values read as Inspect reads its own `-M`, so that `batch_size=8` is a number."""
+    import yaml
+
+    try:
+        return {name: yaml.safe_load(value) for name, value in arguments.items()}
+    except yaml.YAMLError as error:
+        raise InputError("A value given to -M is not valid YAML.") from error

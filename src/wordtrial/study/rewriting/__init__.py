@@ -1,0 +1,6 @@
+"""The rewriting stage: a translator rewords items, checks gate its work, and a file freezes it."""
+
+from wordtrial.study.rewriting.stage import UnfinishedError, rewrite_items
+from wordtrial.study.rewriting.summary import RewriteSummary
+
+__all__ = ["RewriteSummary", "UnfinishedError", "rewrite_items"]
