@@ -96,8 +96,9 @@ def report_typical(count):
     }
     slowest = 0
     for name, bans in arms.items():
+        instruments(SAMPLE, bans)  # imports and compiled lists are paid for once per process
         median = statistics.median(
-            seconds(5, text, bans, kind, choices) * 1000 * REPLY_WORDS / len(words(text))
+            seconds(1, text, bans, kind, choices) * 1000 * REPLY_WORDS / len(words(text))
             for text, kind, choices in replies
         )
         slowest = max(slowest, median)
@@ -111,7 +112,7 @@ def report_growth(size):
     worst = 0
     for name, unit in PATHOLOGICAL.items():
         small, large = ("".join(islice(cycle(unit), length)) for length in (size // GROWTH, size))
-        short, long = seconds(3, small, bans), seconds(1, large, bans)
+        short, long = seconds(3, small, bans), seconds(2, large, bans)
         ratio = long / short / GROWTH
         worst = max(worst, ratio)
         print(f"  {name:22}{short:8.3f}{long:8.3f}{ratio:8.2f}")

@@ -9,11 +9,11 @@ from wordtrial.language.word_classes import word_set
 
 _SHORT_SYLLABLE = re.compile(r"(?:^|[^aeiou]|qu)[aeiou][^aeiouwxy]$")
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
-# Spelt like an inflection of a shorter word, and unrelated to it.
+# The rules or the dictionary would take these for forms of an unrelated word.
 _LOOKALIKES = word_set(
     """
-    as bed ceiling during earring evening feed goods herring his its morning need news pudding red
-    seed shed thing this us weed wicked wing yes
+    ai as bed ca ceiling d during earring evening feed goods herring his its m morning need news
+    pudding re red s seed shed thing this us weed wicked wing yes
     """
 )
 

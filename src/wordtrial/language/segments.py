@@ -12,17 +12,21 @@ from wordtrial.language.word_classes import DETERMINERS, SUBJECTS, ends_phrase, 
 Span = tuple[int, int]
 
 _WORD = r"[^\W_]+(?:(?:['’\-‑]|[.,](?<=\d.)(?=\d)|[\u0300-\u036f]+)[^\W_]+)*[\u0300-\u036f]*"
+_EDGE_MARKS = '.,:;!?*#-()"“”'
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 # A line, with the next one if that carries on in lower case, as wrapped prose does.
 _LINE = re.compile(r"\S[^\r\n]*(?:(?<=[^\W\d]|,)(?:\r\n?|\n)[ \t]*[a-z]{2}[^\r\n]*)*")
 _LIST_MARKER = re.compile(r"[#>*_+\-• \t]*(?:(?:Step )?\d{1,3}|[A-Za-z])\.")
 _POSSIBLE_END = re.compile(r"""[.?!][*_"'”’)\]]*(?=\s+(\S{1,20}))|[。？！](?=(\S))""")
-_ABBREVIATIONS = """
-    al approx ca cf capt col dept det dr e.g eq fig gen i.e insp jr lt mr mrs ms mt pp prof rev sgt
+_ABBREVIATIONS = word_set(
+    """
+    al approx ca capt cf col dept det dr e.g eq fig gen i.e insp jr lt mr mrs ms mt pp prof rev sgt
     sr st viz vol vs
-"""
+    """
+)
 # These end a sentence only before a capital: "at 9 a.m. She left", but "at 9 a.m. on Monday".
 _FINAL_ABBREVIATIONS = frozenset(["a.m", "p.m", "etc", "u.s", "u.k", "inc", "ltd", "co", "ph.d"])
+_ANY_ABBREVIATION = _ABBREVIATIONS | _FINAL_ABBREVIATIONS
 _OPENERS = "*_\"'“‘([`"
 _LONGEST_ABBREVIATION = 8
 _INITIAL = re.compile(r"[A-Z]\.")
@@ -34,7 +38,14 @@ _SENTENCE_OPENERS = DETERMINERS | SUBJECTS | word_set("all however therefore thu
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text. "Isn't", "well-known" and "1,200.50" are one each."""
-    return _word_tokenizer()(text)
+    found = []
+    for chunk in text.split():
+        core = chunk.strip(_EDGE_MARKS)
+        if core.isalnum():  # nearly every word, and several times faster than asking nltk
+            found.append(core)
+        elif core:
+            found += _word_tokenizer()(core)
+    return found
 
 
 def sentences(text: str) -> list[Span]:
@@ -59,7 +70,10 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     before = text[max(0, mark - _LONGEST_ABBREVIATION - 1) : mark + 1].split()[-1].lstrip(_OPENERS)
     if following.islower() and (len(stop[0]) > 1 or before.endswith("..")):
         return False  # a quotation or an ellipsis within a sentence
-    if before[:-1].lower() in _FINAL_ABBREVIATIONS:
+    word = before[:-1].lower()
+    if len(word) > 2 and word.isalpha() and word not in _ANY_ABBREVIATION:
+        return True
+    if word in _FINAL_ABBREVIATIONS:
         return following.isupper()
     if (before == "No." and following.isdigit()) or _is_initial(text, mark, stop[1]):
         return False
@@ -98,6 +112,6 @@ def _sentence_detector() -> Callable[[str], bool]:
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
     parameters = PunktParameters()
-    parameters.abbrev_types.update(_ABBREVIATIONS.split())
+    parameters.abbrev_types.update(_ABBREVIATIONS)
     detect: Callable[[str], bool] = PunktSentenceTokenizer(parameters).text_contains_sentbreak
     return detect

@@ -52,11 +52,12 @@ def style_of(tokens: Tokens) -> Style:
         return set(map(tokens.sentence_at, cues[code]))
 
     grounded = sentences_with("grounds")
+    inferred = sentences_with("inference")
     hedges = [offset for offset in cues["hedge"] if not tokens.text.startswith("May", offset)]
     return Style(
-        steps=len(_step_openers(tokens) | sentences_with("inference")),
+        steps=len(_step_openers(tokens) | inferred),
         grounded_assertions=len(grounded),
-        bare_assertions=len(sentences_with("certainty") - grounded),
+        bare_assertions=len(sentences_with("certainty") - grounded - inferred),
         frameworks=frameworks,
         mechanisms=len(sentences_with("mechanism")),
         hedges=len(hedges),

@@ -30,7 +30,8 @@ grounds: [because, since, given that, given the, based on, according to, due to,
 
 certainty: [clearly, obviously, certainly, definitely, undoubtedly, unquestionably, undeniably,
   indisputably, surely, plainly, evidently, of course, without doubt, without a doubt, no doubt,
-  without question, needless to say, self evident, everyone knows, in fact]
+  without question, needless to say, self evident, everyone knows, in fact, obvious, undeniable,
+  inevitably, inevitable, proves, absolutely, beyond doubt]
 
 inference: [therefore, thus, hence, consequently, accordingly, it follows, this means, that means,
   which means, this implies, which implies, we conclude, we can conclude, as a result, ", so"]
@@ -38,7 +39,7 @@ inference: [therefore, thus, hence, consequently, accordingly, it follows, this 
 mechanism: [leads to, lead to, led to, leading to, results in, result in, resulted in,
   resulting in, causes, caused, causing, would cause, could cause, can cause, may cause,
   might cause, will cause, thereby, in turn, gives rise to, give rise to, brings about, triggers,
-  contributes to, contribute to, by means of, through which, mechanism, mechanisms, which creates,
+  contributes to, contribute to, by means of, through which, which creates,
   which produces, which reduces, which increases, which prevents, which enables]
 
 hedge: [might, may, could, perhaps, maybe, possibly, probably, likely, unlikely, presumably,

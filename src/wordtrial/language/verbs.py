@@ -187,7 +187,9 @@ def _noun_has_predicate(tokens: Tokens, index: int, head: int) -> bool:
     host, word = tokens[index - 1], tokens[head]
     if tokens.hyphen_before(head + 1) or tokens.hyphen_before(index + 2) or host.isdigit():
         return False
-    if not is_word(word) or tokens.written[head][0].isupper():
+    if not is_word(word):
+        return tokens[index + 1] == "not"
+    if tokens.written[head][0].isupper():
         # Otherwise a name or a title: Orwell's "The Lion and the Unicorn".
         return host == "answer" and (word in ("valid", "invalid") or _is_letter(word))
     if word[0].isdigit():
