@@ -52,6 +52,7 @@ def test_be(sentence):
         "{He'd} left, {she'd} never seen it and {you'd} better go.",
         "He'd leave, she'd need it and I'd rather not. She OK'd it.",
         "The best the {world's} ever seen. {John's} been here. John's stolen car.",
+        "The skills {she's} built. {He's} met Chloe. The day he's arrested, he's named Tom.",
         "They {should've} known. Behave, and shave.",
     ],
 )
@@ -68,6 +69,7 @@ def test_have(sentence):
         "A just law. The law is just. A fair and just outcome. A more just world needs just wars.",
         "It is {just} a guess, not {just} luck. Option A {just} restates it.",
         "It may {just} cause harm.",
+        "{Just} look.\nANSWER: A",
         "We treat fairly.",
         "Treat them fairly and pay staff fairly for work that is fairly distributed.",
         "To fairly allocate it seems {fairly} easy and is {fairly} convincing.",

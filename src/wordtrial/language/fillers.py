@@ -56,7 +56,8 @@ def _just_is_adjective(tokens: Tokens, index: int) -> bool:
         return False
     if tokens.hyphen_before(index + 1):
         return after in _THINGS_CALLED_JUST  # "just-world", unlike "just-released"
-    if tokens.written[index - 1] == "A":  # "A just law", unlike "Option A just restates"
+    if before == "a" and tokens.written[index - 1] == "A":
+        # "A just law", unlike "Option A just restates"
         return not is_word(tokens[index - 2]) and not ends_with_s(after)
     if before in ("a", "an", "the") or before in POSSESSIVES - {"her"}:
         return True
@@ -100,7 +101,7 @@ def _rather_is_degree(tokens: Tokens, index: int) -> bool:
     before, after = tokens[index - 1], tokens[index + 1]
     if not is_word(after) or before in ("would", "'d", "much"):
         return False
-    if tokens[index - 2] == "would" and before in SUBJECTS:
+    if tokens[index - 2] in ("would", "'d") and (before in SUBJECTS or before in ("both", "all")):
         return False
     marks_contrast = not is_word(before) or before in ("or", "but")
     return is_gradable(after) or not marks_contrast

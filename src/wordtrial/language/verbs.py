@@ -54,10 +54,11 @@ _CLAUSE_PASSIVES = word_set(
     """
     said known believed thought assumed expected implied stated given established understood
     agreed argued claimed noted suggested recommended required guaranteed convinced worried
-    concerned surprised pleased mentioned revealed confirmed
+    concerned surprised pleased mentioned revealed confirmed undisputed
     """
 )
-_NOUNS_OF_TIME = word_set("day week month year time morning night way")
+_NOUNS_OF_TIME = word_set("day week month year time morning night moment way reason")
+_AFTER_PASSIVE = word_set("about by for in of to with")
 _PREDICATE_OPENERS = ARTICLES | POSSESSIVES | word_set("no gonna been got too here there because")
 _OBJECT_OPENERS = ARTICLES | POSSESSIVES | word_set("me him us them")
 _CLAUSE_OPENERS = CONJUNCTIONS | word_set("that since think know guess hope sure says said means")
@@ -161,9 +162,19 @@ def _full_form_of_s(tokens: Tokens, index: int) -> str | None:
         if verb in ("mean", "matter", "do", "say", "want", "take", "cost"):
             return None  # "does"
         return "has" if verb in ("been", "got", "done") else "is"
-    if tokens[index + 1] == "ever" and is_participle(tokens[head]):
-        return "has"  # "the best the world's ever seen"
+    if _ends_relative_clause(tokens, index, head):
+        return "has"
     return "has" if _is_perfect(tokens, head) else "is"
+
+
+def _ends_relative_clause(tokens: Tokens, index: int, head: int) -> bool:
+    """Whether the object came earlier: "the skills she's built", "the best he's ever seen"."""
+    if not is_participle(tokens[head]) or tokens[head + 1] in _AFTER_PASSIVE:
+        return False
+    antecedent = tokens[index - 2]
+    follows_noun = tokens[index - 3] in DETERMINERS and not ends_phrase(antecedent)
+    is_thing = follows_noun and antecedent not in _NOUNS_OF_TIME
+    return tokens[index + 1] == "ever" or (is_thing and tokens[index - 1] in ("he", "she"))
 
 
 def _is_perfect(tokens: Tokens, head: int) -> bool:
@@ -179,6 +190,8 @@ def _is_perfect(tokens: Tokens, head: int) -> bool:
         return verb not in _CLAUSE_PASSIVES
     if after in ("this", "every", "each") and tokens[head + 2] in _NOUNS_OF_TIME:
         return False
+    if tokens.written[head].islower() and is_word(after) and tokens.written[head + 1].istitle():
+        return after != "i"  # a name as the object
     return starts_object(after) or (verb == "gone" and after in ("to", "through", "from"))
 
 
