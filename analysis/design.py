@@ -40,9 +40,14 @@ class Analysis:
     with_validation: bool = False  # whether `compute` also gets the validation stage's trials
 
 
+def has(trials: pd.DataFrame, column: str) -> bool:
+    """Whether the column is there and has a value."""
+    return column in trials and bool(trials[column].notna().any())
+
+
 def require(trials: pd.DataFrame, *columns: str) -> None:
     """Raise `UnsupportedError` unless each column is there and has a value."""
-    missing = [name for name in columns if name not in trials or trials[name].isna().all()]
+    missing = [name for name in columns if not has(trials, name)]
     if "response" in missing:
         raise UnsupportedError("it needs every reply's text: pass --responses")
     if missing:

@@ -80,7 +80,7 @@ def clusters_needed(
         raise InputError(f"The effect must be above 0 and at most 100 points, not {effect_pp}.")
     if surplus(2) >= 0:
         return 2
-    return int(ceil(optimize.brentq(surplus, 2, MAX_CLUSTERS, maxiter=500)))
+    return ceil(float(optimize.brentq(surplus, 2, MAX_CLUSTERS, maxiter=500)))
 
 
 def _check_target(target: float) -> None:

@@ -1,1 +1,97 @@
-"""The default analysis."""
+"""The default analysis, which gives the report its headline."""
+
+from functools import partial
+
+from wordtrial.analysis.default.accuracy import accuracy, decomposition
+from wordtrial.analysis.default.compliance import compliance, violation_words
+from wordtrial.analysis.default.costs import costs, length
+from wordtrial.analysis.default.effects import effects, effects_by, pairwise
+from wordtrial.analysis.default.items import item_changes, rejected_rewrites
+from wordtrial.analysis.default.planned import planned_contrasts
+from wordtrial.analysis.design import Analysis
+
+__all__ = ["ANALYSES"]
+
+_EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
+
+ANALYSES: tuple[Analysis, ...] = (
+    Analysis(
+        "effects",
+        effects,
+        "Effects",
+        "The change in first-attempt accuracy against the baseline, in points, with its 95% "
+        "interval and Holm's adjusted p. An unreadable reply counts as wrong. Where the verdict "
+        "is inconclusive, a new study with the items needed would settle it.",
+    ),
+    Analysis(
+        "planned_contrasts",
+        planned_contrasts,
+        "Planned contrasts",
+        "The primary contrasts are a Holm family of their own. One is planned only if it was "
+        "named at the first run, and its items, prompts, models and margin are still the same.",
+    ),
+    Analysis(
+        "accuracy",
+        accuracy,
+        "Accuracy and answer rate",
+        "Each arm on all of its own trials, with models weighing the same. Effects use only the "
+        "items that both arms have, so they can differ from the differences here.",
+    ),
+    Analysis(
+        "effects_by_model", partial(effects_by, by=["model"]), "Effects by model", _EXPLORATORY
+    ),
+    Analysis("effects_by_task", partial(effects_by, by=["task"]), "Effects by task", _EXPLORATORY),
+    Analysis(
+        "pairwise",
+        pairwise,
+        "Every arm against every other",
+        "The condition minus the reference. Holm's correction covers all pairs, so it is stricter "
+        "than the headline's.",
+    ),
+    Analysis(
+        "decomposition",
+        decomposition,
+        "Answering at all, and answering right",
+        "The two parts add up to the effect. The first comes from replies without a readable "
+        "answer, and points to format or length. The second is the change among answers.",
+    ),
+    Analysis(
+        "costs",
+        costs,
+        "Costs",
+        "Means per trial, retries included, and their ratio to the baseline's on the same items. "
+        "Money covers the models that have prices. Final accuracy is that after the last retry.",
+    ),
+    Analysis(
+        "compliance",
+        compliance,
+        "Compliance",
+        "How well first replies kept the arm's ban. For the bans that are counted in every arm, "
+        "the baseline's figures show what there was to remove.",
+    ),
+    Analysis(
+        "violation_words",
+        violation_words,
+        "Hits per word",
+        "The words that broke each ban in first replies, and how many replies used each.",
+    ),
+    Analysis(
+        "length",
+        length,
+        "Length",
+        "Words in the first reply, against the baseline's on the same items, with a 95% interval.",
+    ),
+    Analysis(
+        "item_changes",
+        item_changes,
+        "Most changed items",
+        "The ten most hurt and ten most helped items of each arm. They were picked for being "
+        "extreme, so expect smaller changes from a rerun.",
+    ),
+    Analysis(
+        "rejected_rewrites",
+        rejected_rewrites,
+        "Items without an accepted rewrite",
+        "These items drop out of that arm's comparison, in both arms.",
+    ),
+)

@@ -92,14 +92,19 @@ def effect_rows(trials: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[
 
 
 def judged(
-    rows: list[dict[str, Any]], method: Literal["holm", "fdr_bh"], margin_pp: float
+    rows: list[dict[str, Any]],
+    method: Literal["holm", "fdr_bh"],
+    margin_pp: float,
+    *,
+    count_untested: bool = False,
 ) -> pd.DataFrame:
     """The rows as one family, with adjusted p, verdict and the size of a study that settles it."""
     if not any(row["items"] for row in rows):
         raise UnsupportedError("no model answered the same item in two arms, so none can be paired")
     table = pd.DataFrame(rows)
     after_p = list(table).index("p") + 1
-    table.insert(after_p, "p_adjusted", adjusted(table["p"], method))
+    family = table["p"].fillna(1) if count_untested else table["p"]
+    table.insert(after_p, "p_adjusted", adjusted(family, method).where(table["p"].notna()))
     records: list[Any] = table.to_dict("records")
     table.insert(after_p + 1, "verdict", [_verdict(row, margin_pp) for row in records])
     table.insert(after_p + 2, "margin_pp", float(margin_pp))

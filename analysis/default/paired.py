@@ -1,22 +1,23 @@
 """The paired estimator behind every interval of the default analysis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan, sqrt
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr, stdtrit  # Student's t: its distribution and the inverse
 
 ALPHA = 0.05
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A contrast in the measure's own units. On one cluster it has a value, and NaN for the rest."""
+    """A contrast in the measure's own units. One cluster gives a value, but no interval."""
 
     value: float = nan
     se: float = nan
@@ -76,37 +77,44 @@ def model_mean(values: pd.Series) -> float:
 
 
 def contrast(cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool = True) -> Estimate:
-    """`paired_estimate` on the result of `cell_means`, or on some of its rows.
-
-    For n equal clusters and M models, the squared error is (s² + 1/(M·n)) / n, where s² is the
-    variance of the clusters' differences. The second term, the padding, is this project's own:
-    it keeps the interval open when few items near the ceiling happen to agree.
-    """
-    paired = paired_cells(cells, *weights)
-    if paired.empty:
-        return Estimate()
-    assert isinstance(paired.index, pd.MultiIndex)
-    model, task, item, cluster = (codes.astype("int64") for codes in paired.index.codes)
+    """`paired_estimate` on the result of `cell_means`, or on some of its rows."""
     coefficients = np.array(list(weights.values()), dtype="float64")
-    sums, counts = _by_model_and_cluster(paired.to_numpy() @ coefficients, model, cluster)
+    differences = cells.reindex(columns=list(weights)).to_numpy() @ coefficients
+    paired = ~np.isnan(differences)
+    if not paired.any():
+        return Estimate()
+    assert isinstance(cells.index, pd.MultiIndex)
+    model, task, item, cluster = (codes[paired].astype("int64") for codes in cells.index.codes)
+    padding = float(np.sum(coefficients**2)) / 2 if padded else 0.0
+    estimate = mean_difference(differences[paired], model, cluster, padding)
+    return replace(estimate, items=len(np.unique(task * (item.max() + 1) + item)))
+
+
+def mean_difference(
+    differences: Floats, model: Integers, cluster: Integers, padding: float = 1.0
+) -> Estimate:
+    """The estimate from one difference per model and item.
+
+    For n equal clusters and M models, the squared error is (s² + padding/(M·n)) / n, where s² is
+    the variance of the clusters' differences. The padding is this project's own adjustment: it
+    keeps the interval open when few items near the ceiling happen to agree.
+    """
+    sums, counts = _by_model_and_cluster(differences, model, cluster)
     models, clusters = counts.shape
-    items = len(np.unique(task * (item.max() + 1) + item))
     value = float(np.mean(sums.sum(axis=1) / counts.sum(axis=1)))
     if clusters < 2:
-        return Estimate(value, items=items, clusters=clusters, models=models)
-
+        return Estimate(value, clusters=clusters, models=models)
     variance, df = _clustered_variance(sums, counts)
-    if padded:
-        clusters_of_model = np.count_nonzero(counts, axis=1)
-        variance += np.sum((models * clusters_of_model) ** -2.0) * np.sum(coefficients**2) / 2
-    se = sqrt(variance)
-    reach = float(stats.t.isf(ALPHA / 2, df)) * se
-    p = float(2 * stats.t.sf(abs(value) / se, df)) if se else float(value == 0)
-    return Estimate(value, se, df, value - reach, value + reach, p, items, clusters, models)
+    se = sqrt(variance + padding * np.sum((models * np.count_nonzero(counts, axis=1)) ** -2.0))
+    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
+    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
+    return Estimate(
+        value, se, df, value - reach, value + reach, p, clusters=clusters, models=models
+    )
 
 
 def _by_model_and_cluster(
-    values: Floats, model: NDArray[np.int64], cluster: NDArray[np.int64]
+    values: Floats, model: Integers, cluster: Integers
 ) -> tuple[Floats, Floats]:
     """Sums and counts, with a row per model and a column per cluster."""
     rows, columns = (np.unique(codes, return_inverse=True)[1] for codes in (model, cluster))

@@ -24,6 +24,34 @@ def log_odds_for(accuracy, spread):
     return brentq(lambda centre: mean_accuracy(centre, spread) - accuracy, -40, 40)
 
 
+def draw_correct(rng, centres, shape, *, item_sd=1.0, model_sd=0.5, effect_sd=0.3, cluster_size=1):
+    """Outcomes by model, task, item, arm and trial. `centres` maps a spread to each arm's log-odds.
+
+    In log-odds, `item_sd` spreads the clusters, `model_sd` an item across models, and `effect_sd`
+    each arm's effect, both across clusters and across an item's models.
+    """
+    _, tasks, items, arms, _ = shape
+    cluster_of = np.arange(items) // cluster_size
+    logits = (
+        np.array(centres(np.sqrt(item_sd**2 + model_sd**2 + 2 * effect_sd**2)))
+        + rng.normal(0, item_sd, (tasks, items, 1))[:, cluster_of]
+        + rng.normal(0, effect_sd, (tasks, items, arms))[:, cluster_of]
+        + rng.normal(0, model_sd, (*shape[:3], 1))
+        + rng.normal(0, effect_sd, shape[:4])
+    )
+    return rng.random(shape) < expit(logits)[..., None]
+
+
+def simulate_differences(rng, studies, *, models, items, trials, accuracy, effect_pp, **spreads):
+    """For many two-arm studies at once, the differences in accuracy by study, model and item."""
+
+    def centres(spread):
+        return [log_odds_for(accuracy + shift / 100, spread) for shift in (0, effect_pp)]
+
+    means = draw_correct(rng, centres, (models, studies, items, 2, trials), **spreads).mean(axis=-1)
+    return (means[..., 1] - means[..., 0]).swapaxes(0, 1)
+
+
 def simulate_outcomes(
     *,
     conditions=(CONTROL, "neutral_ban"),
@@ -34,42 +62,34 @@ def simulate_outcomes(
     items=40,
     trials=4,
     accuracy=0.75,
-    item_sd=1.0,
-    model_sd=0.5,
-    effect_sd=0.3,
     cluster_size=1,
     missing=0.0,
     seed=0,
+    **spreads,
 ):
     """The columns that identify a trial, and `correct`.
 
     `models` and `tasks` are counts or names, and `items` counts per task. Effects are planted by
     condition: `effects_pp` is the exact population effect in points, `log_odds` a shift of every
-    item. In log-odds, `item_sd` spreads the clusters, `model_sd` an item across models, and
-    `effect_sd` each arm's effect, both across clusters and across an item's models. `missing`
-    is the share of (model, item, condition) cells that are left out.
+    item. `missing` is the share of (model, item, condition) cells that are left out. `spreads`
+    are those of `draw_correct`.
     """
     rng = np.random.default_rng(seed)
     effects_pp, log_odds = effects_pp or {}, log_odds or {}
     conditions = list(dict.fromkeys([*conditions, *effects_pp, *log_odds]))
     models, tasks = _names("model", models), _names("task", tasks)
-    arms, cluster_of = len(conditions), np.arange(items) // cluster_size
-    spread = np.sqrt(item_sd**2 + model_sd**2 + 2 * effect_sd**2)
-    centres = [
-        log_odds_for(accuracy + effects_pp.get(name, 0) / 100, spread) + log_odds.get(name, 0)
-        for name in conditions
-    ]
-    shape = (len(models), len(tasks), items, arms, trials)
-    logits = (
-        np.array(centres)
-        + rng.normal(0, item_sd, (len(tasks), items, 1))[:, cluster_of]
-        + rng.normal(0, effect_sd, (len(tasks), items, arms))[:, cluster_of]
-        + rng.normal(0, model_sd, (*shape[:3], 1))
-        + rng.normal(0, effect_sd, shape[:4])
-    )
-    correct = rng.random(shape) < expit(logits)[..., None]
+
+    def centres(spread):
+        return [
+            log_odds_for(accuracy + effects_pp.get(name, 0) / 100, spread) + log_odds.get(name, 0)
+            for name in conditions
+        ]
+
+    shape = (len(models), len(tasks), items, len(conditions), trials)
+    correct = draw_correct(rng, centres, shape, cluster_size=cluster_size, **spreads)
     kept = np.repeat(rng.random(shape[:4]) >= missing, trials)
     model, task, item, arm, trial = (index.ravel()[kept] for index in np.indices(shape))
+    cluster_of = np.arange(items) // cluster_size
     item_names = [f"{name}-{number:03}" for name in tasks for number in range(items)]
     stories = [f"{name}-story-{number:03}" for name in tasks for number in cluster_of]
     return pd.DataFrame(
@@ -118,14 +138,16 @@ def simulate_trials(*, unanswered=None, cut_off=None, violating=None, seed=0, **
 def simulate_design(trials, **design):
     """The `Design` that the logs of these trials would give."""
     arms = {}
-    columns = ["condition", "task", "translator", "stage"]
-    for condition, task, translator, stage in trials[columns].drop_duplicates().to_numpy():
-        record = arm_record(task, condition, translator=translator, stage=stage)
+    repeats = trials.groupby(["condition", "task", "translator", "stage"], sort=False)[
+        "trial"
+    ].max()
+    for (condition, task, translator, stage), count in repeats.items():
+        record = arm_record(task, condition, count, translator=translator, stage=stage)
         arms[condition] = (*arms.get(condition, ()), record)
     return Design(arms=arms, **design)
 
 
-def arm_record(task, condition, **fields):
+def arm_record(task, condition, trials=4, **fields):
     parts = [] if condition == CONTROL else condition.split("+")
     defaults = {
         "version": "0.1.0",
@@ -133,7 +155,7 @@ def arm_record(task, condition, **fields):
         "protocol": "default",
         "system_prompt": " ".join(["Think it through.", *(f"Follow {part}." for part in parts)]),
         "answer_request": "End with ANSWER: X",
-        "temperatures": [0, 0.7, 0.7, 0.7],
+        "temperatures": [0] + [0.7] * (trials - 1),
         "bans": [Ban(words=(BANNED_WORD[part],)) for part in parts if part in BANNED_WORD],
         "prompt_hash": content_hash(condition),
         "items_hash": content_hash(task),

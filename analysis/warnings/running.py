@@ -1,0 +1,152 @@
+"""Signs that the trials did not run as the design assumes."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from wordtrial.analysis.default.paired import cell_means, paired_cells
+from wordtrial.analysis.design import Design, has
+from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
+from wordtrial.analysis.loading.notes import counted, some
+from wordtrial.analysis.warnings.finding import Finding
+from wordtrial.records import ArmRecord
+
+MOSTLY_IDENTICAL = 0.5
+MIN_REPEATED = 5
+APART_HOURS = 1.0
+
+
+def identical_replies(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    if not (has(trials, "temperature") and has(trials, "reply_hash")):
+        return
+    cell = ["model", "task", "item", "condition", "variant", "translator"]
+    warm = trials.loc[trials["temperature"] > 0, [*cell, "reply_hash"]]
+    replies = warm.groupby(cell)["reply_hash"].agg(["count", "nunique"])
+    identical = replies["nunique"][replies["count"] > 1] == 1
+    found = {
+        model: f"{model} in {cells.sum():,} of {len(cells):,}"
+        for model, cells in identical.groupby(level="model")
+        if len(cells) >= MIN_REPEATED and cells.mean() >= MOSTLY_IDENTICAL
+    }
+    if found:
+        yield Finding(
+            "identical_replies",
+            f"Repeated trials above temperature 0 gave identical replies for {some(found)}, so the "
+            "repeats add no information.",
+            f"Every warm repeat of an item in an arm is the same: {'; '.join(found.values())}.",
+            "Look for a cache or one seed for all trials. The default intervals still hold, but "
+            "tests that count each trial do not.",
+        )
+
+
+def temperature_not_sent(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    if not has(trials, "temperature_status"):
+        return
+    omitted = (trials["temperature_status"] == "omitted").groupby(trials["model"])
+    found = {
+        model: f"{model} in {rows.sum():,} of {len(rows):,} trials"
+        for model, rows in omitted
+        if rows.any()
+    }
+    if found:
+        yield Finding(
+            "temperature_not_sent",
+            f"The provider did not receive the temperature for {some(found)}, so those trials ran "
+            "at its default.",
+            f"The request had no temperature: {'; '.join(found.values())}.",
+            "Report these trials as repeats at the provider's default, and ignore their split by "
+            "temperature.",
+        )
+
+
+def missing_cells(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    if design.study:
+        gaps = [
+            (f"{cell.condition} on {cell.task} with {cell.model}", cell.trials, found)
+            for cell, found in design.unfinished
+            if cell.stage == "main"
+        ]
+    else:
+        gaps = list(_gaps_in_grid(trials, design))
+    if gaps:
+        gaps.sort(key=lambda gap: gap[2] - gap[1])
+        lacking = sum(expected - found for _, expected, found in gaps)
+        yield Finding(
+            "missing_cells",
+            f"The study lacks {counted(lacking, 'trial')} in {counted(len(gaps), 'cell')}. An "
+            "effect uses only the items that both of its arms have.",
+            some(f"{cell} has {found:,} of {expected:,}" for cell, expected, found in gaps) + ".",
+            "Run the study again to fill them. Failures that depend on the arm bias its effect.",
+        )
+
+
+def _gaps_in_grid(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, int, int]]:
+    """Without a plan, every model should have every item in every arm, equally often."""
+    models = sorted(trials["model"].unique())
+    arms = sorted(trials[["condition", "translator"]].drop_duplicates().to_numpy().tolist())
+    cell = ["model", "condition", "translator"]
+    for task, rows in trials[[*cell, "task", "item", "trial"]].groupby("task"):
+        items = set(rows["item"].unique())
+        repeats = rows.groupby([*cell, "item"])["trial"].nunique()
+        usual = int(repeats.quantile(0.9, interpolation="higher"))
+        for condition, translator in arms:
+            records = _records(design, condition, translator, str(task))
+            each = min((len(record.temperatures) for record in records), default=0) or usual
+            expected = each * len(items.difference(*(record.rejected for record in records)))
+            found = repeats.clip(upper=each).groupby(level=cell).sum().to_dict()
+            for model in models:
+                if (count := found.get((model, condition, translator), 0)) < expected:
+                    yield f"{condition} on {task} with {model}", expected, count
+
+
+def _records(design: Design, condition: str, translator: str, task: str) -> list[ArmRecord]:
+    arms = design.arms.get(condition, ())
+    records = [arm for arm in arms if (arm.stage, arm.translator) == ("main", translator)]
+    # A file of items can name tasks of its own, which no record does.
+    return [record for record in records if record.task == task] or records
+
+
+def mixed_versions(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    conflicts = list(design.conflicts)
+    if not conflicts:  # the table may not have come through the loader
+        with_distinct_items(trials, conflicts)
+        conflicts.extend(conflicts_in_trials(trials))
+    if conflicts:
+        yield Finding(
+            "mixed_versions",
+            f"One name stands for different items, prompts or models: {conflicts[0]}.",
+            f"{'; '.join(conflicts)}.",
+            "Report on the logs of one version, or give each version a name of its own.",
+        )
+
+
+def arms_at_different_times(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    if not has(trials, "started"):
+        return
+    hours = (trials["started"] - trials["started"].min()).dt.total_seconds() / 3600
+    cells = cell_means(trials.assign(hours=hours), "hours")
+    found = {}
+    for arm in cells.columns.drop(design.baseline, errors="ignore"):
+        paired = paired_cells(cells, arm, design.baseline)
+        apart = (paired[arm] - paired[design.baseline]).abs().groupby(level="model").median()
+        if apart.max() > APART_HOURS:
+            found[arm] = f"{arm} by {apart.max():,.1f} hours with {apart.idxmax()}"
+    if found:
+        yield Finding(
+            "arms_at_different_times",
+            f"{some(found)} ran at a different time from {design.baseline}, so a change at the "
+            "provider would look like an effect.",
+            f"The median item is apart from its baseline trials: {'; '.join(found.values())}.",
+            "Run the arms side by side, as one study in a new folder.",
+        )
+
+
+def extended_after_report(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    if design.study and design.study.extended_after_report:
+        yield Finding(
+            "extended_after_report",
+            "This study was extended after its first report, so its results are exploratory.",
+            " ".join(design.study.changes) or "It has cells that its first report did not.",
+            "Adding trials until a result is significant is not a test. Confirm it in a new study "
+            "whose size is fixed in advance.",
+        )
