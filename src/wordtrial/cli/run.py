@@ -1,0 +1,135 @@
+"""`wordtrial run`: a study, from its file to its report."""
+
+import errno
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from wordtrial.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from wordtrial.study.folder import Location
+    from wordtrial.study.options import RunOptions
+    from wordtrial.study.study import Study
+
+EXIT_INCOMPLETE = 1
+EXIT_INTERRUPTED = 130
+RESUME = "Finished trials are stored, and the same command resumes."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def run(
+    study: Annotated[Path, Argument(help="The study file.", show_default=False)],
+    model: Annotated[
+        list[str] | None, Option(help="Replaces the study's models. Repeat it for several.")
+    ] = None,
+    log_dir: Annotated[
+        str | None, Option(help="The study's folder, or an s3:// URL.", show_default="logs/NAME")
+    ] = None,
+    prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
+    cap_tokens: Annotated[
+        int | None, Option(min=1, help="Stop once the folder's calls have used this many tokens.")
+    ] = None,
+    cap_cost: Annotated[
+        float | None, Option(help="Stop once they have cost this many dollars.")
+    ] = None,
+    max_connections: Annotated[
+        int | None, Option(min=1, help="Calls at once to a provider, over all workers.")
+    ] = None,
+    max_retries: Annotated[
+        int | None, Option(min=0, help="Retries of a failed call.", show_default="8")
+    ] = None,
+    attempt_timeout: Annotated[
+        int | None, Option(min=1, help="Seconds to wait for one call.", show_default="900")
+    ] = None,
+    batch: Annotated[bool | None, Option(help="Use the providers' batch APIs.")] = None,
+    cache: Annotated[bool | None, Option(help="Use Inspect's cache of replies.")] = None,
+    workers: Annotated[
+        int | None,
+        Option(min=1, help="Start this many Dask workers; with --scheduler, wait for this many."),
+    ] = None,
+    scheduler: Annotated[str | None, Option(help="The address of your Dask scheduler.")] = None,
+    responses: Annotated[
+        bool, Option("--responses", help="Add the analyses that read every reply's text.")
+    ] = False,
+) -> None:
+    """Run a study and report on it. The same command resumes."""
+    from rich.console import Console
+
+    from wordtrial.study.options import RunOptions
+    from wordtrial.study.spend import Cap
+    from wordtrial.study.study import load_study
+
+    if cap_cost is not None and not cap_cost > 0:
+        raise InputError(f"--cap-cost must be above 0, not {cap_cost:g}.")
+    transport = {
+        "max_connections": max_connections,
+        "max_retries": max_retries,
+        "attempt_timeout": attempt_timeout,
+        "batch": batch,
+        "cache": cache,
+    }
+    options = RunOptions(
+        log_dir=log_dir,
+        cap=Cap(cap_tokens, cap_cost),
+        workers=workers,
+        scheduler=scheduler,
+        transport={name: value for name, value in transport.items() if value is not None},
+    )
+    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+    loaded = load_study(study, models=model or (), prices=prices)
+    try:
+        complete = _run_and_report(loaded, options, console, responses)
+    except KeyboardInterrupt:
+        console.print(f"Interrupted. {RESUME}")
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+    except OSError as error:
+        cause = "The disk is full" if error.errno in _NO_ROOM else "Cannot use the study's folder"
+        console.print(f"{cause}: {error}. {RESUME}")
+        complete = False
+    if not complete:
+        raise typer.Exit(EXIT_INCOMPLETE)
+
+
+def _run_and_report(
+    study: "Study", options: "RunOptions", console: "Console", responses: bool
+) -> bool:
+    from wordtrial.study.runner import study_run
+
+    with study_run(study, options, console) as session:
+        console.print(f"Study {study.file.name}, in {session.folder}")
+        outcome = session.execute()
+        console.print(
+            f"{outcome.finished:,} trials are stored. Spent so far: {session.tally.spend}."
+        )
+        if outcome.finished and not session.tally.stopped_by:
+            try:
+                _report(session.folder, console, responses)
+            except InputError as error:
+                if not outcome.problems:
+                    raise
+                console.print(f"There is no report yet: {error.message}")
+            else:
+                session.mark_reported()
+    if outcome.problems:
+        console.print("\n".join(["", "The study is incomplete.", *outcome.problems, RESUME]))
+    return not outcome.problems
+
+
+def _report(folder: "Location", console: "Console", responses: bool) -> None:
+    from wordtrial.cli.report import build_and_show
+    from wordtrial.study.folder import Location
+
+    report = folder / "report"
+    if folder.is_local:
+        build_and_show([folder.url], Path(report.url), responses=responses)
+        return
+    with TemporaryDirectory(prefix="wordtrial-") as draft:
+        build_and_show([folder.url], Path(draft), responses=responses)
+        Location.of(draft).copy_files_to(report)
+    console.print(f"The report was moved to {report}")

@@ -1,0 +1,142 @@
+"""Running one job through Inspect."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from typing import Any
+
+from inspect_ai import Task, eval_set
+from inspect_ai.dataset import MemoryDataset
+from inspect_ai.log import EvalLog
+from inspect_ai.model import ModelUsage
+from inspect_ai.solver import TaskState
+
+from wordtrial.assembly import arm_record
+from wordtrial.errors import InputError
+from wordtrial.records import content_hash
+from wordtrial.study.cells import Cell
+from wordtrial.study.jobs import Group, Job
+from wordtrial.study.locks import locked
+from wordtrial.study.pacing import STOPPED, PacedArm, Pacer
+from wordtrial.study.providers import OpenModels, WatchedModel
+from wordtrial.study.spend import Spend
+from wordtrial.study.stored import (
+    MODEL_HASH_KEY,
+    CellKey,
+    StoredLog,
+    TrialKey,
+    read_stored,
+    tidy,
+)
+from wordtrial.study.tally import Tally
+
+FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
+_LOCK_WAIT_SECONDS = 900
+
+
+def run_job(job: Job, tally: Tally, models: OpenModels) -> None:
+    """Run the trials that the job's logs lack, and count them in `tally` as they end."""
+    with ExitStack() as locks:
+        for folder in job.group_folders:
+            # A killed run's workers outlive it for a while.
+            locks.enter_context(locked(folder, wait_seconds=_LOCK_WAIT_SECONDS))
+        _Evaluation(job, tally, models.open(job.model)).run()
+
+
+class _Evaluation:
+    def __init__(self, job: Job, tally: Tally, watched: WatchedModel) -> None:
+        self.job, self.tally, self.watched = job, tally, watched
+        self.failures_in_a_row = 0
+
+    def run(self) -> None:
+        job, watched = self.job, self.watched
+        stored = tidy(read_stored(job.folder), job.trials)
+        tasks = [task for group in job.groups for task in self._tasks(group, stored)]
+        watched.watch(self._count_usage, job.prices)
+        settings: dict[str, Any] = {**job.model.reply_settings, **job.transport}
+        _, logs = eval_set(
+            tasks,
+            model=watched.model,
+            log_dir=job.folder.url,
+            log_dir_allow_dirty=True,  # logs of removed or edited cells stay where they are
+            log_format="eval",
+            log_buffer=job.trials_per_save,
+            log_realtime=job.trials_per_save > 1,  # its database holds what is not yet saved
+            max_tasks=len(tasks),
+            max_samples=job.trials_at_once,
+            max_connections=job.connections,
+            fail_on_error=True,  # or else a failed trial would never be run again
+            continue_on_fail=True,
+            retry_attempts=1,  # each call has its own retries
+            retry_immediate=False,
+            retry_cleanup=False,  # `tidy` first checks that nothing is lost
+            display="none",
+            score_display=False,
+            ctl_server=False,
+            **settings,
+        )
+        self.tally.stop(watched.refusal or self._crash(logs))
+
+    def _tasks(self, group: Group, stored: dict[CellKey, StoredLog]) -> list[Task]:
+        every_trial = {trial for cell in group for trial in cell.trials}
+        pacer = Pacer(
+            sorted(every_trial, key=lambda trial: (trial[1], self._rank(trial[0]))),
+            lead=self.job.trials_at_once,
+            may_begin=self._may_begin,
+            halted=self._is_halted,
+        )
+        tasks = []
+        for cell in group:
+            log = stored.get(cell.key)
+            arm = pacer.arm(cell.trials - log.finished.keys() if log else cell.trials)
+            tasks.append(self._task(cell, arm, failed_before=log.failed if log else ()))
+        return tasks
+
+    def _rank(self, sample_id: object) -> str:
+        return content_hash(self.job.seed, self.job.model.label, str(sample_id))
+
+    def _may_begin(self, begun: int) -> bool:
+        return self.tally.stop_reason is None and not (self.job.probe and begun)
+
+    def _is_halted(self) -> bool:
+        return self.watched.refusal is not None or self.job.model.label in self.tally.given_up
+
+    def _task(self, cell: Cell, arm: PacedArm, failed_before: Collection[TrialKey]) -> Task:
+        task = cell.build()
+        if arm_record(task).fingerprint != cell.record.fingerprint:
+            raise InputError(
+                f"{cell.task.name} is not what it was when the run began. Was a file edited, or "
+                "does a worker have another version of it?"
+            )
+        own_cleanup = task.cleanup
+
+        async def cleanup(state: TaskState) -> None:
+            arm.trial_ended()
+            if state.scores:
+                self.tally.finished += 1
+                self.failures_in_a_row = 0
+            elif (str(state.sample_id), state.epoch) not in failed_before:
+                # Trials that fail every time must not bar the way to the rest.
+                self.failures_in_a_row += 1
+                if self.failures_in_a_row >= FAILURES_IN_A_ROW:
+                    self.tally.given_up.add(cell.model.label)
+            if own_cleanup:
+                await own_cleanup(state)
+
+        samples = sorted(task.dataset, key=lambda sample: self._rank(sample.id))
+        task.dataset = MemoryDataset(samples, task.dataset.name, task.dataset.location)
+        task.version = f"{task.version}+{cell.model.hash}"
+        task.metadata = {**(task.metadata or {}), MODEL_HASH_KEY: cell.model.hash}
+        task.model = None  # another package's task may name its own
+        task.early_stopping, task.cleanup = arm, cleanup
+        return task
+
+    def _count_usage(self, usage: ModelUsage) -> None:
+        self.tally.spend += Spend.of(self.job.model.model, usage, self.job.prices)
+
+    def _crash(self, logs: list[EvalLog]) -> str | None:
+        """The error of an arm that broke down as a whole, as when its log cannot be written."""
+        errors = [log.error.message for log in logs if log.error]
+        for error in errors:
+            if STOPPED not in error:
+                return f"Cannot go on in {self.job.folder}: {self.watched.redactor.text(error)}"
+        return None

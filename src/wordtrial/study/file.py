@@ -1,0 +1,112 @@
+"""A study file, as the user writes it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from wordtrial.assembly import TASK_NAMES, ItemOptions
+from wordtrial.assembly.options import Temperatures
+from wordtrial.errors import InputError, unknown
+from wordtrial.files import UserModel, check_format, read_yaml, validated
+from wordtrial.records import CONTROL, Direction, Protocol
+from wordtrial.study.models import ModelEntry
+from wordtrial.study.validation import ValidationSettings
+
+FORMAT = 1
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _true_means_defaults(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+class TaskEntry(ItemOptions):
+    """One entry of a study's `tasks`. A plain string is taken as the task's name."""
+
+    task: str
+    name: str | None = Field(default=None, min_length=1)
+    args: dict[str, Any] = Field(default_factory=dict)
+    score: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_plain_name(cls, given: Any) -> Any:
+        given = {"task": given} if isinstance(given, str) else given
+        if isinstance(given, dict) and isinstance(given.get("task"), str):
+            return given | {"task": given["task"].removeprefix("wordtrial/")}
+        return given
+
+    @model_validator(mode="after")
+    def _options_fit_the_task(self) -> Self:
+        if not self.is_foreign and self.task not in TASK_NAMES:
+            others = "Name another package's task as package/task, or a local one as file.py@task."
+            raise ValueError(f"{unknown('task', self.task, TASK_NAMES)} {others}")
+        if self.is_foreign:
+            for key in sorted(self.model_fields_set & ItemOptions.model_fields.keys()):
+                raise ValueError(f"{self.task} brings its own items: put `{key}` under `args`")
+        else:
+            for key in sorted(self.model_fields_set & {"args", "score"}):
+                raise ValueError(f"`{key}` is only for another package's task, not {self.task}")
+        return self
+
+    @property
+    def is_foreign(self) -> bool:
+        return "/" in self.task or "@" in self.task
+
+    @property
+    def label(self) -> str:
+        return self.name or self.task.replace("@", "/").rpartition("/")[2]
+
+
+class CapEntry(UserModel):
+    tokens: int | None = Field(default=None, ge=1)
+    cost: float | None = Field(default=None, gt=0)
+
+
+Models = Annotated[tuple[ModelEntry, ...], BeforeValidator(_as_list)]
+
+
+class StudyFile(UserModel):
+    """The keys of a study file. docs/studies.md describes each."""
+
+    format: int = FORMAT
+    name: str = Field(min_length=1)
+    description: str = ""
+    models: Models = ()
+    conditions: Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    tasks: Annotated[tuple[TaskEntry, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    temperatures: Temperatures | None = None
+    baseline: str = CONTROL
+    system_prompt: str | None = None
+    protocol: Protocol = "default"
+    max_tokens: int | None = Field(default=None, ge=1)
+    retries: int | dict[str, int] | None = None
+    seed: int = 42
+
+    translators: Models = ()
+    translator: Models = ()
+    judge: ModelEntry | None = None
+    rewrite_attempts: int | None = Field(default=None, ge=1)
+    rewrites: dict[str, str | dict[str, str]] = Field(default_factory=dict)
+    validation: Annotated[ValidationSettings | None, BeforeValidator(_true_means_defaults)] = None
+
+    primary: Annotated[tuple[str | tuple[str, str], ...], BeforeValidator(_as_list)] = ()
+    predictions: dict[str, dict[str, Direction]] = Field(default_factory=dict)
+    margin_pp: float | None = Field(default=None, gt=0, lt=100)
+    depth_order: tuple[str, ...] = ()
+
+    prices: str | None = None
+    cap: CapEntry = CapEntry()
+
+
+def read_study_file(path: Path) -> StudyFile:
+    """The checked content of a study file. Without a `name`, it takes the file's."""
+    content = read_yaml(path)
+    check_format(content.get("format", FORMAT), FORMAT, path)
+    if "translator" in content and "translators" in content:
+        raise InputError(f"{path}: give `translator` or `translators`, not both.")
+    return validated(StudyFile, {"name": path.stem} | content, path)

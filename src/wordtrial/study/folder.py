@@ -1,0 +1,97 @@
+"""A study's folder, on a local disk or on S3."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import fsspec
+
+from wordtrial.records import content_hash
+
+_PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_+-]*(\.[a-z0-9_+-]+)*")
+_LONGEST_NAME = 80
+
+
+def file_name(name: str) -> str:
+    """A name that is safe on any disk, and that no other name shares even if case is ignored."""
+    dashed = name.replace("/", "--")
+    if "--" not in name and _PLAIN_NAME.fullmatch(dashed) and len(dashed) <= _LONGEST_NAME:
+        return dashed
+    readable = re.sub(r"[^A-Za-z0-9.+_-]+", "-", dashed).strip(".-")[:_LONGEST_NAME]
+    return f"{readable}-{content_hash(name)[:6]}".lstrip("-")
+
+
+@dataclass(frozen=True)
+class Location:
+    """An absolute path or a URL."""
+
+    url: str
+
+    @classmethod
+    def of(cls, given: str | Path) -> "Location":
+        text = str(given).removeprefix("file://")
+        return cls(text.rstrip("/") if "://" in text else str(Path(text).expanduser().resolve()))
+
+    def __truediv__(self, name: str) -> "Location":
+        return Location(f"{self.url}/{name}")
+
+    def __str__(self) -> str:
+        return self.url
+
+    @property
+    def is_local(self) -> bool:
+        return "://" not in self.url
+
+    @property
+    def name(self) -> str:
+        return Path(self.url).name
+
+    @property
+    def fs(self) -> Any:
+        filesystem = fsspec.core.url_to_fs(self.url)[0]
+        filesystem.invalidate_cache()  # other processes write here too
+        return filesystem
+
+    def exists(self) -> bool:
+        return bool(self.fs.exists(self.url))
+
+    def files(self) -> list[str]:
+        """The paths of the files below, relative to this folder."""
+        filesystem, root = fsspec.core.url_to_fs(self.url)
+        filesystem.invalidate_cache()
+        return [path.removeprefix(root).lstrip("/") for path in filesystem.find(root)]
+
+    def read(self) -> bytes:
+        return bytes(self.fs.cat_file(self.url))
+
+    def write(self, data: bytes) -> None:
+        """Replace the file whole, or not at all."""
+        if not self.is_local:
+            self.fs.pipe_file(self.url, data)
+            return
+        path = Path(self.url)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def move(self, target: "Location") -> None:
+        if self.is_local:
+            Path(target.url).parent.mkdir(parents=True, exist_ok=True)
+            Path(self.url).replace(target.url)
+        else:
+            self.fs.cp_file(self.url, target.url)
+            self.remove()
+
+    def remove(self) -> None:
+        self.fs.rm_file(self.url)
+
+    def copy_files_to(self, target: "Location", suffix: str = "") -> None:
+        for name in self.files():
+            if name.endswith(suffix):
+                (target / name).write((self / name).read())

@@ -1,0 +1,115 @@
+"""A model as a study names it."""
+
+import re
+from typing import Any, Self
+
+from inspect_ai.model import GenerateConfig
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from wordtrial.errors import invalid, unknown
+from wordtrial.files import UserModel
+from wordtrial.records import content_hash
+
+TRANSPORT_SETTINGS = frozenset(
+    {
+        "attempt_timeout",
+        "batch",
+        "cache",
+        "cache_prompt",
+        "max_connections",
+        "max_retries",
+        "stream_idle_timeout",
+        "timeout",
+    }
+)
+"""Settings that change how a call travels, never what the model replies."""
+
+_REFUSED_SETTINGS = {
+    "adaptive_connections": "a study shares a fixed limit among its arms: set max_connections",
+    "num_choices": "each trial is one reply: list more `temperatures`",
+    "system_message": "give it as the study's `system_prompt`, so that it is recorded",
+}
+_LOCAL_PROVIDERS = ("hf", "vllm", "sglang", "transformer_lens", "nnterp")
+_CREDENTIAL = re.compile(
+    r"key(_id)?$|secret|password|authorization|(?<!bos_)(?<!eos_)(?<!pad_)token(_bedrock)?$",
+    re.IGNORECASE,
+)
+
+
+def is_credential(name: str) -> bool:
+    """Whether a variable, header or argument of this name holds a secret."""
+    return _CREDENTIAL.search(name) is not None
+
+
+def _without_credentials(value: object) -> object:
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: _without_credentials(inner)
+        for name, inner in value.items()
+        if not is_credential(str(name))
+    }
+
+
+class ModelEntry(UserModel):
+    """One entry of a study's `models`. A plain string is taken as the model's name."""
+
+    model: str
+    given_label: str | None = Field(default=None, alias="label", min_length=1)
+    tier: str | None = None
+    args: dict[str, Any] = Field(default_factory=dict)
+    settings: dict[str, Any] = Field(default_factory=dict)
+    base_url: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_plain_name(cls, given: Any) -> Any:
+        return {"model": given} if isinstance(given, str) else given
+
+    @field_validator("model")
+    @classmethod
+    def _names_a_provider(cls, model: str) -> str:
+        provider, _, name = model.partition("/")
+        if not (provider and name):
+            raise ValueError(f"write {model!r} as provider/name, such as openai/gpt-4o")
+        return model
+
+    @model_validator(mode="after")
+    def _settings_are_inspects(self) -> Self:
+        for name in self.settings:
+            if name in _REFUSED_SETTINGS:
+                raise ValueError(f"{name} cannot be a model's setting; {_REFUSED_SETTINGS[name]}")
+            if name not in GenerateConfig.model_fields:
+                valid = GenerateConfig.model_fields.keys() - _REFUSED_SETTINGS
+                raise unknown("setting", name, valid)
+        try:
+            GenerateConfig(**self.settings)
+        except ValidationError as error:
+            raise invalid("settings", error) from error
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.given_label or self.model
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition("/")[0]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether opening the model loads its weights on this machine."""
+        return self.provider in _LOCAL_PROVIDERS and self.base_url is None
+
+    @property
+    def reply_settings(self) -> dict[str, Any]:
+        """The settings that shape replies."""
+        checked = GenerateConfig(**self.settings).model_dump(mode="json", exclude_none=True)
+        return {name: value for name, value in checked.items() if name not in TRANSPORT_SETTINGS}
+
+    @property
+    def hash(self) -> str:
+        """Changes with anything that shapes replies; not with connections, keys or the URL."""
+        return content_hash(
+            self.model, _without_credentials(self.args), _without_credentials(self.reply_settings)
+        )

@@ -1,0 +1,125 @@
+"""The plan as first run, and what has changed since."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from wordtrial.errors import InputError
+from wordtrial.files import check_format, validated
+from wordtrial.records import FORMAT, STUDY_RECORD_FILE, CellRecord, PlanRecord, StudyRecord
+from wordtrial.study.folder import Location
+from wordtrial.study.study import Study
+
+_ANALYSIS_FIELDS = {
+    "baseline": "baseline",
+    "margin_pp": "equivalence margin",
+    "primary": "primary contrasts",
+    "predictions": "predictions",
+    "depth_order": "depth order",
+    "tiers": "tiers",
+}
+
+
+def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
+    file = study.file
+    return PlanRecord(
+        recorded=datetime.now(UTC).isoformat(timespec="seconds"),
+        baseline=study.baseline,
+        margin_pp=file.margin_pp,
+        primary=study.primary,
+        predictions={study.arm_name(c, "predictions"): d for c, d in file.predictions.items()},
+        depth_order=[study.arm_name(spec, "depth_order") for spec in file.depth_order],
+        tiers={model.label: model.tier for model in study.models if model.tier},
+        cells=list(cells),
+    )
+
+
+def read_record(folder: Location) -> StudyRecord | None:
+    location = folder / STUDY_RECORD_FILE
+    if not location.exists():
+        return None
+    try:
+        content = json.loads(location.read())
+        check_format(content.get("format"), FORMAT, location)
+    except (json.JSONDecodeError, UnicodeDecodeError, AttributeError) as error:
+        raise InputError(
+            f"{location} is damaged. Restore it, or delete it and lose the first plan."
+        ) from error
+    return validated(StudyRecord, content, location)
+
+
+def write_record(folder: Location, record: StudyRecord) -> None:
+    (folder / STUDY_RECORD_FILE).write(record.model_dump_json(indent=1).encode())
+
+
+def revised(record: StudyRecord, plan: PlanRecord) -> StudyRecord:
+    """The record with `plan` as its current plan, and each departure noted."""
+    changes = list(_changes(record.current, plan))
+    if not changes:
+        plan = plan.model_copy(update={"recorded": record.current.recorded})
+    extended = record.reported and not _identities(plan) <= _identities(record.current)
+    return record.model_copy(
+        update={
+            "current": plan,
+            "changes": record.changes + [f"{plan.recorded[:10]}: {text}" for text in changes],
+            "extended_after_report": record.extended_after_report or extended,
+        }
+    )
+
+
+def _main_cells(plan: PlanRecord) -> dict[tuple[str, ...], CellRecord]:
+    """Validation cells follow from the results, so they are no departure from a plan."""
+    main = (cell for cell in plan.cells if cell.stage == "main")
+    return {(cell.model, cell.task, cell.condition, cell.translator): cell for cell in main}
+
+
+def _identities(plan: PlanRecord) -> set[tuple[str, ...]]:
+    return {(cell.model, cell.model_hash, cell.fingerprint) for cell in _main_cells(plan).values()}
+
+
+def _changes(old: PlanRecord, new: PlanRecord) -> Iterator[str]:
+    before, after = _main_cells(old), _main_cells(new)
+    listed = []
+    for place, factor in enumerate(("model", "task", "condition", "translator")):
+        was, now = ({key[place] for key in cells} - {""} for cells in (before, after))
+        listed += [f"Added the {factor} {name}." for name in sorted(now - was)]
+        listed += [f"Removed the {factor} {name}." for name in sorted(was - now)]
+    if not listed and before.keys() != after.keys():
+        listed.append(f"The study went from {len(before)} cells to {len(after)}.")
+    yield from listed
+
+    edits = defaultdict(set)
+    for key in before.keys() & after.keys():
+        for what, name in _edits(before[key], after[key]):
+            edits[what].add(name)
+    for what in sorted(edits):
+        yield f"Changed {what} {', '.join(sorted(edits[what]))}."
+
+    for field, words in _ANALYSIS_FIELDS.items():
+        earlier, later = getattr(old, field), getattr(new, field)
+        if earlier != later:
+            yield f"Changed the {words} from {_in_words(earlier)} to {_in_words(later)}."
+
+
+def _edits(old: CellRecord, new: CellRecord) -> Iterator[tuple[str, str]]:
+    if old.model_hash != new.model_hash:
+        yield "the name or settings of", new.model
+    if old.items_hash != new.items_hash:
+        yield "the items of", new.task
+    if old.prompt_hash != new.prompt_hash:
+        yield "the prompt of", new.condition
+    same_texts = (old.items_hash, old.prompt_hash) == (new.items_hash, new.prompt_hash)
+    if same_texts and old.fingerprint != new.fingerprint:
+        rewrites = "rewrites, " if new.translator else ""
+        yield f"the {rewrites}temperatures, token cap, retries or checks of", new.condition
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        value = [f"{key} ({_in_words(inner)})" for key, inner in value.items()]
+    if isinstance(value, tuple):
+        return " against ".join(value)
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value)) or "none"
+    return "none" if value is None else str(value)

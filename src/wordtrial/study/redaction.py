@@ -1,0 +1,56 @@
+"""Keeping API keys out of logs and messages, even when a provider's error repeats them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from wordtrial.study.models import is_credential
+
+REDACTED = "[redacted]"
+_SHORTEST_SECRET = 8  # a placeholder such as "local" is also an ordinary word
+
+
+def _credentials(values: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _credentials(value)
+        elif isinstance(value, str) and is_credential(str(name)):
+            yield value.removeprefix("Bearer ").strip()
+
+
+class Redactor:
+    """Removes the credentials found in the environment and in the given settings."""
+
+    def __init__(self, *settings: Mapping[str, Any]) -> None:
+        found = {secret for values in (os.environ, *settings) for secret in _credentials(values)}
+        long_enough = [secret for secret in found if len(secret) >= _SHORTEST_SECRET]
+        self._secrets = sorted(long_enough, key=len, reverse=True)
+
+    def text(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, REDACTED)
+        return text
+
+    def value(self, value: Any) -> Any:
+        """A JSON-like value with each of its strings redacted."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, bytes):
+            return self.text(value.decode("latin-1")).encode("latin-1")
+        if isinstance(value, dict):
+            return {self.value(key): self.value(inner) for key, inner in value.items()}
+        if type(value) in (list, tuple):
+            return type(value)(self.value(inner) for inner in value)
+        return value
+
+    def error(self, error: BaseException) -> None:
+        """Redact an error and its causes in place: its type decides whether it is retried."""
+        seen: set[int] = set()
+        link: BaseException | None = error
+        while link is not None and id(link) not in seen:
+            seen.add(id(link))
+            with suppress(AttributeError):  # some errors are read-only
+                link.args = self.value(link.args)
+                vars(link).update(self.value(vars(link)))
+            link = link.__cause__ or link.__context__

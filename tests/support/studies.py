@@ -1,0 +1,100 @@
+"""Small studies on numbered sums, and `wordtrial run` in this process or in a child."""
+
+import json
+import re
+import subprocess
+import time
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import yaml
+from typer.testing import CliRunner
+
+from tests.support.commands import command_line
+from wordtrial.errors import InputError
+
+CONDITIONS = ["control", "neutral_ban"]
+
+
+def write_items(path, count):
+    rows = [
+        {"id": f"q{n}", "question": f"What is {n} plus 1?", "answer": n + 1} for n in range(count)
+    ]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def write_study(folder, items=3, **keys):
+    """A study of `items` sums, with `keys` added or replaced. A key set to None is left out."""
+    if items:
+        write_items(folder / "sums.jsonl", items)
+    content = {
+        "format": 1,
+        "name": "sums",
+        "models": ["openai/gpt-4o"],
+        "conditions": CONDITIONS,
+        "tasks": [{"task": "custom", "items": "sums.jsonl"}],
+        "temperatures": [0, 0.7],
+    } | keys
+    path = folder / "study.yaml"
+    path.write_text(yaml.safe_dump({k: v for k, v in content.items() if v is not None}))
+    return path
+
+
+def number_in(request):
+    return int(re.search(r"\d+", request.user)[0])
+
+
+def answer_sum(request):
+    """Right, except for every third sum under a ban."""
+    number = number_in(request)
+    slips = number % 3 == 0 and "basically" in request.system
+    return f"Adding one.\nANSWER: {number + 1 + slips}"
+
+
+def trial_of(request):
+    return request.model, request.system, request.user, request.body.get("seed")
+
+
+def repeated_calls(server):
+    return sum(count - 1 for count in Counter(map(trial_of, server.requests)).values())
+
+
+@dataclass
+class Result:
+    code: int
+    output: str
+
+
+def run_study(study, *arguments, log_dir=None):
+    """`wordtrial run` in this process. By default the folder is `out`, beside the study file."""
+    from wordtrial.cli import EXIT_BAD_INPUT, app
+
+    command = ["run", study, "--log-dir", log_dir or study.parent / "out", *arguments]
+    result = CliRunner().invoke(app, list(map(str, command)))
+    if isinstance(result.exception, InputError):
+        return Result(EXIT_BAD_INPUT, result.output + result.exception.message)
+    if result.exception and not isinstance(result.exception, SystemExit):
+        raise result.exception
+    return Result(result.exit_code, result.output)
+
+
+@contextmanager
+def running(study, *arguments, log_dir=None, **popen):
+    """`wordtrial run` as a child process, which is killed at the end if it still runs."""
+    folder = log_dir or study.parent / "out"
+    command = command_line("wordtrial", "run", study, "--log-dir", folder, *arguments)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **popen
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
