@@ -1,0 +1,120 @@
+"""The items that each arm changed most, with a reply from either side."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from wordtrial.analysis.default.items import item_changes
+from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.loading import read_replies
+from wordtrial.analysis.report.passages import Passage, shortened, with_violations, word_diff
+from wordtrial.errors import InputError
+from wordtrial.language import Ban, builtin_ban, builtin_ban_names
+
+PER_DIRECTION = 2  # for each arm
+
+
+@dataclass(frozen=True)
+class Reply:
+    condition: str
+    facts: str
+    text: Passage
+
+
+@dataclass(frozen=True)
+class Example:
+    condition: str
+    task: str
+    item: str
+    change_pp: float
+    model: str
+    question: Passage
+    rewritten: bool  # whether `question` is a diff of the original and its rewrite
+    replies: tuple[Reply, Reply]  # the baseline's, then the arm's
+
+
+def examples(trials: pd.DataFrame, design: Design) -> list[Example]:
+    ranked = item_changes(trials, design)
+    most = ranked.groupby(["condition", ranked["change_pp"] > 0]).head(PER_DIRECTION)
+    changes = most[["condition", "task", "item", "change_pp"]].to_numpy()
+    rows = [row for arm, task, item, _ in changes for row in _pair(trials, design, arm, task, item)]
+    chosen = trials.loc[rows].reset_index(drop=True)
+    try:
+        texts = read_replies(chosen)
+    except InputError as error:  # such as a saved trial table whose logs have since moved
+        raise UnsupportedError(str(error)) from error
+    records: list[Any] = chosen.assign(**{name: texts[name] for name in texts}).to_dict("records")
+    return [
+        _example(control, treated, change, design)
+        for (*_, change), control, treated in zip(changes, records[::2], records[1::2], strict=True)
+    ]
+
+
+def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) -> list[int]:
+    """The rows of a baseline and a treated trial that show the change, on one model."""
+    rows = trials[(trials["item"] == item) & (trials["task"] == task)]
+    control, treated = (rows[rows["condition"] == name] for name in (design.baseline, arm))
+    before, after = (side.groupby("model")["correct"].mean() for side in (control, treated))
+    by_model = after - before
+    direction = 1 if by_model.mean() > 0 else -1
+    model = (direction * by_model).idxmax()
+    control, treated = (side[side["model"] == model] for side in (control, treated))
+    return [
+        int((direction * control["correct"]).idxmin()),
+        int((direction * treated["correct"]).idxmax()),
+    ]
+
+
+def _bans(condition: str, design: Design) -> list[Ban]:
+    if condition in design.arms:
+        return design.arms[condition][0].bans
+    return [builtin_ban(part) for part in condition.split("+") if part in builtin_ban_names()]
+
+
+def _text(trial: dict[str, Any], name: str) -> str:
+    return "" if pd.isna(trial.get(name)) else str(trial[name])
+
+
+def _facts(trial: dict[str, Any]) -> str:
+    outcome = {0: "wrong", 1: "right"}.get(trial["correct"], f"scored {trial['correct']:.2f}")
+    facts = [f"trial {trial['trial']}", outcome]
+    if trial.get("answered") == 0:
+        facts.append("no readable answer")
+    if answer := _text(trial, "answer"):
+        facts.append(f"answered {answer}")
+    if (key := _text(trial, "target")) and trial["correct"] != 1:
+        facts.append(f"the key is {key}")
+    if trial.get("cut_off") == 1:
+        facts.append("cut off")
+    if not _text(trial, "response").strip():
+        facts.append("no text")
+    return ", ".join(facts)
+
+
+def _example(
+    control: dict[str, Any], treated: dict[str, Any], change: float, design: Design
+) -> Example:
+    def reply(trial: dict[str, Any]) -> Reply:
+        # The arm's ban is marked in the baseline's reply too, to show what it had to remove.
+        bans = [*_bans(treated["condition"], design), *_bans(trial["condition"], design)]
+        text = with_violations(_text(trial, "response"), bans)
+        return Reply(trial["condition"], _facts(trial), text)
+
+    after = _text(treated, "rewritten_text") or _text(control, "source_text")
+    before = _text(control, "rewritten_text") or _text(treated, "source_text")
+    question: Passage = []
+    if before != after:
+        question = word_diff(before, after)
+    elif asked := _text(treated, "user_message"):
+        question = [("", shortened(asked))]
+    return Example(
+        condition=treated["condition"],
+        task=treated["task"],
+        item=treated["item"],
+        change_pp=change,
+        model=treated["model"],
+        question=question,
+        rewritten=before != after,
+        replies=(reply(control), reply(treated)),
+    )

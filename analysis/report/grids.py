@@ -1,0 +1,88 @@
+"""An analysis's table as a page shows it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from wordtrial.analysis.report.cells import BLANK, column_text, header, interval, is_numeric
+
+MAX_ROWS = 300  # the CSV file has the rest
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    cells: list[str]
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Column]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    @property
+    def hidden_rows(self) -> int:
+        return max(len(self) - MAX_ROWS, 0)
+
+    @property
+    def rows(self) -> list[list[tuple[Column, str]]]:
+        shown = range(min(len(self), MAX_ROWS))
+        return [[(column, column.cells[row]) for column in self.columns] for row in shown]
+
+
+Layout = Callable[[pd.DataFrame], Grid]
+
+
+def plain(table: pd.DataFrame) -> Grid:
+    """Every column that has a value, with each interval's two ends in one cell."""
+    remaining = {str(name): values for name, values in table.items()}
+    columns = []
+    while remaining:
+        name = next(iter(remaining))
+        values = remaining.pop(name)
+        upper = re.sub(r"(^|_)low(_|$)", r"\1high\2", name)
+        if (values.isna() | values.isin([""])).all():
+            continue
+        if upper in remaining:
+            columns.append(_interval_column(name, values, remaining.pop(upper)))
+        else:
+            columns.append(Column(header(name), column_text(name, values), is_numeric(values)))
+    return Grid(columns)
+
+
+def _interval_column(name: str, low: pd.Series, high: pd.Series) -> Column:
+    if name.endswith("_pp"):
+        return Column("95% interval", list(map(interval, low, high)), numeric=True)
+    ends = zip(column_text(name, low), column_text(name, high), strict=True)
+    cells = [BLANK if BLANK in pair else " to ".join(pair) for pair in ends]
+    return Column("95% interval", cells, numeric=True)
+
+
+def without(*names: str) -> Layout:
+    """Leaves these columns to the CSV file."""
+    return lambda table: plain(table.drop(columns=list(names), errors="ignore"))
+
+
+def crossed(rows: list[str], across: str, value: str, aside: str) -> Layout:
+    """A column for each value of `across`, whose cells read "value (aside)"."""
+
+    def layout(table: pd.DataFrame) -> Grid:
+        values, asides = (column_text(name, table[name]) for name in (value, aside))
+        keys = zip(*(table[name] for name in rows), strict=True)
+        cells: dict[str, dict[tuple[object, ...], str]] = {}
+        for key, name, main, beside in zip(keys, table[across], values, asides, strict=True):
+            cells.setdefault(str(name), {})[key] = main if beside == BLANK else f"{main} ({beside})"
+        labels = table[rows].drop_duplicates()
+        order = list(labels.itertuples(index=False, name=None))
+        columns = [
+            Column(name, [found.get(key, BLANK) for key in order], numeric=True)
+            for name, found in cells.items()
+        ]
+        return Grid(plain(labels).columns + columns)
+
+    return layout

@@ -1,0 +1,84 @@
+"""From logs or trial tables to a folder that holds the report."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike, fspath
+
+import pandas as pd
+
+from wordtrial.analysis.loading import load
+from wordtrial.analysis.report.folder import ReportFolder
+from wordtrial.analysis.report.page import build_page
+from wordtrial.analysis.report.rendering import HTML, MARKDOWN, TRIALS, render
+from wordtrial.errors import InputError
+
+Location = str | PathLike[str]
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """What `write_report` wrote."""
+
+    html: str
+    """The path or URL of report.html."""
+    tables: Mapping[str, pd.DataFrame]
+    """By name, the tables that the data supports, such as `effects` and `warnings`."""
+    summary: tuple[str, ...]
+    """The study's size, then what was planned and changed, or why there is no verdict."""
+    left_out: tuple[str, ...]
+    """A sentence for whatever was in the sources and is not in the analysis."""
+    failures: tuple[str, ...]
+    """A line for each part that met an unexpected error. The report shows them too."""
+
+
+def write_report(
+    sources: Location | Iterable[Location],
+    out: Location,
+    *,
+    columns: Mapping[str, str] | None = None,
+    responses: bool = False,
+    baseline: str | None = None,
+    margin_pp: float | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Analyse the trials, and write report.html, report.md, trials.csv, tables and figures.
+
+    Args:
+        sources: Logs, folders of logs, study folders or trial tables.
+        out: A local folder or an fsspec URL. An earlier report in it is replaced.
+        columns: Our column names, mapped to a trial table's own.
+        responses: Whether to read every reply's text, for the analyses that need it.
+        baseline: The arm to compare with. By default the study's, or else `control`.
+        margin_pp: The margin for "no effect", in points. By default the study's, or else 3.
+        progress: Called with the name of a stage, its steps done and its steps in all.
+    """
+    named = [sources] if isinstance(sources, str | PathLike) else list(sources)
+    tell = progress or (lambda stage, done, steps: None)
+    folder = ReportFolder(fspath(out))
+    if any(folder.holds(TRIALS, fspath(source)) for source in named):
+        raise InputError(f"The report would overwrite {folder.address(TRIALS)}, its own source.")
+    folder.refuse_to_overwrite([HTML, MARKDOWN, TRIALS])  # now, and not after the wait
+
+    loaded = load(
+        named,
+        columns=columns,
+        responses=responses,
+        baseline=baseline,
+        margin_pp=margin_pp,
+        progress=partial(tell, "Reading"),
+    )
+    page = build_page(loaded, partial(tell, "Analysing"))
+    tell("Writing", 0, 1)
+    folder.write(render(page, loaded.trials))
+    tell("Writing", 1, 1)
+
+    no_verdict = [] if page.verdicts.value else [f"There is no verdict: {page.verdicts.reason}."]
+    return Report(
+        html=folder.address(HTML),
+        tables=page.tables,
+        summary=(page.scope, page.plan, *page.changes, *no_verdict),
+        left_out=page.left_out,
+        failures=tuple(page.failures),
+    )

@@ -1,0 +1,158 @@
+"""`wordtrial report`: logs or a trial table become a report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wordtrial.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import Console
+
+    from wordtrial.analysis.report import Report
+    from wordtrial.analysis.report.writing import Progress
+
+ACCURACY_COLUMNS = ("condition", "accuracy_pct", "answered_pct", "trials")
+EFFECT_COLUMNS = ("condition", "effect_pp", "low_pp", "high_pp", "p_adjusted", "verdict")
+
+
+def report(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Logs, folders of logs, study folders or trial tables, as paths or URLs.",
+        ),
+    ],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The report's folder, or a URL.")],
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OURS=THEIRS", help="A trial table's name for one of our columns."),
+    ] = None,
+    responses: Annotated[
+        bool, typer.Option("--responses", help="Also run the analyses that read every reply.")
+    ] = False,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="ARM", help="The arm to compare with: the study's, or control."),
+    ] = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(metavar="POINTS", help='The margin for "no effect": the study\'s, or 3.'),
+    ] = None,
+) -> None:
+    """Analyse logs or a trial table, and write the report."""
+    columns = _column_names(column or [])
+    build_and_show(sources, out, responses, columns=columns, baseline=baseline, margin_pp=margin)
+
+
+def _column_names(pairs: Sequence[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs:
+        ours, _, theirs = (part.strip() for part in pair.partition("="))
+        if not ours or not theirs:
+            raise InputError(f"--column takes OURS=THEIRS, as in item=item_id, but got {pair!r}.")
+        if names.setdefault(ours, theirs) != theirs:
+            raise InputError(f"--column maps {ours} twice: to {names[ours]} and to {theirs}.")
+    return names
+
+
+def build_and_show(
+    sources: Sequence[str | PathLike[str]],
+    out: str | PathLike[str],
+    responses: bool = False,
+    *,
+    columns: Mapping[str, str] | None = None,
+    baseline: str | None = None,
+    margin_pp: float | None = None,
+) -> "Report":
+    """Write the report while showing progress, then print its headline and where it is."""
+    from rich.console import Console
+
+    with _progress_display() as progress:
+        from wordtrial.analysis.report import write_report
+
+        written = write_report(
+            sources,
+            out,
+            columns=columns,
+            responses=responses,
+            baseline=baseline,
+            margin_pp=margin_pp,
+            progress=progress,
+        )
+    _show(written, Console(markup=False, emoji=False, highlight=False))
+    return written
+
+
+@contextmanager
+def _progress_display() -> Iterator["Progress"]:
+    """A bar on a terminal, and elsewhere a line for each stage."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, highlight=False)
+    stages: set[str] = set()
+    with Progress(console=console, transient=True, disable=not console.is_interactive) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def show(stage: str, done: int, steps: int) -> None:
+            if stage not in stages:
+                stages.add(stage)
+                bar.reset(task, description=stage, total=steps)
+                if not console.is_interactive:
+                    console.print(f"{stage} ...")
+            bar.update(task, completed=done)
+
+        yield show
+
+
+def _printable(text: str, console: "Console") -> str:
+    """In the output's encoding, without the control characters that could command a terminal."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text).replace("−", "-")
+    return text.encode(console.encoding, errors="replace").decode(console.encoding)
+
+
+def _show(written: "Report", console: "Console") -> None:
+    def say(text: str, style: str = "") -> None:
+        console.print(_printable(text, console), style=style, soft_wrap=True)
+
+    for line in written.summary:
+        say(line)
+    if (accuracy := written.tables.get("accuracy")) is not None:
+        _print_table(accuracy.reindex(columns=ACCURACY_COLUMNS), console)
+    if (effects := written.tables.get("effects")) is not None:
+        baseline, margin = effects[["reference", "margin_pp"]].iloc[0]
+        say(f'Effects against {baseline}. "No effect" means within {margin:g} points.', "bold")
+        _print_table(effects[[*EFFECT_COLUMNS, "items_needed"]], console)
+    if (warnings := written.tables.get("warnings")) is not None:
+        for code, message, advice in warnings[["code", "message", "advice"]].to_numpy():
+            say(f"Warning ({code}): {message} {advice}", "yellow")
+        if warnings.empty:
+            say("No warnings.")
+    for note in written.left_out:
+        say(note, "yellow")
+    for failure in written.failures:
+        say(f"This part of the report failed: {failure}", "red")
+    say(f"Report: {written.html}", "bold")
+
+
+def _print_table(data: "pd.DataFrame", console: "Console") -> None:
+    from rich.box import SIMPLE_HEAD
+    from rich.table import Table
+
+    from wordtrial.analysis.report.grids import plain
+
+    columns = plain(data).columns
+    table = Table(box=SIMPLE_HEAD, collapse_padding=True)
+    for column in columns:
+        table.add_column(
+            column.header, justify="right" if column.numeric else "left", overflow="fold"
+        )
+    for row in zip(*(column.cells for column in columns), strict=True):
+        table.add_row(*(_printable(cell, console) for cell in row))
+    console.print(table)
