@@ -39,7 +39,7 @@ class Verdict(BaseModel):
 
     judge: str
     rewrite_hash: str
-    flagged: bool | None  # None: the reply held no verdict
+    flagged: bool | None = None  # None: the reply held no verdict
     reply: str
     tokens: int = 0
     cost: float | None = None

@@ -16,6 +16,7 @@ _TITLE_WORDS = """
     Grandpa Inspector Judge King Lady Lieutenant Lord Madam Manager Master Mayor Miss Mister Mom
     Mommy Mother Mr Mrs Ms Mum Nurse Officer Pastor President Prince Princess Principal Prof
     Professor Queen Reverend Senator Sergeant Sheriff Sir Sister Sleuth Teacher Uncle
+    An And But For How If In It Of On The What
 """
 _TITLES = frozenset(_TITLE_WORDS.split())
 _LONGEST_TERM = 4  # words; a longer option is a statement, which the text may reword
