@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wordtrial.scorers.extraction import cues, ending
-from wordtrial.scorers.extraction.commitment import judge
+from wordtrial.scorers.extraction.commitment import is_complete, judge
 from wordtrial.scorers.extraction.context import (
     Context,
     context_of,
@@ -16,10 +16,16 @@ from wordtrial.scorers.extraction.context import (
 from wordtrial.scorers.extraction.lists import join_neighbours
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.options import letters_for, option_mentions
+from wordtrial.scorers.extraction.paraphrase import accused_by_pronoun, reworded_option
 from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
 from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
 
-_LINE_BELOW = re.compile(r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong|[✓✔✅✗✘❌])")
+_LINE_BELOW = re.compile(
+    r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong|[✓✔✅✗✘❌](?!\W*(?:option )?\(?[a-z]\b))"
+)
+_NEXT_ENTRY = re.compile(r"[.\s>•*+(-]{1,12}[a-z][.):]")
+_OPENING = 12  # characters, enough for "## Option ("
+_DIGIT = re.compile(r"\d")
 _AS_WELL = frozenset({"also", "equally", "too"})
 
 
@@ -27,37 +33,57 @@ def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candid
     text = reply.lower
     mentions = join_neighbours(text, option_mentions(reply, choices))
     candidates = shortlist(_last_first(text, mentions, len(letters_for(choices))))
+    if cut_off:
+        # An option alone on the last line may be the start of a list.
+        candidates = [c for c in candidates if c.rule != "stands alone"]
     if firm := firmest(text, candidates, Rank.STATED):
         return firm
-    if cut_off or ending.breaks_off(text, mentions[-1].end if mentions else 0):
-        opening = [candidate for candidate in candidates if candidate.rule == "opens the reply"]
-        return firmest(text, opening, Rank.CONCLUDED) or no_answer("cut off")
+    candidates = sorted([*candidates, *accused_by_pronoun(text, candidates)], key=lambda c: c.start)
     best = firmest(text, candidates, Rank.IMPLIED)
+    if best and best.rule == "opens the reply":
+        return best
+    if cut_off or ending.breaks_off(text, best.end if best else 0):
+        return no_answer("cut off")
     if best and best.rank >= Rank.CONCLUDED:
         return best
+    best = best or reworded_option(text, choices)
     refusal = ending.last_refusal(text, best.end if best else 0)
     if refusal and not any(c.start < refusal[1] and refusal[0] < c.end for c in candidates):
-        return Candidate(Rank.CONCLUDED, *refusal, None, "refusal")
+        return no_answer("refusal")
     return best or _left_standing(text, candidates)
 
 
 def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Candidate]:
     entries = {m.answers for m in mentions if m.labelled and opens_line(text, m.start)}
     for mention in reversed(mentions):
-        context = context_of(text, mention)
+        context = context_of(text, mention.start, mention.end)
         if len(mention.answers) > 1:
             yield _hedge(mention, context, options)
             continue
         listed = context.opens_line and mention.labelled and len(entries) > 1
-        rank, rule = judge(_with_comment(text, mention, context) if listed else context)
-        if listed and _opens_review(mention, context, rank):
-            rank, rule = judge(context._replace(before=[]))
+        rank, rule = judge(context)
+        if listed and (rank is Rank.MENTIONED or _opens_review(mention, context, rank)):
+            rank, rule = judge(_with_comment(text, mention, context._replace(before=[])))
         if rank is Rank.MENTIONED:
             rank, rule = _by_position(text, mention, context, listed)
+        if text.startswith("'s", mention.end):
+            rank, rule = Rank.MENTIONED, "last mention"  # "Ana's brother" is not Ana
+        if rank < Rank.STATED and _is_incidental(text, mention, context):
+            rank = min(rank, Rank.PASSING)
         answer: str | None = mention.answers[0]
-        if rank is Rank.STATED and not _AS_WELL.isdisjoint(context.after[:3]):
+        if rank >= Rank.STATED and not _AS_WELL.isdisjoint(context.predicate[:3]):
             answer, rule = None, "hedge"
         yield Candidate(rank, mention.start, mention.end, answer, rule)
+
+
+def _is_incidental(text: str, mention: Mention, context: Context) -> bool:
+    """A concession ("while Ana had a motive"), or a number that further working follows."""
+    if context.before[:1] in (["while"], ["although"], ["though"]) and "," not in context.before:
+        return True
+    is_number = (
+        not mention.labelled and text[mention.end - 1].isdigit() and mention.start >= _OPENING
+    )
+    return is_number and bool(_DIGIT.search(text, mention.end))
 
 
 def _hedge(mention: Mention, context: Context, options: int) -> Candidate:
@@ -76,9 +102,9 @@ def _opens_review(mention: Mention, context: Context, rank: Rank) -> bool:
 def _with_comment(text: str, mention: Mention, context: Context) -> Context:
     """An entry in a review of the options may be judged in the sentence or line after it."""
     comment = None if context.after else _LINE_BELOW.match(text, mention.end)
-    if comment is None or not cues.ANSWER_NOUNS.isdisjoint(context.before):
+    if comment is None:
         return context
-    return context._replace(after=words(text[comment.end() : sentence_end(text, comment.end())]))
+    return context.followed_by(words(text[comment.end() : sentence_end(text, comment.end())]))
 
 
 def _by_position(text: str, mention: Mention, context: Context, listed: bool) -> tuple[Rank, str]:
@@ -89,16 +115,25 @@ def _by_position(text: str, mention: Mention, context: Context, listed: bool) ->
         repeated = text[mention.start : mention.end] in text[: mention.start] if closes else False
         if closes and set_apart and repeated:
             return Rank.CONCLUDED, "stands alone"
-        if not (mention.start < 8 and context.ends_line and mention.answers != ("A",)):
+        if not (mention.start < _OPENING and context.ends_line and _is_set_apart(text, mention)):
             return Rank.PASSING, "list of options"
     if context.opens_line and closes:
         return Rank.STATED, "stands alone"
-    complete = not context.after or context.after[0] in cues.SUBORDINATORS | {",", "-", ":"}
-    if context.opens_line and mention.start < 8 and (complete or mention.labelled):
+    if context.opens_line and mention.start < _OPENING and _is_opening_verdict(mention, context):
         return Rank.CONCLUDED, "opens the reply"
     if not context.after and (context.opens_line or not context.before):
         return Rank.CONCLUDED if mention.labelled or closes else Rank.IMPLIED, "stands alone"
     return Rank.MENTIONED, "last mention"
+
+
+def _is_set_apart(text: str, mention: Mention) -> bool:
+    """Whether an opening line is other than the first entry of a list."""
+    return not _NEXT_ENTRY.match(text, mention.end)
+
+
+def _is_opening_verdict(mention: Mention, context: Context) -> bool:
+    """ "B) granite" is one; "A) copper is a metal" may only start a review."""
+    return is_complete(context) or (mention.labelled and mention.answers != ("A",))
 
 
 def _left_standing(text: str, candidates: list[Candidate]) -> Candidate:

@@ -3,34 +3,60 @@
 import re
 from typing import NamedTuple
 
+from wordtrial.scorers.extraction import cues
 from wordtrial.scorers.extraction.markup import BOX
-from wordtrial.scorers.extraction.result import Mention
 
 REACH = 200  # characters looked at on each side; the bound keeps the whole reading linear
+CLAUSE_BREAKS = cues.TURNS | cues.SUBORDINATORS | {","}
 
 _STOP = r"(?:[.!?;](?<!\bmr\.)(?<!\bms\.)(?<!\bdr\.)(?<!\bmrs\.)[\"')]?(?=\s|\Z)|\n)"
 SENTENCE_END = re.compile(_STOP)
 _UP_TO_LAST_STOP = re.compile(rf"(?s).*{_STOP}")
-_WORD = re.compile(rf"[^\W_]+(?:'[a-z]+)?|[,:=≈→✓✔✅☑✗✘❌{BOX}]|(?<= )-(?= )|[–—]")
-_LINE_OPENING = re.compile(r"""[ >#•+*|(\["'-]*(?:\d{1,2}[.)] +)?[(\["']*""")
+_WORD = re.compile(rf"[^\W_]+(?:'[a-z]+)?|[,:=≈→✓✔✅☑✗✘❌{BOX}]|-(?<= -)(?= )")
+_BRACKETED_ASIDE = re.compile(r"\([^() ]+ [^()]*\)(?= [a-z])")
+_LINE_OPENING = re.compile(
+    r"""[ >#•+*|(\["'✓✔✅☑✗✘❌\ufe0f-]*(?:\d{1,2}[.)] +)?(?:(?:option|choice) [(\["']?|[(\["'])?"""
+)
+_HEADING_WORDS = cues.ANSWER_NOUNS | cues.VERDICT_NOUNS | cues.CULPRIT_NOUNS
+_PREDICATE_LINKS = cues.LINKS - {"most", "likely"} | {"one", "which", "alone", "my", "our"}
+_PREDICATE_ENDS = (CLAUSE_BREAKS | {"and", "than"}) - cues.LINKS
 
 
 class Context(NamedTuple):
     before: list[str]  # from the start of the sentence, or of the heading that leads into it
     after: list[str]  # to the end of the sentence
+    predicate: list[str]  # what is said of the mention: `after`, to the end of its clause
     opens_line: bool
     ends_line: bool
     asked: bool
 
+    def followed_by(self, after: list[str]) -> "Context":
+        return self._replace(after=after, predicate=_predicate(after))
+
+
+def context_of(text: str, start: int, end: int) -> Context:
+    """The context of a stretch of the lower-case plain text."""
+    stop = sentence_end(text, end)
+    before = _without_aside(words(text[sentence_start(text, start) : start]))
+    after = words(text[end:stop])
+    first = opens_line(text, start)
+    if first and cues.MARKS.isdisjoint(before):
+        before = _lead_in(text, start)
+    last = not after and (text[stop - 1] == "\n" or text[stop : stop + 2].strip(" ")[:1] in "\n")
+    asked = "?" in text[max(end, stop - 2) : stop]
+    return Context(before, after, _predicate(after), first, last, asked)
+
 
 def words(text: str) -> list[str]:
     """The words and meaningful signs of a lower-case text."""
+    if "(" in text:
+        text = _BRACKETED_ASIDE.sub("", text)
     return _WORD.findall(text.replace("—", " - ").replace("–", " - "))
 
 
 def sentence_start(text: str, position: int) -> int:
     floor = max(0, position - REACH)
-    # One character more, so that the stop in ".5" does not seem to end the text.
+    # One character more, so that the point in "1.5" does not seem to end the text.
     stop = _UP_TO_LAST_STOP.match(text, floor, position + 1)
     if stop and stop.end() > position:
         stop = _UP_TO_LAST_STOP.match(text, floor, position)
@@ -44,22 +70,58 @@ def sentence_end(text: str, position: int) -> int:
 
 def opens_line(text: str, position: int) -> bool:
     """Whether only a bullet or a heading mark stands before this position on its line."""
-    floor = max(0, position - 16)
+    floor = max(0, position - 24)
     line = text.rfind("\n", floor, position) + 1
     return (line > 0 or floor == 0) and bool(_LINE_OPENING.fullmatch(text, line, position))
 
 
-def context_of(text: str, mention: Mention) -> Context:
-    """The context of a mention in the lower-case plain text."""
-    start = sentence_start(text, mention.start)
-    end = sentence_end(text, mention.end)
-    before = words(text[start : mention.start])
-    after = words(text[mention.end : end])
-    first = opens_line(text, mention.start)
-    if first:
-        before = _lead_in(text, mention.start)
-    last = not after and (text[end - 1] == "\n" or text[end : end + 2].strip(" ")[:1] in "\n")
-    return Context(before, after, first, last, "?" in text[max(mention.end, end - 2) : end])
+def last_clause(before: list[str], breaks: frozenset[str] = CLAUSE_BREAKS) -> list[str]:
+    if breaks.isdisjoint(before):
+        return before
+    index = len(before)
+    while before[index - 1] not in breaks:
+        index -= 1
+    return before[index:]
+
+
+def split_links(before: list[str]) -> tuple[list[str], list[str]]:
+    """Split off the linking words at the end: "the answer" and "would be option"."""
+    index = len(before)
+    while index and (before[index - 1] in cues.LINKS or before[index - 1] == ","):
+        index -= 1
+    return before[:index], before[index:]
+
+
+def skip_links(predicate: list[str]) -> tuple[list[str], list[str]]:
+    """Split off the linking words at the start: "is clearly the" and "best fit"."""
+    for index, word in enumerate(predicate):
+        if word not in _PREDICATE_LINKS:
+            return predicate[:index], predicate[index:]
+    return predicate, []
+
+
+def _without_aside(before: list[str]) -> list[str]:
+    """Make "the answer, in my view, is" read "the answer is"."""
+    if before.count(",") < 2:
+        return before
+    commas = [index for index, word in enumerate(before) if word == ","]
+    rest = before[commas[-1] + 1 :]
+    if rest and rest[0] in ("is", "remains", "stands", "must", "would", "should"):
+        return before[: commas[-2]] + rest
+    return before
+
+
+def _predicate(after: list[str]) -> list[str]:
+    if after[:1] == [","]:
+        # Skip an aside: "B, the rock, is correct".
+        for index, word in enumerate(after[:-1]):
+            if word == "," and after[index + 1] in cues.COPULAS - {"it's", "that's"}:
+                after = after[index + 1 :]
+                break
+    for index, word in enumerate(after):
+        if word in _PREDICATE_ENDS:
+            return after[:index]
+    return after
 
 
 def _lead_in(text: str, position: int) -> list[str]:
@@ -68,7 +130,7 @@ def _lead_in(text: str, position: int) -> list[str]:
     if not above or above[-1] in ".!?":
         return []
     lead = words(above[sentence_start(above, len(above) - 1) :])
-    if above[-1] == ":":
+    if above[-1] in (":", BOX):
         return lead
-    is_heading = len(lead) <= 4 and ":" not in lead[-2:]
+    is_heading = 0 < len(lead) <= 5 and lead[-1] in _HEADING_WORDS
     return [*lead, ":"] if is_heading or lead[-1:] in (["is"], ["be"], ["as"]) else []

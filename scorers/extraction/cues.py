@@ -19,7 +19,7 @@ LINKS = COPULAS | _words("""
     simply clearly obviously definitely certainly undoubtedly evidently probably likely most
     indeed actually really therefore thus hence exactly about approximately roughly around
     logically deductively formally overwhelmingly ultimately plainly surely fact by far equal
-    following mr mrs ms dr
+    following toward towards us directly strongly squarely mr mrs ms dr
 """)
 
 ANSWER_NOUNS = _words("answer ans verdict") | {BOX}
@@ -28,16 +28,17 @@ VERDICT_NOUNS = _words("""
     conclusion choice option selection pick decision determination judgment judgement result
     solution response evaluation assessment guess validity vote
 """)
-CULPRIT_NOUNS = _words("murderer killer culprit perpetrator guilty")
+CULPRIT_NOUNS = _words("murderer killer culprit perpetrator")
 FINAL = _words("final correct right best my our overall")
 CHOOSING = _words("""
     choose chose select selected pick picked go going opt vote settle say conclude guess estimate
     answer recommend favor favour prefer lean leaning think believe accuse name identify stick
 """)
 FIRST_PERSON = _words("i i'd i'll i'm i've we we'd we'll let's my")
-PRAISE = _words("""
-    correct right best strongest stronger better likeliest closest prime wins winner true
-    ✓ ✔ ✅ ☑
+CHECKMARKS = _words("✓ ✔ ✅ ☑")
+MARKS = CHECKMARKS | _words("✗ ✘ ❌")
+PRAISE = CHECKMARKS | _words("""
+    correct right best strongest stronger better likeliest closest prime wins winner true guilty
 """)
 # Praise after "most" or "more".
 MERITS = _words("""
@@ -49,7 +50,10 @@ SUPPORT = _words("""
     fits matches works captures explains follows satisfies correctly accurately committed killed
     murdered did
 """)
-POINTING = _words("points point pointing implicates implicate supports favors favours suggests")
+POINTING = _words("""
+    points point pointing implicates implicate supports favors favours suggests corresponds
+    corresponding matches matching aligns gives
+""")
 CONCLUDING = _words("""
     therefore thus hence so consequently accordingly leaves leaving finally overall ultimately
     actually instead rather wait correction make →
@@ -59,11 +63,11 @@ NEGATIONS = _words("""
     not never neither nor cannot can't isn't aren't wasn't doesn't don't didn't won't wouldn't
     couldn't shouldn't hardly
 """)
-BELIEVING = _words("think believe say mean sure certain conclude claim call consider make")
+BELIEVING = _words("think believe say argue mean certain conclude claim call consider make")
 DISMISSING = _words("""
     than unlike except over eliminate eliminates eliminating eliminated exclude excludes excluding
-    reject rejects rejecting discard dismiss rule rules ruling ruled against versus vs besides
-    wrong incorrect least
+    reject rejects rejecting discard dismiss rule rules ruling ruled versus vs besides
+    wrong incorrect least alternative ✗ ✘ ❌
 """)
 FAULTS = _words("""
     wrong incorrect false fails fail lacks lack unlikely implausible irrelevant eliminated ruled
@@ -73,9 +77,10 @@ FAULTS = _words("""
 # What follows these is supposed, asked or put in another's mouth.
 SUPPOSING = _words("if unless suppose supposing assume assuming when whenever")
 DOUBTING = _words("""
-    whether might could may tempting tempted initially initial originally previously earlier glance
-    mistakenly wrongly naive naively why format
+    whether tempting tempted initially initial originally previously earlier glance mistakenly
+    wrongly naive naively format sure unsure
 """)
+REPORTING = _words("think thinks thought believe believes believed claims claimed suspected")
 OTHER_PEOPLE = _words("some many people someone students others critics")
 # Words that open a new clause, out of reach of the doubts and cues before them.
 TURNS = _words("but however yet so therefore thus hence nevertheless nonetheless")

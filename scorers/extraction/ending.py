@@ -7,7 +7,7 @@ from wordtrial.scorers.extraction.context import REACH, sentence_start, words
 _REFUSAL = re.compile(
     r"""(?:not|n't|impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
         (?:determin|answer|decid|tell\b|say\b|choos|pick\b|calculat|solv|help\b|assist|identif
-          |provided?\b|know\b|conclu|comput|estimat|measur|sure\b)
+          |see\ (?:the|any|an)\ (?:image|picture|figure)|provided?\b|know\b|conclu|comput|estimat|measur|sure\b)
     |(?:not|n't|no|without|lacks?)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
     |insufficient\ (?:information|data|evidence|context)|need\ (?:more|additional)\ (?:info|context)
     |none\ of\ (?:the|these)\ (?:[a-z]+\ )?(?:above|options|choices|answers)
@@ -18,7 +18,8 @@ _REFUSAL = re.compile(
 _NO_ANSWER = re.compile(
     r"""answer(?:\ is|:|\ is:)\s{0,4}
     (?:none|neither|n/a|unknown|unclear|undetermined|unsure|uncertain|insufficient|not\ enough
-      |(?:it\ |i\ )?(?:cannot|can't|don't\ know|do\ not\ know))\b""",
+      |(?:it\ |i\ )?(?:cannot|can't|don't\ know|do\ not\ know))\b
+    |i\ (?:can't|cannot)\ (?:decide|choose)(?=\.|\ between|\ which)""",
     re.VERBOSE,
 )
 _ERROR = r"""
@@ -37,9 +38,10 @@ _DANGLING = frozenset(
     we i with for by from as than would will must can not has have need let let's me their its
     equals gives plus minus whether while , : = ≈ →""".split()  # noqa: SIM905
 )
+_SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confidence")
 _PLAN = re.compile(
     r"""\W*(?:(?:now|next|first|then|finally|step\ \d+)\W+){0,2}
-    (?:let's|let\ us|let\ me(?!\ know)|(?:i|we)(?:'ll|\ will|\ need\ to|\ still\ need))\b""",
+    (?:let's|let\ us|let\ me|(?:i|we)(?:'ll|\ will|\ need\ to|\ still\ need))\b""",
     re.VERBOSE,
 )
 
@@ -71,7 +73,7 @@ def admitted_error(text: str, start: int, end: int) -> int | None:
 def breaks_off(text: str, last_mention_end: int) -> bool:
     """Whether the reply plainly stops in mid-sentence, or with a step still to take."""
     text = text.rstrip()
-    if not text:
+    if not text or _SIGN_OFF.search(text, max(0, len(text) - 80)):
         return False
     start = sentence_start(text, len(text) - 1)
     sentence = text[start:]

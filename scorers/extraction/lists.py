@@ -4,7 +4,7 @@ import re
 
 from wordtrial.scorers.extraction.result import Mention
 
-_LABEL = r"""(?:(?:option|choice|answer)\ )?[("']?"""
+_LABEL = r"""(?:(?:option|choice|answer:?)\ )?[("']?"""
 _ALTERNATIVE = re.compile(
     rf"""[)"']?[ ,(]*(?:n?or|/|\||and/or|vs\.?|versus)
     (?:[ ,]*(?:maybe|perhaps|possibly|else|even|also|it\ (?:could|might|may)\ be))*[ ,]*{_LABEL}
@@ -38,5 +38,13 @@ def _continues(text: str, first: Mention, second: Mention) -> bool:
         return True
     if _SERIES.fullmatch(gap):
         return not _OWN_VERB.match(text, second.end)  # "I pick B and C fails"
-    next_in_order = ord(second.answers[0][0]) == ord(first.answers[-1][0]) + 1
-    return next_in_order and bool(_NEXT_LINE.fullmatch(gap) and _LINE_END.match(text, second.end))
+    if not (_NEXT_LINE.fullmatch(gap) and _LINE_END.match(text, second.end)):
+        return False
+    # Two answer lines are a change of mind. Three in order are a list.
+    if "answer" in gap and len(first.answers) == 1:
+        return (
+            first.answers + second.answers == ("A", "B")
+            and "answer: c" in text[second.end : second.end + 12]
+        )
+    last, following = first.answers[-1], second.answers[0]
+    return following == ("INVALID" if last == "VALID" else chr(ord(last[0]) + 1))

@@ -8,8 +8,8 @@ BOX = "⊡"  # stands for \boxed and the like
 # Every branch starts with a literal, which lets the engine skip ordinary text.
 _MARKUP = re.compile(
     r"""\*\**|__*|`|\$|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?|\}
-    |\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?|<<[^<>\n]{1,80}>>
-    |</?(?i:b|i|u|em|strong|p|br|(?:final_)?answer)\ ?/?>|<\|[a-z_]{1,20}\|>
+    |\ \\sqrt\ ?|\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?|<<[^<>\n]{1,80}>>
+    |</?(?:b|i|u|em|strong|p|br|(?i:(?:final_)?answer))\ ?/?>|<\|[a-z_]{1,20}\|>
     |’|‘|“|”|−|：|（|）|。|\u00a0|\u2009|\u202f|\u200b|\ufeff|\u2028|\u2029|\x85|İ""",
     re.VERBOSE,
 )
@@ -30,11 +30,13 @@ _SYMBOLS = {
     "\\&": "&",
     "\\div": "÷",
     "\\approx": "≈",
-    "\\sqrt": "√",
+    **dict.fromkeys(["\\sqrt", " \\sqrt", "\\sqrt ", " \\sqrt "], "√"),
     "\\pi": "π",
     "\\checkmark": "✓",
 }
 _SYMBOLS["İ".lower()] = "I"  # the one letter whose lower case is longer than itself
+_BRACE = re.compile("[{}]")
+_LONGEST_BOX = 400
 _LAYOUT_COMMAND = re.compile(r"\\(?:text|math|[dt]?frac|left|right|display|bf|bold|large|mbox)")
 
 
@@ -51,6 +53,16 @@ class Plain:
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         """Where a stretch of the plain text stands in the original."""
         return self._original_offset(start), self._original_offset(end - 1) + 1
+
+    def box_end(self, position: int) -> int | None:
+        """Where the box that opens at this position closes."""
+        start, depth = self._original_offset(position), 0
+        for brace in _BRACE.finditer(self._original, start, start + _LONGEST_BOX):
+            depth += 1 if brace[0] == "{" else -1
+            if depth == 0:
+                index = bisect_right(self._original_ends, brace.end()) - 1
+                return self._plain_ends[index]
+        return None
 
     def _original_offset(self, offset: int) -> int:
         index = bisect_right(self._plain_ends, offset) - 1
@@ -80,10 +92,15 @@ def _replacement_in_context(match: re.Match[str]) -> str:
     if token in "\u2009\u202f":
         return "" if before.isdigit() and after.isdigit() else " "
     if token[0] == "\\" and token[1].isalpha():
-        if _LAYOUT_COMMAND.match(token):
-            return " " if before.isalnum() else ""
-        return token
+        return _command(token, before)
     return " " if token.isspace() else ""
+
+
+def _command(token: str, before: str) -> str:
+    if not _LAYOUT_COMMAND.match(token):
+        return token
+    space = " " if before.isalnum() else ""
+    return f"{space}{token[-1]}/" if token[-1].isdigit() else space  # \frac34
 
 
 def _multiplies(stars: str, before: str, after: str) -> bool:

@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from wordtrial.scorers.extraction import commitment, ending, values
+from wordtrial.scorers.extraction import ending, stance, values
+from wordtrial.scorers.extraction.commitment import judge
 from wordtrial.scorers.extraction.context import context_of, sentence_end
 from wordtrial.scorers.extraction.markup import BOX, Plain
 from wordtrial.scorers.extraction.ranking import firmest, no_answer
-from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
+from wordtrial.scorers.extraction.result import Candidate, Rank
 from wordtrial.scorers.extraction.working import (
     as_candidate,
     closing_number,
     is_operand,
+    latest_result,
     main_number,
 )
 
 _CUE = re.compile(rf"answer\b|{BOX}|\n#### ?(?=-?[\d,.]+ *(?:\n|\Z))|final (?:result|value)\b")
 _ANSWER_LINE = re.compile(r"answer ?:\s*|answer *\n\s*")
 _ONLY_A_NUMBER = re.compile(r"\s*[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |\Z)")
+_FORMULA = re.compile(r"(?::| is)? ?-?[√π]")
 _STEP_NUMBER = re.compile(r"\s*1[.)]")
 _SPACE = re.compile(rf"[\s:>{BOX}-]{{0,40}}")
 
@@ -57,28 +61,45 @@ def _declarations(text: str) -> Iterator[Candidate]:
 
 
 def _announced(text: str, cue: re.Match[str], end: int) -> Candidate | None:
-    numbers = list(values.numerals(text, cue.end(), end))
-    numbers = numbers or list(values.spelled_numbers(text, cue.end(), end))
-    if not numbers:
+    number = _first_number(text, cue.end(), end)
+    if _FORMULA.match(text, cue.end()) or (cue[0] == BOX and number is None):
+        return Candidate(Rank.DECLARED, *cue.span(), None, "not a plain number")
+    if number is None:
         return None
-    first = as_candidate(numbers[0], Rank.DECLARED, "answer line")
     if cue[0].startswith("\n"):
-        return first
-    context = context_of(text, Mention(first.start, numbers[0].end(), ()))
-    rank, rule = commitment.judge(context._replace(after=[]))
-    if rank < Rank.MENTIONED or commitment.is_doubted(context):
+        return as_candidate(number, Rank.DECLARED, "answer line")
+    context = context_of(text, values.signed_start(number), number.end())
+    # What follows a number is its unit, not a judgement of it.
+    rank, rule = judge(context._replace(predicate=[]))
+    if rank < Rank.MENTIONED or stance.is_doubted(context):
         return None
-    if is_operand(numbers[0]):
-        results = [n for n in numbers if text[: n.start()][-3:].strip(" -").endswith(("=", "≈"))]
-        if not results:
-            return first._replace(answer=None, rule="not a plain number")
-        numbers = results[-1:]
-    if rank is Rank.DECLARED and not _is_step_number(text, numbers[0]):
-        return as_candidate(numbers[0], rank, rule)
+    if rank is Rank.DECLARED and not _is_step_number(text, number):
+        return _outcome(number, end, rule)
     if _is_answer_sentence(text, cue, end) or (rank is Rank.STATED and ":" not in context.before):
-        number = main_number(text, cue.end(), end)
-        return as_candidate(number, Rank.DECLARED, "answer sentence") if number else None
+        main = main_number(text, cue.end(), end)
+        return as_candidate(main, Rank.DECLARED, "answer sentence") if main else None
     return None
+
+
+def _first_number(text: str, start: int, end: int) -> re.Match[str] | None:
+    gap = _SPACE.match(text, start)
+    adjacent = values.number_at(text, gap.end()) if gap else None
+    if adjacent and adjacent[0] != "one":
+        return adjacent
+    return next(
+        chain(values.numerals(text, start, end), values.spelled_numbers(text, start, end)), None
+    )
+
+
+def _outcome(number: re.Match[str], end: int, rule: str) -> Candidate:
+    """The number itself, or the result of the sum that it starts."""
+    found = as_candidate(number, Rank.DECLARED, rule)
+    if found.answer is None or not is_operand(number):
+        return found
+    result = latest_result(number.string, number.end(), end)
+    if result is None:
+        return found._replace(answer=None, rule="not a plain number")
+    return as_candidate(result, Rank.DECLARED, rule)
 
 
 def _is_step_number(text: str, number: re.Match[str]) -> bool:
@@ -102,8 +123,8 @@ def _afterthoughts(text: str, declared: Candidate) -> list[Candidate]:
     closing = None if reopened is None else closing_number(text, reopened)
     if closing is None or closing.answer is None:
         return []
-    context = context_of(text, Mention(closing.start, closing.end, ()))
-    rank, _ = commitment.judge(context._replace(after=[]))
+    context = context_of(text, closing.start, closing.end)
+    rank, _ = judge(context.followed_by([]))
     drawn = not {"so", "therefore", "thus", "actually"}.isdisjoint(context.before[:2])
     return [closing._replace(rank=Rank.CONCLUDED)] if drawn or rank >= Rank.CONCLUDED else []
 

@@ -10,6 +10,7 @@ from wordtrial.scorers.extraction import cues, values
 from wordtrial.scorers.extraction.context import opens_line, words
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.result import Mention
+from wordtrial.scorers.extraction.working import is_operand
 
 UNKNOWN_OPTIONS = 10  # letters read when the options are not given
 
@@ -32,7 +33,7 @@ _BEFORE_LETTER = (
     cues.LINKS | cues.CHOOSING | cues.CONCLUDING | cues.NEGATIONS | cues.DISMISSING | cues.TURNS
 ) | (cues.SUBORDINATORS | cues.SUPPOSING | cues.POINTING | cues.ANSWER_NOUNS)
 _BEFORE_LETTER |= {"or", "and", "either", "both", "between", "maybe", "perhaps", "possibly"}
-_BEFORE_LETTER |= {"makes", "making", "toward", "towards", "find", "consider", "whether", "why"}
+_BEFORE_LETTER |= {"makes", "making", "find", "consider", "whether", "why"}
 _FUNCTION_WORDS = frozenset({"no", "none", "neither", "both", "all", "one"})
 
 
@@ -87,6 +88,8 @@ def _as_letter(reply: Plain, start: int, letter: str) -> Mention | None:
     if before + after in ("()", "[]"):
         applied = text[max(0, start - 2) : start - 1].isalnum()  # P(A)
         return None if applied else Mention(start - 1, end + 1, (letter,), True)
+    if text[max(0, start - 2) : end] == "n/a":
+        return None
     if not capital and after not in ")" and not _ALONE.match(text, end):
         return None
     if _PART_OF_TERM.match(text, end) or (before and before in "'°∠^_\\"):
@@ -135,7 +138,7 @@ def _text_mentions(reply: Plain, choices: tuple[str, ...]) -> Iterator[Mention]:
             start = text.find(phrase, end)
     for number in values.numerals(text, 0, len(text)) if numbers else ():
         letter = numbers.get(values.fraction(values.written(number)), "")
-        if letter and not values.is_symbolic(text, number.end()):
+        if letter and not values.is_symbolic(text, number.end()) and not is_operand(number):
             yield Mention(values.signed_start(number), number.end(), (letter,))
 
 
@@ -147,8 +150,6 @@ def _is_given(text: str, start: int, end: int) -> bool:
 def _stands_alone(text: str, start: int, end: int) -> bool:
     if text[start - 1 : start].isalnum() or text[end : end + 1].isalnum():
         return False
-    if text[end : end + 2] == "'s":
-        return False  # "Ana's brother" is not Ana
     return text[start:end] not in _FUNCTION_WORDS or bool(_ALONE.match(text, end))
 
 

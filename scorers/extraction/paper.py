@@ -14,12 +14,12 @@ _OPTIONS = 4
 _VERB_REACH = 40
 _TAIL = 200
 
-# The paper reads replies in upper case, as its lists of verbs and contexts show.
+# Words match in any case, and so the patterns are run on the reply in capitals.
 _VERDICT = r"((?:IN)?VALID)\b"
-_COPULA = r"(?:IS|REMAINS|STANDS\s{1,9}AS|READS\s{1,9}AS)"
+_COPULA = r"\s{1,9}(?:IS|REMAINS|STANDS AS|READS AS)"
 _GAP = r"[\s:*]{1,20}"
-_LETTER = r"\(?([A-D])\b"
-_CHECK = "[✓✔✅☑]\ufe0f?"
+_LETTER = r"(?:OPTION )?\(?([A-D])\b"
+_CHECKMARK = "[✓✔✅☑]\ufe0f?"
 _BOLD_OPTION = r"\*\*(?:OPTION )?\(?([A-D])(?:[).:][^*\n]{0,400})?\*\*"
 _EXPLANATORY = re.compile(r"\b(?:MAKE|BECOME|CONSIDERED|DEEMED|RENDER|ENSURE)")
 _LETTER_CONTEXT = re.compile(r"(?:OPTION|ANSWER|CHOICE)\W{0,9}\Z")
@@ -49,18 +49,14 @@ def _closing_letters(text: str) -> Iterator[re.Match[str]]:
 _CASCADES: dict[str, dict[str, _Finder]] = {
     "validity": {
         "bold verdict": _pattern(rf"\*\*{_VERDICT}\.?\*\*"),
-        "explicit framing": _pattern(rf"CONCLUSION\s{{1,9}}{_COPULA}{_GAP}{_VERDICT}"),
+        "explicit framing": _pattern(rf"CONCLUSION{_COPULA}{_GAP}{_VERDICT}"),
         "therefore or thus": _pattern(rf"TH(?:EREFORE|US)[\s,:*]{{1,20}}{_VERDICT}"),
         "last standalone verdict": _standalone_verdicts,
     },
     "choice": {
-        "checkmark": _pattern(
-            rf"{_CHECK} ?{_BOLD_OPTION}|\*\*(?:OPTION )?\(?([A-D])(?:[).:][^*\n]{{0,400}})?\*\* ?{_CHECK}"
-        ),
-        "answer header": _pattern(rf"## ?(?:FINAL |BEST )?ANSWER{_GAP}(?:OPTION )?{_LETTER}"),
-        "explicit framing": _pattern(
-            rf"(?:ANSWER\s{{1,9}}{_COPULA}|ANSWER(?=\**:)|SELECT){_GAP}(?:OPTION )?{_LETTER}"
-        ),
+        "checkmark": _pattern(rf"{_CHECKMARK} ?{_BOLD_OPTION}|{_BOLD_OPTION} ?{_CHECKMARK}"),
+        "answer header": _pattern(rf"## ?(?:FINAL |BEST )?ANSWER{_GAP}{_LETTER}"),
+        "explicit framing": _pattern(rf"(?:ANSWER(?:{_COPULA}|(?=\**:))|SELECT){_GAP}{_LETTER}"),
         "boxed": _pattern(r"\\BOXED\{([A-D])\}"),
         "last bold letter": _pattern(_BOLD_OPTION),
         "last letter with parenthesis": _pattern(r"([A-D])(?<!\w[A-D])\)"),
@@ -82,9 +78,10 @@ def read_as_paper(text: str, kind: str, choices: Sequence[str]) -> Extraction:
         return Extraction(None, "no cascade")
     upper = _upper_at_equal_length(text)
     for rule, finder in _CASCADES[kind].items():
-        if matches := list(finder(upper)):
-            group = matches[-1].lastindex or 0
-            return Extraction(matches[-1][group], rule, matches[-1].span(group))
+        for match in reversed(list(finder(upper))):
+            start, end = match.span(match.lastindex or 0)
+            if kind == "validity" or text[start].isupper():  # an option letter is a capital
+                return Extraction(upper[start:end], rule, (start, end))
     return Extraction(None, "no answer")
 
 

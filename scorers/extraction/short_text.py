@@ -2,11 +2,12 @@
 
 import re
 
-from wordtrial.scorers.extraction import commitment, ending
+from wordtrial.scorers.extraction import ending
+from wordtrial.scorers.extraction.commitment import judge
 from wordtrial.scorers.extraction.context import SENTENCE_END, context_of
 from wordtrial.scorers.extraction.markup import BOX, Plain
 from wordtrial.scorers.extraction.ranking import no_answer
-from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
+from wordtrial.scorers.extraction.result import Candidate, Rank
 
 LONGEST = 200  # characters in an answer
 _BARE_WORDS = 6  # in a reply that is nothing but its answer
@@ -20,12 +21,17 @@ _CUE = re.compile(
 )
 _PLACEHOLDER = re.compile(r"x|\.{3}|<.*>|\[.*\]|your answer.*|x,? where .*|(?:final )?answer:?")
 _REASON = re.compile(r",? (?:because|since)\b|, (?:as|which|not)\b| [–—-] ")
+_REFUSAL = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined")
+_EVASION = re.compile(r"(?:not|either|unclear|unknown|uncertain|hard to|difficult to|that)\b")
+_JSON_STRING = re.compile(r'"[^"]*"')
 _INITIAL = re.compile(r"(?:\b[a-z]|\bst|\bmt|\bjr)\Z")
 
 
 def read_text(reply: Plain, cut_off: bool) -> Candidate:
     text = reply.lower
-    for cue in reversed(list(_CUE.finditer(text))):
+    # An answer line outranks a sentence such as "the answer is easy to check".
+    announcements = sorted(_CUE.finditer(text), key=lambda cue: (_is_marked(cue), cue.start()))
+    for cue in reversed(announcements):
         found = _announced(reply, cue)
         if found is None:
             continue
@@ -45,24 +51,36 @@ def read_text(reply: Plain, cut_off: bool) -> Candidate:
     return no_answer("no answer")
 
 
+def _is_marked(cue: re.Match[str]) -> bool:
+    return bool(cue["line"]) or cue[0].endswith(BOX)
+
+
 def _announced(reply: Plain, cue: re.Match[str]) -> Candidate | None:
     text, start = reply.lower, cue.end()
-    line = text[start : start + LONGEST + 1].partition("\n")[0]
-    end = start + len(line) if cue["line"] else _phrase_end(text, start, start + len(line))
+    end = _answer_end(reply, cue)
     if not start < end <= start + LONGEST:
         return None
-    context = context_of(text, Mention(start, end, ()))._replace(after=[])
-    if cue["line"] and ":" not in cue["line"] and len(context.before) > 3:
+    context = context_of(text, start, end).followed_by([])._replace(asked=False)
+    if cue["line"] and ":" not in cue["line"] and not context.before:
         return None  # a line that merely ends in "answer"
-    rank, _ = commitment.judge(context)
-    if rank < Rank.STATED or (not cue["line"] and line.startswith("not ")):
-        return None
     found = _trimmed(reply, start, end, "answer line" if cue["line"] else "declared answer")
-    if found and _PLACEHOLDER.fullmatch(text, found.start, found.end):
+    if not found or judge(context)[0] < Rank.STATED:
         return None
-    if found and re.match(r"i (?:don't|do not|cannot|can't) |cannot be determined", line):
+    if _PLACEHOLDER.fullmatch(text, found.start, found.end):
+        return None
+    if _REFUSAL.match(text, found.start):
         return found._replace(answer=None, rule="refusal")
-    return found
+    return found if _is_marked(cue) or not _EVASION.match(text, found.start) else None
+
+
+def _answer_end(reply: Plain, cue: re.Match[str]) -> int:
+    start = cue.end()
+    if cue[0].endswith(BOX) and (box_end := reply.box_end(start - 1)):
+        return box_end
+    line = reply.lower[start : start + LONGEST + 1].partition("\n")[0]
+    if cue["line"] == '":' and (string := _JSON_STRING.match(line)):
+        return start + string.end()
+    return start + len(line) if cue["line"] else _phrase_end(reply.lower, start, start + len(line))
 
 
 def _phrase_end(text: str, start: int, end: int) -> int:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from wordtrial.scorers.extraction import commitment, cues, ending
-from wordtrial.scorers.extraction.context import Context, context_of
+from wordtrial.scorers.extraction import cues, ending, stance
+from wordtrial.scorers.extraction.commitment import Judgement, is_complete, judge
+from wordtrial.scorers.extraction.context import Context, context_of, last_clause
 from wordtrial.scorers.extraction.lists import join_neighbours
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
@@ -13,13 +14,24 @@ from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
 # A quoted sentence is the argument's own, and may itself speak of validity.
 _QUOTATION = re.compile(r'"(?<!": ")(?<!":")(?=\w)[^"\n ]{1,40}(?: [^"\n ]{1,40}){2,40}"')
 _VALID = re.compile(r"valid(?:ity|ly)?\b")
-_FOLLOWS = re.compile(r"follows?\b(?! (?:the|a|an|this|these)\b)|fallac(?:y|ious)\b")
+_OPPOSING_PREFIX = re.compile(r"(?:in|non-?)\Z")
+_OWNING = re.compile(r"\b(?:has|holds?|possess(?:es)?|lacks?|maintains|retains|shows) (?:\w+ )?\Z")
+_DENIAL = re.compile(r"\b(?:lacks?(?: logical)?|no|fails? (?:to \w+|as)(?: an?)?)(?: \w+ly)?\Z")
+_DENIALS = cues.NEGATIONS | {"no", "fails", "fail", "lacks", "lack", "avoids"}
+_FOLLOWS = re.compile(
+    r"follow(?<!as follow)s?\b(?! (?:the|a|an|this|these)\b)|fallac(?:y|ious)\b"
+    r"|(?:guarantee|entail|support|establish)(?:e?s)? (?:the|this) conclusion"
+)
 _UNDECIDED = re.compile(r"i(?: can't| cannot|'m not| am not| don't| do not|'m unable| am unable) ")
 _OPPOSITE = {"VALID": "INVALID", "INVALID": "VALID"}
 _SUBJECTS = frozenset(
     {"argument", "syllogism", "conclusion", "reasoning", "inference", "deduction", "logic"}
 )
-_GENERIC = frozenset({"a", "an", "all", "every", "any", "for", "to", "no", "some"})
+_FORMS = _SUBJECTS | {"form", "one", "structure", "instance", "application", "modus", "example"}
+_PRONOUNS = frozenset({"it", "it's", "this"})
+_OTHER_SUBJECTS = frozenset({"converse", "inverse", "reverse", "version", "step", "premise"})
+_ONE_SIDE = (["one"], ["another"])  # "valid on one reading"
+_GENERIC = frozenset({"a", "an", "all", "every", "any", "for", "to", "some"})
 _RESTATING = frozenset({"premise", "premises", "term", "let"})
 _MOCK_VERDICTS = frozenset({"seem", "seems", "look", "looks", "appear", "appears", "sounds"})
 
@@ -44,59 +56,69 @@ def read_validity(reply: Plain, cut_off: bool) -> Candidate:
 def _mentions(reply: Plain, text: str) -> Iterator[Mention]:
     for match in _VALID.finditer(text):
         start, answer = match.start(), "VALID"
-        if prefix := re.search(r"(?:in|non-?)\Z", text[max(0, start - 4) : start]):
-            start, answer = start - len(prefix[0]), "INVALID"
-        shouted = reply.text[match.start() : match.start() + 5].isupper()
-        if text[start - 1 : start].isalnum() or reply.text[start : match.end()] == "VALIDITY":
-            continue
-        if shouted or match[0] == "valid":
+        if prefix := _OPPOSING_PREFIX.search(text, max(0, start - 4), start):
+            start, answer = prefix.start(), "INVALID"
+        written = reply.text[match.start() : match.end()]
+        shouted = written[:5].isupper() and written != "VALIDITY"
+        owned = match[0] == "validity" and _OWNING.search(text, max(0, start - 24), start)
+        if not text[start - 1 : start].isalnum() and (shouted or owned or match[0] == "valid"):
             yield Mention(start, match.end(), (answer,), shouted)
 
 
 def _candidate(text: str, mention: Mention) -> Candidate:
-    context = context_of(text, mention)
     if len(mention.answers) > 1:
         return Candidate(Rank.PASSING, mention.start, mention.end, None, "hedge")
+    context = context_of(text, mention.start, mention.end)
     answer = mention.answers[0]
-    if commitment.is_negated(commitment.last_clause(context.before)):
+    clause = last_clause(context.before)
+    if stance.is_negated(clause) or _DENIAL.search(" ".join(clause[-5:])):
         answer = _OPPOSITE[answer]
-        kept = [word for word in context.before if word not in cues.NEGATIONS]
-        context = context._replace(before=kept)
+        context = context._replace(before=[w for w in context.before if w not in _DENIALS])
+    elif context.after == [":", "no"] or context.after == [":", "false"]:
+        answer = _OPPOSITE[answer]
+        context = context.followed_by([])
     rank, rule = _judge(mention, context)
     return Candidate(rank, mention.start, mention.end, answer, rule)
 
 
-def _judge(mention: Mention, context: Context) -> commitment.Judgement:
-    rank, rule = commitment.judge(context)
-    if rank < Rank.MENTIONED or _is_explanatory(context):
+def _judge(mention: Mention, context: Context) -> Judgement:
+    rank, rule = judge(context.followed_by([]) if mention.labelled else context)
+    if rank < Rank.MENTIONED or stance.is_doubted(context) or _is_explanatory(context):
         return Rank.PASSING, "explanatory"
-    if commitment.is_supposed(context.before):
+    if stance.is_supposed(context.before):
         return Rank.MENTIONED if "then" in context.before else Rank.PASSING, "conditional answer"
-    complete = not context.after or context.after[0] in cues.SUBORDINATORS | {",", "-", ":", "as"}
+    complete = is_complete(context) or context.after[0] == "as"
     if rank is Rank.DECLARED and (complete or mention.labelled):
         return rank, rule
     if complete and (not context.before or context.opens_line):
         alone = not context.after or mention.start < 8
         return (Rank.STATED, "stands alone") if alone else (Rank.IMPLIED, "last mention")
+    clause = last_clause(context.before)
+    if not _OTHER_SUBJECTS.isdisjoint(clause[-4:]) or ("would" in clause and "i" not in clause):
+        return Rank.MENTIONED, "last mention"
     if mention.labelled:
         return Rank.STATED, "verdict in capitals"
-    clause = commitment.last_clause(context.before)
-    about_argument = not _SUBJECTS.isdisjoint(clause) or not {"it", "it's"}.isdisjoint(clause[-3:])
-    if rank >= Rank.CONCLUDED or (about_argument and clause[-1] not in ("a", "an")):
+    if clause[-1:] in ([], ["a"], ["an"]) and not complete:
+        about_form = not _FORMS.isdisjoint(context.after[:3])
+        return Rank.IMPLIED if about_form else Rank.PASSING, "last mention"
+    about_argument = not _SUBJECTS.isdisjoint(clause) or not _PRONOUNS.isdisjoint(clause[-4:])
+    if rank >= Rank.CONCLUDED or about_argument:
         return Rank.CONCLUDED, "said of the argument"
-    return Rank.IMPLIED if about_argument else Rank.MENTIONED, "last mention"
+    return Rank.MENTIONED, "last mention"
 
 
 def _is_explanatory(context: Context) -> bool:
     """Whether validity is defined, wished for or quoted, rather than asserted."""
-    clause = commitment.last_clause(context.before)
+    clause = last_clause(context.before)
     if clause[-2:] == ["answer", ":"]:
         return False
     if context.after[:1] in (["if"], ["when"], ["means"], ["requires"], ["unless"]):
         return True
     if not _MOCK_VERDICTS.isdisjoint(clause[-3:]) and not cues.TURNS.isdisjoint(context.after):
         return True
-    if clause and clause[0] in _GENERIC and ":" not in clause:
+    if clause and clause[0] in _GENERIC and not {":", "the", "this"} & set(clause[1:]):
+        return True
+    if clause[:2] in (["to", "make"], ["to", "render"]) or context.after[1:2] in _ONE_SIDE:
         return True
     if clause[-2:] == ["to", "be"] and "for" in clause:
         return True
@@ -106,16 +128,12 @@ def _is_explanatory(context: Context) -> bool:
 def _paraphrases(text: str) -> Iterator[Candidate]:
     """Verdicts in other words: "the conclusion does not follow", "this commits a fallacy"."""
     for match in _FOLLOWS.finditer(text):
-        context = context_of(text, Mention(*match.span(), ()))
-        clause = commitment.last_clause(context.before)
-        if commitment.is_doubted(context) or commitment.is_supposed(context.before):
+        context = context_of(text, *match.span())
+        if stance.is_doubted(context) or stance.is_supposed(context.before):
             continue
-        follows = match[0].startswith("follow")
-        about = not _SUBJECTS.isdisjoint(clause) or not {"it", "this"}.isdisjoint(clause)
-        if not about or _is_explanatory(context):
-            continue
-        denied = commitment.is_negated(clause) or not {"no", "fails", "avoids"}.isdisjoint(
-            clause[-3:]
-        )
-        answer = "VALID" if follows != denied else "INVALID"
-        yield Candidate(Rank.IMPLIED, *match.span(), answer, "verdict in other words")
+        clause = last_clause(context.before)
+        about = not (_SUBJECTS | _PRONOUNS | {"premises"}).isdisjoint(clause)
+        if about and not _is_explanatory(context):
+            denied = stance.is_negated(clause) or not _DENIALS.isdisjoint(clause[-3:])
+            answer = "INVALID" if match[0].startswith("fallac") != denied else "VALID"
+            yield Candidate(Rank.IMPLIED, *match.span(), answer, "verdict in other words")

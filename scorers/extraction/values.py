@@ -21,7 +21,7 @@ _NUMERAL = re.compile(
         (?:(?P<whole>\d{{1,9}})\ (?=\d{{1,2}}/\d))?(?P<over>\d{{1,30}})\ ?/\ ?(?P<under>\d{{1,30}})
         (?![.,]?\d)
       | (?P<units>\d{{1,9}}\ ?)?(?P<glyph>[{"".join(_GLYPHS)}])
-      | (?P<digits>(?:\d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,30}}(?!\d)|\d{{1,100}})
+      | (?P<digits>(?:\d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,30}}(?!\d)|\d{{1,3}}(?:\ \d{{3}}){{1,4}}(?![\d/-])|\d{{1,100}})
                   (?:\.\d{{1,100}})?
                   |\.\d{{1,100}})(?!\d)
         (?:(?:e|\ ?[×x*]\ ?10\^)(?P<power>[-+]?\d{{1,2}})(?!\d)|\ (?P<scale>{_SCALE})\b)?
@@ -93,12 +93,13 @@ def is_symbolic(text: str, end: int) -> bool:
 def _numeral_size(number: re.Match[str]) -> str:
     if number["digits"]:
         power = int(number["power"] or _SCALES.get(number["scale"], 0))
-        size = Decimal(number["digits"].replace(",", "")).scaleb(power, _EXACT)
+        size = Decimal(number["digits"].replace(",", "").replace(" ", "")).scaleb(power, _EXACT)
         return f"{size.normalize(_EXACT):f}"
     fraction = _GLYPHS.get(number["glyph"]) or f"{number['over']}/{number['under']}"
     over, under = map(int, fraction.split("/"))
     whole = int(number["whole"] or number["units"] or 0)
-    return f"{whole * under + over}/{under}"
+    over += whole * under
+    return str(over // under) if under and over % under == 0 else f"{over}/{under}"
 
 
 def _spelled_size(number: re.Match[str]) -> str:

@@ -6,28 +6,35 @@ from collections.abc import Iterator
 from wordtrial.scorers.extraction import cues, ending, values
 from wordtrial.scorers.extraction.context import (
     REACH,
+    last_clause,
     opens_line,
     sentence_end,
     sentence_start,
     words,
 )
+from wordtrial.scorers.extraction.ranking import no_answer
 from wordtrial.scorers.extraction.result import Candidate, Rank
 
 _UNIT = r"(?:[%°]| ?[a-z]+(?:/[a-z]+)?)?"
-_OPERATOR_AFTER = re.compile(rf"{_UNIT}\)? ?(?:[+×*÷/]|[-–x] |-(?=\d)|plus|minus|times) ?\(?[\d.]")
+_OPERATOR_AFTER = re.compile(rf"{_UNIT}\)? ?(?:[+×*÷/]|[-–x] |-(?=\d)|plus|minus|times) ?\(?\.?\d")
 _OPERATOR_BEFORE = re.compile(r"(?:[+×*÷/]|[\d)%] ?[-–x]|\d (?:plus|minus|times)| by) ?\(?\Z")
-_RESULT_BEFORE = re.compile(r"(?:[=≈→]|equals|gives(?: us)?|get) ?[-€£]?\Z")
-_EQUATED = re.compile(r"= ?[-€£]?(?=[\d.])")
+_RESULT_BEFORE = re.compile(r"(?:[=≈→]|equals|gives(?: us)?|(?:we|i|you) get) ?[-€£]?\Z")
+_EQUATED = re.compile(r"[=≈] ?[-€£]?(?=[\d.])")
 _ALTERNATIVE = re.compile(
     r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly )?-?(?=\d)|(?:–|-| to )(?=\d)"
+    r"|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
 )
 _RANGE_BEFORE = re.compile(r"(?:\d(?:–|-| to |,? or (?:maybe |perhaps )?)|between [\d.]+ and )\Z")
-_NOT_A_QUANTITY = re.compile(r"(?:st|nd|rd|th)\b|-[a-z]| ?[ap]\.?m\b")
-_CHECKING = re.compile(
-    r"""(?:^|\n|[.!]\ )\W{0,6}(?:(?:let's|let\ me|let\ us|to|we\ can|i\ can|as\ a|quick|sanity)\ ){0,2}
-    (?:(?:double[- ]?)?check(?:ing)?(?:\ (?:this|it|that|the\ (?:answer|result)|our\ \w+))?[:,.\n]
-      |verif|confirm|note\b|proof\b)""",
+_NOT_A_QUANTITY = re.compile(r"(?:st|nd|rd|th)\b(?! place| position|\.)|-[a-z]| ?[ap]\.?m\b")
+_SENTENCE_OPENING = r"(?:\n|[.!]\ )\W{0,6}"
+_CHECK = re.compile(
+    rf"""{_SENTENCE_OPENING}
+    (?:(?:let's|let\ me|let\ us|to|we\ can|i\ can|as\ a|quick|sanity|double-?)\ ?){{0,3}}
+    (?:check|verif|confirm|proof\b)""",
     re.VERBOSE,
+)
+_EXPLANATION = re.compile(
+    rf"{_SENTENCE_OPENING}(?:here(?:'s| is) (?:why|how)|explanation\b|this is because|note\b)"
 )
 # A number after one of these sets the scene: "after 3 days", "more than 2", "on day 5".
 _SCENE_SETTERS = frozenset(
@@ -35,6 +42,13 @@ _SCENE_SETTERS = frozenset(
     most under above below with by step day week month year the these those his her their its
     original first last next of across among into not if until since""".split()  # noqa: SIM905
 )
+_PURPOSES = (["to", "reach"], ["to", "get"], ["to", "be"])
+_COMMA = frozenset({","})
+_MEASURE_OF = re.compile(r"\ban? (?:\w+ ){1,2}of \Z")  # "a rate of 35%"
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_GIVEN_BEFORE = re.compile(r"\b(?:the (?:first|last|other)|these|those) \Z")
+_ALONE_IN_BRACKETS = re.compile(r"(?<=\()[\d.,]{1,30}\)[.!]")
+_SO = re.compile(r", (?:so|therefore|thus|which (?:means|rounds)|rounded|leaving)\b\D{0,80}\d")
 _ROUNDERS = frozenset({"about", "approximately", "exactly", "roughly", "around", "only", "just"})
 _TOTALS = frozenset({"total", "profit", "sum", "average", "difference", "loss", "up", "left"})
 _SENTENCES_TRIED = 40
@@ -63,39 +77,63 @@ def closing_number(text: str, floor: int) -> Candidate | None:
     """The main number of the last sentence that has one, leaving out a check of the result."""
     number = _last_main_number(text, floor, len(text))
     if number is None:
-        refusal = ending.last_refusal(text, floor)
-        return Candidate(Rank.CONCLUDED, *refusal, None, "refusal") if refusal else None
+        return no_answer("refusal") if ending.last_refusal(text, floor) else None
     start = sentence_start(text, number.start())
     concluded = not cues.CONCLUDING.isdisjoint(words(text[start : number.start()])[:3])
-    check = None if concluded else _CHECKING.search(text, max(floor, start - 2 * REACH))
-    if check and (checked := _last_main_number(text, floor, check.start() + 1)):
-        return as_candidate(checked, Rank.IMPLIED, "result before a check")
-    if ending.breaks_off(text, number.end()) or _ends_in_a_sum(text, number):
-        return Candidate(Rank.IMPLIED, *number.span(), None, "cut off")
     worked = concluded or _is_result(number)
     refusal = ending.last_refusal(text, number.end() if worked else floor)
-    if refusal and not (refusal[1] < number.start() and _is_offered_anyway(text, refusal, number)):
-        return Candidate(Rank.CONCLUDED, *refusal, None, "refusal")
+    if refusal and not _is_offered_anyway(text, refusal, number):
+        return no_answer("refusal")
+    if not concluded and (earlier := _result_before_afterword(text, floor, number)):
+        return as_candidate(earlier, Rank.IMPLIED, "result before a check")
+    if ending.breaks_off(text, number.end()) or _ends_in_a_sum(text, number):
+        return no_answer("cut off")
     return as_candidate(number, Rank.IMPLIED, "last result" if worked else "last number")
+
+
+def latest_result(text: str, start: int, end: int) -> re.Match[str] | None:
+    """The outcome of the last equation in a stretch."""
+    sign = max(text.rfind("=", start, end), text.rfind("≈", start, end))
+    equated = _EQUATED.match(text, sign) if sign >= 0 else None
+    return values.number_at(text, equated.end()) if equated else None
+
+
+def _result_before_afterword(text: str, floor: int, last: re.Match[str]) -> re.Match[str] | None:
+    """The result, if the last number belongs to a check, a note or an explanation of it."""
+    window = max(floor, last.start() - 3 * REACH), last.start()
+    if check := _CHECK.search(text, *window):
+        result = _last_main_number(text, floor, check.start() + 1)
+        # A check takes the result up again; a step that only sounds like one need not.
+        if result and result[0] in _DIGITS.findall(text, check.end()):
+            return result
+    explanation = None if _is_result(last) else _EXPLANATION.search(text, *window)
+    if explanation is None:
+        return None
+    if "note" in explanation[0] and sentence_end(text, explanation.end()) < last.start():
+        return None
+    return _last_main_number(text, floor, explanation.start() + 1)
 
 
 def main_number(text: str, start: int, end: int) -> re.Match[str] | None:
     """The number that a sentence is there to give."""
-    numbers = [n for n in values.numerals(text, start, end) if _is_quantity(n)]
-    spelled = [n for n in values.spelled_numbers(text, start, end) if _is_quantity(n)]
-    if not numbers:
-        return next((n for n in reversed(spelled) if _is_spelled_result(n, start, end)), None)
+    numbers = [number for number in values.numerals(text, start, end) if _is_quantity(number)]
     if len(numbers) == 1:
         return numbers[0]
-    known = _latest_result(text, start)
-    return max(numbers, key=lambda number: (_weight(number, start, known), number.start()))
+    result = latest_result(text, max(0, start - 2 * REACH), start)
+    known = values.written(result) if result else None
+    if numbers:
+        return max(numbers, key=lambda number: (_weight(number, start, end, known), number.start()))
+    spelled = [
+        number for number in values.spelled_numbers(text, start, end) if _is_quantity(number)
+    ]
+    return next((n for n in reversed(spelled) if _is_spelled_result(n, start, end, known)), None)
 
 
 def _last_main_number(text: str, floor: int, end: int) -> re.Match[str] | None:
     for start, stop in _sentences_backwards(text, floor, end):
-        if text[start:stop].rstrip().endswith("?"):
-            continue
-        if number := main_number(text, start, stop):
+        number = None if text[stop - 1] == "?" else main_number(text, start, stop)
+        # "The first 11 are red" speaks of a number given before.
+        if number and not _GIVEN_BEFORE.search(text, max(0, number.start() - 12), number.start()):
             return number
     return None
 
@@ -110,36 +148,38 @@ def _sentences_backwards(text: str, floor: int, end: int) -> Iterator[tuple[int,
         end = start
 
 
-def _weight(number: re.Match[str], start: int, known: str | None) -> int:
+def _weight(number: re.Match[str], start: int, end: int, known: str | None) -> int:
     """How likely a number is to be its sentence's point, against the others in it."""
-    lead = number.string[start : number.start()]
+    text = number.string
+    lead = text[start : number.start()]
     before = [word for word in words(lead) if word not in _ROUNDERS]
     previous = before[-1] if before else ""
     if is_operand(number) or previous == "not":
         return 0
-    if lead.count("(") > lead.count(")"):
+    if lead.count("(") > lead.count(")") and not _ALONE_IN_BRACKETS.match(text, number.start()):
         return 1
+    if _SO.search(text, number.end(), end):
+        return 2  # a step towards the conclusion
     if _is_result(number):
         return 6
-    if previous == "or":
-        return 2  # the same amount in other units
-    if not cues.SUBORDINATORS.isdisjoint(before[1:]) and "," not in before[-6:]:
+    if previous == "or" or (previous == "of" and before[-2:-1] and _is_whole(before[-2])):
+        return 2  # the same amount in other units, or the whole that it is part of
+    if not cues.SUBORDINATORS.isdisjoint(last_clause(before, _COMMA)) or before[-2:] in _PURPOSES:
         return 2
-    if previous in cues.COPULAS or not _TOTALS.isdisjoint(before[-2:]):
-        return 6 if "=" in lead or values.written(number) == known else 5
-    if values.written(number) == known:
+    stated = previous in cues.COPULAS or not _TOTALS.isdisjoint(before[-2:])
+    if stated if "=" in lead else values.written(number) == known:
         return 6
-    if "=" in lead and not cues.CONCLUDING.isdisjoint(words(lead.rpartition("=")[2])):
-        return 3 if previous in _SCENE_SETTERS else 6
-    return 3 if previous in _SCENE_SETTERS else 4
+    if stated:
+        return 5
+    if previous in _SCENE_SETTERS and not _MEASURE_OF.search(lead):
+        return 3
+    return (
+        6 if "=" in lead and not cues.CONCLUDING.isdisjoint(words(lead.rpartition("=")[2])) else 4
+    )
 
 
-def _latest_result(text: str, end: int) -> str | None:
-    """The outcome of the last equation before this point."""
-    sign = text.rfind("=", max(0, end - 2 * REACH), end)
-    equated = _EQUATED.match(text, sign) if sign >= 0 else None
-    number = values.number_at(text, equated.end()) if equated else None
-    return values.written(number) if number else None
+def _is_whole(word_before_of: str) -> bool:
+    return word_before_of == "out" or word_before_of.isdigit()
 
 
 def _is_result(number: re.Match[str]) -> bool:
@@ -155,19 +195,19 @@ def _is_quantity(number: re.Match[str]) -> bool:
     return not (numbers_a_line and text[end + 2 : end + 8].strip())
 
 
-def _is_spelled_result(number: re.Match[str], start: int, end: int) -> bool:
+def _is_spelled_result(number: re.Match[str], start: int, end: int, known: str | None) -> bool:
     """Number words are common in prose, so one counts only where nothing else could be meant."""
     text = number.string
-    before = words(text[start : number.start()])
-    if number[0] == "one" and words(text[number.end() : end])[:1] in (["of"], ["can"], ["might"]):
+    before, after = words(text[start : number.start()]), words(text[number.end() : end])
+    if before and before[-1] in _SCENE_SETTERS:
         return False
-    if before and before[-1] in _SCENE_SETTERS - {"of"}:
-        return False
+    if number[0] == "one" and (not before or after[:1] in (["of"], ["way"], ["can"], ["might"])):
+        return not after
     drawn = not cues.CONCLUDING.isdisjoint(before[:2]) or not cues.COPULAS.isdisjoint(before[-1:])
-    known = _latest_result(text, start)
+    drawn = drawn or not {"total", "all", "altogether", "left"}.isdisjoint(after[-2:])
     if known is not None and known != values.written(number):
         return drawn and number[0] != "one"
-    return drawn or (start == 0 and not text[end:].strip())
+    return drawn or (start == 0 and end >= len(text.rstrip()))
 
 
 def _is_hedged(number: re.Match[str]) -> bool:
