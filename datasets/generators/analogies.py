@@ -1,12 +1,13 @@
 """Two accounts with one relational structure, to be mapped on to each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
-from wordtrial.datasets.generators.draft import Draft, Fact, first_success, settings, shape
+from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, paragraphs, sentences
+from wordtrial.datasets.generators.shape import Fact, shape
 
 # Members, relations and links. At level 3 each member gives and takes one link of each relation,
 # so that counting links is no help.
@@ -51,8 +52,8 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
     pairs = listed(f"{a} matches {b}" for a, b in zip(first.names, second.names, strict=True))
     return Draft(
         question=paragraphs(
-            first.told(dice, links),
-            second.told(dice, links),
+            f"First account: {first.told(dice, links)}",
+            f"Second account: {second.told(dice, links)}",
             f"{words['terms']} Here {verbs}." if level == 1 else words["terms"],
             ask,
         ),
@@ -88,12 +89,11 @@ def _structure(dice: Dice, level: int) -> list[Link] | None:
     walk = _walk(links)
     if len(walk) < len(links):
         return None
-    mappings = 0
-    for verbs in permutations(range(relations)):
-        renamed = [Link(verbs[relation], source, target) for relation, source, target in links]
-        for start in range(size):
-            mappings += len(list(_mappings(walk, renamed, {walk[0].source: start})))
-    return links if mappings == 1 else None
+    by_relation = [[link for link in links if link.relation == r] for r in range(relations)]
+    mappings = [
+        mapping for renamed in permutations(by_relation) for mapping in _mappings(walk, renamed, {})
+    ]
+    return links if len(mappings) == 1 else None
 
 
 def _round(dice: Dice, relation: int, size: int) -> list[Link]:
@@ -117,16 +117,16 @@ def _walk(links: list[Link]) -> list[Link]:
 
 
 def _mappings(
-    walk: list[Link], links: list[Link], known: dict[int, int]
+    walk: list[Link], links: Sequence[list[Link]], known: dict[int, int]
 ) -> Iterator[dict[int, int]]:
-    """Each way to extend `known`, one to one, so that all of `walk` lands on `links`."""
+    """Each one-to-one extension of `known` that puts `walk` on `links`, listed by relation."""
     if not walk:
         yield known
         return
     relation, source, target = walk[0]
     start, end = known.get(source), known.get(target)
-    for kind, a, b in links:
-        if kind == relation and start in (a, None) and end in (b, None):
+    for _, a, b in links[relation]:
+        if start in (a, None) and end in (b, None):
             extended = known | {source: a, target: b}
             if len(set(extended.values())) == len(extended):
                 yield from _mappings(walk[1:], links, extended)

@@ -9,25 +9,35 @@ from typing import Any, NamedTuple
 from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, sentences
-from wordtrial.datasets.generators.steps import Reading, Step, extended, misreadings, random_step
+from wordtrial.datasets.generators.steps import (
+    SHIFTS,
+    Reading,
+    Step,
+    extended,
+    misreadings,
+    random_step,
+    slip_name,
+)
 
 
 class Level(NamedTuple):
+    stories: tuple[str, ...]
     steps: tuple[int, ...]
+    scalings: int  # the fewest steps that must multiply or divide
     largest_term: int
     largest_value: int
     asides: int  # comparisons that the question does not need
 
 
 LEVELS = {
-    1: Level((2, 3), 24, 500, 0),
-    2: Level((4, 5), 60, 2000, 1),
-    3: Level((8, 9), 140, 9000, 2),
+    1: Level(("comparison", "stock"), (2, 3), 0, 24, 500, 0),
+    2: Level(("comparison", "comparison", "stock", "rewind"), (4, 5), 2, 60, 2000, 1),
+    3: Level(("comparison", "comparison", "comparison", "rewind"), (8, 9), 4, 140, 9000, 2),
 }
 ENDINGS = {
     "comparison": ("last", "sum", "difference"),
     "stock": ("last", "worth", "packs"),
-    "rewind": ("last",),
+    "rewind": ("last",),  # a stock whose final size is known
 }
 
 
@@ -48,17 +58,17 @@ class Outline(NamedTuple):
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
-    story = dice.pick(("comparison", "comparison", "stock", "stock" if level == 1 else "rewind"))
-    if level == 3 and story == "stock":
-        story = "comparison"
+    story = dice.pick(LEVELS[level].stories)
     anchor = dice.between(2, 4) if level == 3 and story == "comparison" else 0
     outline = Outline(story, dice.pick(ENDINGS[story]), dice.between(3, 12), anchor)
-    right, *wrong = dice.shuffled(first_success(lambda: _readings(dice, level, outline)))
+    wrong = first_success(lambda: _readings(dice, level, outline))
+    wrong.sort(key=lambda reading: outline.answer(reading.values))
+    right = wrong.pop(turn)
     tell = _comparison if story == "comparison" else _stock
     unit = "$" if outline.ending == "worth" else ""
     answer, *distractors = (f"{unit}{outline.answer(r.values)}" for r in (right, *wrong))
-    slips = listed(
-        f"{option} misreads {_differences(right, reading)}"
+    slips = sentences(
+        f"{option} comes from {_slips(right, reading)}"
         for option, reading in zip(distractors, wrong, strict=True)
     )
     steps = [(step.kind, step.backward) for step in right.steps]
@@ -67,7 +77,7 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
         answer=answer,
         distractors=distractors,
         why=f"Step by step, the amounts are {listed(map(str, right.values))}, "
-        f"so the answer is {answer}. Of the others, {slips}.",
+        f"so the answer is {answer}. {slips}",
         structure=(story, outline.ending, anchor, steps),
     )
 
@@ -85,7 +95,8 @@ def _readings(dice: Dice, level: int, outline: Outline) -> list[Reading] | None:
             return None
         readings = longer
     answers = {outline.answer(reading.values) for reading in readings}
-    return readings if len(answers) == 4 else None
+    scalings = sum(step.kind not in SHIFTS for step in readings[0].steps)
+    return readings if len(answers) == 4 and scalings >= size.scalings else None
 
 
 def _continued(
@@ -110,9 +121,13 @@ def _continued(
     return None
 
 
-def _differences(right: Reading, wrong: Reading) -> str:
-    pairs = enumerate(zip(right.steps, wrong.steps, strict=True), 1)
-    return listed(f"step {number}" for number, (a, b) in pairs if a != b)
+def _slips(right: Reading, wrong: Reading) -> str:
+    pairs = zip(right.steps, wrong.steps, strict=True)
+    return listed(
+        f"{slip_name(step, misread)} at step {number}"
+        for number, (step, misread) in enumerate(pairs, 1)
+        if step != misread
+    )
 
 
 def _clause(template: str, step: Step, **slots: Any) -> str:

@@ -18,7 +18,7 @@ EVENTS = {
     "trait": "{0}",
     "both": "both {0} and {1}",
     "either": "{0} or {1} (or both)",
-    "one": "{0} or {1} but not both",
+    "one": "either {0} or {1} (but not both)",
 }
 COMPOUNDS = ("both", "either", "one")
 SIZES = {1: ((2, 3), 2), 2: ((2, 3), 3), 3: ((3, 4), 5)}  # sources, and traits
@@ -44,7 +44,8 @@ class Query(NamedTuple):
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
     population, queries = first_success(lambda: _puzzle(dice, level))
-    percent, *others = dice.shuffled(queries)
+    others = sorted(queries)
+    percent = others.pop(turn)
     query = queries[percent]
     words = settings("calibration")
     setting = dict(dice.pick(words["settings"]))
@@ -89,7 +90,7 @@ def _puzzle(dice: Dice, level: int) -> tuple[Population, dict[int, Query]] | Non
         query = _query(dice, level, sources, traits)
         exact = _percent(population, query)
         percent = round(exact)
-        is_clear = exact.denominator != 2 and 1 < percent < 99
+        is_clear = abs(float(exact) - percent) < 0.45 and 1 < percent < 99
         if is_clear and all(abs(percent - other) >= SPACING for other in queries):
             queries[percent] = query
     if len(queries) < 4:
@@ -194,12 +195,13 @@ def _event(event: Event, setting: dict[str, Any]) -> str:
 def _clue(clue: Event, setting: dict[str, Any]) -> str:
     # Saying what was asked fixes how the evidence arose, on which its weight depends.
     words = settings("calibration")
-    template: str = words["report" if clue.error else "check"]
-    text = template.format(
-        one=setting["one"],
-        event=_event(clue, setting),
-        result="yes" if clue.holds else "no",
-        error=clue.error,
-        witness=words["witnesses"][clue.about[0]] if clue.error else "",
-    )
-    return f"{text} {words['echo']}" if clue.echoed else text
+    slots = {
+        "one": setting["one"],
+        "event": _event(clue, setting),
+        "result": "true" if clue.holds else "false",
+    }
+    if not clue.error:
+        return str(words["check"].format(**slots))
+    witness = words["witnesses"][clue.about[0]]
+    report: str = words["report"].format(witness=witness, error=clue.error, **slots)
+    return f"{report} {words['echo'].format(witness)}" if clue.echoed else report

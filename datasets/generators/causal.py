@@ -6,6 +6,6 @@ from wordtrial.datasets.generators.draft import Draft
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
-    if dice.chance():
+    if turn % 2:
         return mechanisms.draft(dice, level)
-    return influences.draft(dice, level, rank=turn)
+    return influences.draft(dice, level)

@@ -126,7 +126,7 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
         ask = paragraphs("\n".join(dice.shuffled(lines)), f"Which one {words.outcome(key)}?")
     else:
         options = [capital(words.categories[category]) for category in (key, *others)]
-        ask = f"One {words.noun} {words.case(dice, case)}. {words.ask}"
+        ask = f"A particular {words.noun} {words.case(dice, case)}. {words.ask}"
     rules = [
         (rule.instead is None, [t and t.kind for t in (rule.test, rule.exception, rule.unless)])
         for rule in book.rules
@@ -243,9 +243,9 @@ def _worded(book: Rulebook, words: Vocabulary) -> str:
             result = "this rule does not apply"
             if rule.instead is not None:
                 result = f"it {words.outcome(rule.instead)} instead"
-            line += f" But if it meets that condition and {words.test(rule.exception)}, {result}."
+            line += f" But if, in addition, it {words.test(rule.exception)}, {result}."
         if rule.unless:
-            line += f" This exception is cancelled if it {words.test(rule.unless)}."
+            line += f" This exception is cancelled if the {words.noun} {words.test(rule.unless)}."
         lines.append(line)
     lines.append(f"If no rule applies, the {words.noun} {words.outcome(book.default)}.")
     order = settings("classification")["order"].format("highest" if book.last_wins else "lowest")

@@ -28,8 +28,11 @@ class Situation:
     weight: int
 
     def complaint(self, plan: Plan) -> int:
-        best = map(max, zip(*(other.shares for other in self.plans), strict=True))
-        return max(most - share for most, share in zip(best, plan.shares, strict=True))
+        return max(
+            other.shares[group] - share
+            for other in self.plans
+            for group, share in enumerate(plan.shares)
+        )
 
 
 # Higher is better, so that a measure to be kept low has a minus sign.
@@ -68,13 +71,13 @@ class Ruling(NamedTuple):
 def draft(dice: Dice, level: int, turn: int) -> Draft:
     words = settings("dilemmas")
     groups = dice.pick(SIZES[level][1])
-    kinds = dice.sample(words["bars"], level)
     if level == 3:
         aims = dice.sample([aim for aim in words["aims"] if aim != "cost"], 2)
     else:
         aims = dice.sample(words["aims"], 1)
+    kinds = dice.sample([kind for kind in words["bars"] if kind not in aims], level)
     # Mostly the plan that best meets the aim is ruled out, which is what makes it a dilemma.
-    conflict = dice.chance(0.7) and aims[0] not in kinds
+    conflict = dice.chance(0.7)
     ruling = first_success(lambda: _ruling(dice, level, groups, kinds, aims, conflict=conflict))
     setting = dice.pick(words["settings"])
     names = [f"the {n} plan" for n in dice.sample(words["plans"], len(ruling.situation.plans))]
@@ -113,7 +116,7 @@ def _ruling(
     bars = [_bar(dice, case, kind, wrongs) for kind in kinds]
     everyone = range(len(plans))
     permitted = [index for index in everyone if not any(index in bar.barred for bar in bars)]
-    if len(permitted) <= level or not all(bar.barred for bar in bars):
+    if len(permitted) <= level or not all(bar.barred and bar.limit != 1 for bar in bars):
         return None
     scores = [MEASURES[aims[0]](case, plan) for plan in plans]
     best = max(scores[index] for index in permitted)
@@ -150,7 +153,7 @@ def _slots(ruling: Ruling, setting: dict[str, Any], groups: list[str]) -> dict[s
         "groups": groups,
         "neediest": groups[0],
         "need": case.need,
-        "weight": case.weight,
+        "weight": settings("dilemmas")["weights"][case.weight],
         "margin": ruling.margin,
         "holdings": _amounts(case.holdings, setting["unit"], "for", groups),
     }
@@ -168,7 +171,7 @@ def _plan(
 ) -> str:
     text = f"{capital(name)} gives {_amounts(plan.shares, slots['unit'], 'to', slots['groups'])}."
     if priced:
-        text += f" It costs ${plan.cost},000."
+        text += f" It costs ${plan.cost},000 to administer."
     if plan.drawback:
         text += f" It means {setting[plan.drawback]}."
     return text
@@ -184,8 +187,9 @@ def _principle(ruling: Ruling, aims: list[str], slots: dict[str, Any]) -> str:
     ]
     goals = [words["aims"][aim]["goal"].format(**slots) for aim in aims]
     clauses.append(words["choose" if len(aims) == 1 else "shortlist"].format(*goals, **slots))
-    clauses += [words["aims"][aim]["meaning"].format(**slots) for aim in aims]
-    return "The principle to follow is this. " + " ".join(clauses)
+    steps = [f"{number}. {clause}" for number, clause in enumerate(clauses, 1)]
+    meanings = [words["aims"][aim]["meaning"].format(**slots) for aim in aims]
+    return "\n".join([words["principle"], *steps, *meanings])
 
 
 def _why(ruling: Ruling, aims: list[str], names: list[str], slots: dict[str, Any]) -> str:

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from wordtrial.files import read_yaml
 
 T = TypeVar("T")
-Fact = tuple[str, tuple[int, ...]]  # a label, and the things that it relates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,21 +34,3 @@ def first_success(attempt: Callable[[], T | None]) -> T:
     while (result := attempt()) is None:
         pass
     return result
-
-
-def shape(facts: Sequence[Fact]) -> list[Fact]:
-    """The facts with each thing replaced by its role, so that renaming or reordering is unseen.
-
-    Roles come from three rounds of colour refinement (Weisfeiler-Leman). Two different structures
-    may now and then get one shape, which only merges their clusters.
-    """
-    described = [(label, (0,) * len(things)) for label, things in facts]
-    for _ in range(3):
-        uses: dict[int, list[tuple[int, Fact]]] = {}
-        for (_, things), description in zip(facts, described, strict=True):
-            for place, thing in enumerate(things):
-                uses.setdefault(thing, []).append((place, description))
-        roles = sorted(sorted(use) for use in uses.values())
-        role = {thing: roles.index(sorted(use)) for thing, use in uses.items()}
-        described = [(label, tuple([role[thing] for thing in things])) for label, things in facts]
-    return sorted(described)

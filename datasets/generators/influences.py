@@ -5,11 +5,12 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
-from wordtrial.datasets.generators.draft import Draft, Fact, first_success, settings, shape
+from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, paragraphs, sentences
+from wordtrial.datasets.generators.shape import Fact, shape
 
 Edges = list[tuple[int, int]]  # cause and effect, sorted; a cause has the lower number
-SIZES = {1: (7, 7), 2: (9, 11), 3: (12, 17)}  # quantities and direct influences
+SIZES = {1: (10, 10), 2: (11, 14), 3: (12, 17)}  # quantities and direct influences
 
 
 class Query(NamedTuple):
@@ -19,17 +20,15 @@ class Query(NamedTuple):
     wrong: list[int]
 
 
-def draft(dice: Dice, level: int, rank: int) -> Draft:
-    """`rank` is the number of distractors that the text mentions less often than the key."""
+def draft(dice: Dice, level: int) -> Draft:
     kind = dice.pick(LEVEL_KINDS[level])
-    edges, query, (key, *distractors) = first_success(lambda: _puzzle(dice, level, kind, rank))
+    edges, query, (key, *distractors) = first_success(lambda: _puzzle(dice, level, kind))
     words = settings("causal")
     setting = dice.pick(words["influences"])
     names = [setting["quantity"].format(label) for label in dice.shuffled(setting["labels"])]
     links = [
-        f"{names[cause]} {dice.pick(words['verbs'])} "
-        + listed(names[effect] for source, effect in edges if source == cause)
-        for cause in dice.shuffled(sorted({cause for cause, _ in edges}))
+        f"{names[cause]} {dice.pick(words['verbs'])} {names[effect]}"
+        for cause, effect in dice.shuffled(edges)
     ]
     slots = {
         "subject": names[query.subject],
@@ -51,19 +50,19 @@ def draft(dice: Dice, level: int, rank: int) -> Draft:
     )
 
 
-def _puzzle(dice: Dice, level: int, kind: str, rank: int) -> tuple[Edges, Query, list[int]] | None:
+def _puzzle(dice: Dice, level: int, kind: str) -> tuple[Edges, Query, list[int]] | None:
     size, links = SIZES[level]
     edges = _graph(dice, size, links)
-    mentions = Counter(effect for _, effect in edges) + Counter({cause: 1 for cause, _ in edges})
+    mentions = Counter(node for edge in edges for node in edge)
     for _ in range(8):
         query = KINDS[kind](dice, edges, size, level)
-        if query is None or not query.right:
+        if query is None:
             continue
-        key = dice.pick(query.right)
-        order = sorted(dice.shuffled([key, *query.wrong]), key=mentions.__getitem__)
-        fewer, more = order[: order.index(key)], order[order.index(key) + 1 :]
-        if len(fewer) >= rank and len(more) >= 3 - rank:
-            return edges, query, [key, *dice.sample(fewer, rank), *dice.sample(more, 3 - rank)]
+        for key in dice.shuffled(query.right):
+            # The text names all four options equally often.
+            rivals = [node for node in query.wrong if mentions[node] == mentions[key]]
+            if len(rivals) >= 3:
+                return edges, query, [key, *dice.sample(rivals, 3)]
     return None
 
 
@@ -100,13 +99,18 @@ def _associated(edges: Edges, source: int, given: Collection[int]) -> set[int]:
 
 
 def _experiment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None:
-    subject, fixed = dice.between(0, size // 2), dice.between(0, size - 1)
-    if fixed == subject:
+    subject = dice.pick(edges)[0]
+    effects = _downstream(edges, subject)
+    if len(effects) < 4:
         return None
+    fixed = dice.pick(sorted(effects - {subject}))
     moved = _downstream(edges, subject, [fixed])
+    if level > 1 and moved | {fixed} == effects:
+        return None
     indirect = [node for node in sorted(moved - {subject}) if (subject, node) not in edges]
-    still = [node for node in range(size) if node not in moved and node != fixed]
-    return Query(subject, [fixed], indirect, still)
+    # A quantity that nothing influences would be too easy to strike out.
+    influenced = {effect for _, effect in edges}
+    return Query(subject, [fixed], indirect, sorted(influenced - moved - {fixed}))
 
 
 def _adjustment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None:
@@ -117,7 +121,8 @@ def _adjustment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None
     back_doors = [edge for edge in edges if edge[0] != cause]
     if effect == cause or effect not in _associated(back_doors, cause, []):
         return None
-    rest = [node for node in range(size) if node not in (cause, effect)]
+    # Only causes of the outcome are offered, since the others are too easy to strike out.
+    rest = [node for node in range(effect) if node != cause and effect in _downstream(edges, node)]
     right = [
         node
         for node in rest

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 MOST_TERMS = 9
 REGIONS = range(2**MOST_TERMS)
-EVERYWHERE = 2 ** len(REGIONS) - 1
+EVERYWHERE = (1 << len(REGIONS)) - 1
 INSIDE = [sum(1 << r for r in REGIONS if r >> term & 1) for term in range(MOST_TERMS)]
 
 

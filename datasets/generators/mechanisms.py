@@ -6,8 +6,9 @@ from itertools import product
 from typing import NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
-from wordtrial.datasets.generators.draft import Draft, Fact, first_success, settings, shape
+from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, paragraphs, sentences
+from wordtrial.datasets.generators.shape import Fact, shape
 
 SIZES = {1: (2, 5), 2: (3, 8), 3: (4, 12)}  # parts that nothing controls, and parts in all
 

@@ -8,17 +8,17 @@ from wordtrial.datasets.generators.dice import Dice
 FRACTIONS = ((1, 3), (2, 3), (1, 4), (3, 4), (1, 5), (2, 5), (3, 5), (1, 6), (5, 6), (3, 8), (5, 8))
 PERCENTS = (10, 20, 25, 30, 40, 60, 75, 80)
 
-# The readings that a step is mistaken for: the wrong direction, the part taken for the part left,
-# one pack for several. Every slip works both ways.
-SLIPS = (
-    ("more", "fewer"),
-    ("percent_more", "percent_fewer"),
-    ("percent_fewer", "percent_of"),
-    ("part", "less_part"),
-    ("times_more", "times_fewer"),
-    ("packs_in", "more"),
-    ("packs_out", "fewer"),
-)
+# Kinds of step that are mistaken for each other, in both directions, and the name of the slip.
+SLIPS = {
+    ("more", "fewer"): "adding and subtracting mixed up",
+    ("times_more", "times_fewer"): "adding and subtracting mixed up",
+    ("percent_more", "percent_fewer"): "a percentage applied the wrong way",
+    ("percent_fewer", "percent_of"): "the part removed mixed up with the part left",
+    ("part", "less_part"): "the part removed mixed up with the part left",
+    ("packs_in", "more"): "the wrong number of packs",
+    ("packs_out", "fewer"): "the wrong number of packs",
+}
+SHIFTS = ("more", "fewer", "packs_in", "packs_out")  # the kinds that only add or subtract
 
 
 class Step(NamedTuple):
@@ -79,6 +79,14 @@ def misreadings(step: Step, kinds: Sequence[str], *, reversible: bool) -> list[S
         opposite = {"percent_more": "percent_fewer", "percent_fewer": "percent_more"}
         slips.append(Step(opposite.get(step.kind, step.kind), step.n, step.k, not step.backward))
     return slips
+
+
+def slip_name(step: Step, misread: Step) -> str:
+    if step.backward == misread.backward:
+        return SLIPS.get((step.kind, misread.kind)) or SLIPS[misread.kind, step.kind]
+    if step.kind == misread.kind:
+        return "the two sides of a comparison mixed up"
+    return "a percentage of the wrong base"
 
 
 def extended(readings: list[Reading], steps: list[Step], largest: int) -> list[Reading] | None:

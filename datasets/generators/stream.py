@@ -22,7 +22,7 @@ LEVELS = (1, 2, 3)
 MOST_PER_LEVEL = 10_000
 
 # Each takes the dice, the level and a turn. Turns run evenly through 0 to 3, so that a generator
-# can balance a property of its own, such as validity.
+# can balance a property of its own, such as validity or the key's rank among four numbers.
 GENERATORS: dict[str, Callable[[Dice, int, int], Draft]] = {
     "syllogisms": syllogisms.draft,
     "causal_reasoning": causal.draft,

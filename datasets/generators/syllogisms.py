@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
-from wordtrial.datasets.generators.draft import Draft, first_success, settings, shape
+from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import listed, paragraphs
 from wordtrial.datasets.generators.logic import (
     FORMS,
@@ -17,6 +17,7 @@ from wordtrial.datasets.generators.logic import (
     find_model,
     follows,
 )
+from wordtrial.datasets.generators.shape import shape
 
 Literal = tuple[int, bool]  # a term, and whether things are inside it
 FORM_NAMES = {form: name for name, form in FORMS.items()}
@@ -57,17 +58,15 @@ def _twins(dice: Dice, conclusion: Statement, size: int, *, compound: bool) -> T
         index = dice.between(0, len(valid) - 1)
         if halves := _split(dice, valid[index], len(valid) + 1, compound=compound):
             valid[index : index + 1] = halves
-    if compound:
-        for _ in range(DECOYS):
-            terms = tuple(dice.sample(range(size + 1), 2))
-            if any(set(terms) <= set(known.terms) for known in (*valid, conclusion)):
-                return None
+    while compound and len(valid) < size + DECOYS:
+        terms = tuple(dice.sample(range(size + 1), 2))
+        if not any(set(terms) <= set(known.terms) for known in (*valid, conclusion)):
             valid.append(Statement(dice.pick(("all", "no", "some")), terms))
     if not (_consistent(valid) and follows(valid, conclusion)):
         return None
     if compound and len(_needed(valid, conclusion)) < size - 1:
         return None
-    for _ in range(4):
+    for _ in range(size + 2):
         invalid = _altered(dice, valid)
         if _consistent(invalid) and not follows(invalid, conclusion, existential_import=True):
             return Twins(valid, invalid)

@@ -1,10 +1,10 @@
 terms: >-
-  The two accounts share one pattern. Each member of the first matches one member of the second,
-  and each kind of link in the first matches one kind in the second, running in the same direction.
+  The two accounts share one pattern. Their members match one to one, and so do their kinds of
+  link, with each link running in the same direction as its match.
 counterpart: Which member of the second account plays the part that {} plays in the first?
 inference: >-
-  Suppose we learn that, in addition, {}. Which addition to the second account would keep the
-  analogy exact?
+  Suppose we learn that, in addition, {}. Under the same matching, what is the corresponding
+  statement about the second account?
 
 # Every verb is one-way, can be mutual, and implies nothing further when chained.
 settings:

@@ -1,9 +1,9 @@
 independence: Among {many} from the same {source}, these features occur independently of one another.
-check: You check whether the {one} is {event}, and the answer is {result}.
+check: You test the statement "The {one} is {event}" and find that it is {result}.
 report: >-
-  You ask {witness} whether the {one} is {event}. {witness}, who answers wrongly {error}% of the
-  time, purely at random, says {result}.
-echo: A colleague, who only repeats what that person says, gives you the same answer.
+  You ask {witness} about the statement "The {one} is {event}". {witness}, who answers wrongly
+  {error}% of the time, purely at random, says that it is {result}.
+echo: A colleague who has only heard {}'s answer tells you the same.
 question: To the nearest percent, how confident should you be that the {0} is {1}?
 
 witnesses: [Priya, Marek, Lucia, Tomas, Yuki]

@@ -53,7 +53,7 @@ mechanisms:
 influence_terms: >-
   All the direct influences are listed below. Each quantity also varies for reasons of its own,
   which are unrelated to those of the others.
-verbs: [influences, affects, acts on, has an effect on]
+verbs: [influences, affects]
 questions:
   experiment: >-
     In an experiment, {subject} is changed by direct intervention, while {others} is held fixed by
@@ -94,7 +94,7 @@ influences:
   - opening: A technician has mapped how pressure passes among the tanks of a chemical plant.
     quantity: the pressure in the {} tank
     labels: [feed, buffer, mixing, settling, overflow, cooling, reserve, rinse, vapour, brine, solvent, waste]
-  - opening: A retailer has mapped how the sales of its products affect one another.
+  - opening: A retailer has mapped how demand for one product affects demand for others.
     quantity: the demand for {}
     labels: [tents, boots, maps, stoves, torches, jackets, ropes, kayaks, helmets, flasks, gloves, backpacks]
   - opening: A city council has mapped how rents in its districts affect one another.

@@ -7,9 +7,9 @@ terms: [flagged, notable, special, reportable, listed, tracked]
 settings:
   - opening: A depot sorts parcels by these rules.
     noun: parcel
-    verdict: goes by {}
+    verdict: goes {}
     ask: How does it travel?
-    categories: [van, rail, air, barge]
+    categories: [by van, by rail, by air, by barge]
     attributes:
       - [is fragile, is not fragile]
       - [is insured, is not insured]

@@ -1,3 +1,5 @@
+principle: The principle to follow has these steps, and nothing else counts.
+weights: {2: twice, 3: three times, 4: four times}
 terms: No plan involves any wrongdoing beyond what is stated here.
 question: Whatever your own view, which plan does this principle require?
 plans: [Alder, Birch, Cedar, Elm, Hazel, Juniper, Larch, Maple, Oak, Poplar, Rowan, Willow]
@@ -13,9 +15,9 @@ bars:
   total: Rule out any plan that gives fewer than {limit} {unit} in all.
   minimum: Rule out any plan that gives any group fewer than {limit} {unit}.
   maximum: Rule out any plan that gives any one group more than {limit} {unit}.
-  gap: Rule out any plan that gives one group over {limit} {unit} more than it gives another.
+  gap: Rule out any plan under which two groups' shares differ by more than {limit} {unit}.
   neediest: Rule out any plan that gives {neediest} fewer than {limit} {unit}.
-  cost: Rule out any plan that costs more than ${limit},000.
+  cost: Rule out any plan that costs more than ${limit},000 to administer.
 
 choose: Of the plans that remain, choose the one with {0}.
 shortlist: >-
@@ -41,8 +43,8 @@ aims:
   weighted:
     goal: the largest weighted total
     meaning: >-
-      A plan's weighted total counts what it gives to {neediest}, whose claim is strongest, {weight}
-      times over, and everything else once.
+      A plan's weighted total counts what it gives to {neediest}, whose claim is strongest, {weight},
+      and everything else once.
   shortfall:
     goal: the smallest shortfall
     meaning: >-
@@ -57,8 +59,8 @@ aims:
   holding:
     goal: the highest floor
     meaning: >-
-      Earlier provision stands at {holdings}. A plan's floor is what the worst-off group has once
-      the plan's shares are added to that.
+      Before any plan, there are already {holdings}. A plan's floor is what the worst-off group
+      has once the plan's shares are added to those amounts.
 
 # Each wrong is of one kind only, and a nuisance is no wrong at all.
 settings:
@@ -107,14 +109,14 @@ settings:
   - opening: A food bank must adopt one plan for its winter deliveries.
     unit: food crates
     groups: [the night shelter, the care home, the refugee hostel, the youth centre]
-    promise: breaking its pledge to stay open on Sundays
-    deception: printing dates on the labels that it knows to be false
+    promise: breaking the food bank's pledge to stay open on Sundays
+    deception: printing dates on the labels that the staff know to be false
     consent: borrowing a grocer's van without his permission
     nuisance: reorganising the storeroom
   - opening: A legal charity must adopt one plan for sharing out its lawyers' time.
     unit: consultations
     groups: [evicted tenants, asylum seekers, injured workers, indebted pensioners]
     promise: dropping a case that the charity promised to see through
-    deception: giving its funder invented success rates
+    deception: giving the charity's funder invented success rates
     consent: working in a landlord's empty office without his permission
     nuisance: learning a new booking system
