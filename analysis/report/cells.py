@@ -8,6 +8,9 @@ import pandas as pd
 
 BLANK = "–"
 _HEADERS = {
+    "accuracy_answered": "Accuracy when answered",
+    "change_words": "Change in words",
+    "reference_words": "Baseline's words",
     "a": "A",
     "b": "B",
     "condition": "Arm",
@@ -55,7 +58,11 @@ def points(value: float) -> str:
 
 
 def interval(low: float, high: float) -> str:
-    return BLANK if pd.isna(low) or pd.isna(high) else f"{points(low)} to {points(high)}"
+    if pd.isna(low) or pd.isna(high):
+        return BLANK
+    # An end near zero gets another digit, since it matters which side it is on.
+    ends = (decimal(end, 2 if 0.005 <= abs(end) < 0.05 else 1, signed=True) for end in (low, high))
+    return " to ".join(ends)
 
 
 def p_value(p: float) -> str:

@@ -64,6 +64,7 @@ def forest(effects: pd.DataFrame, design: Design) -> str:
     with _drawing(4.9, height) as figure:
         axes = figure.add_axes((0.03, axis_height / height, 0.94, 1 - axis_height / height))
         axes.axvspan(-design.margin_pp, design.margin_pp, color=BAND, linewidth=0)
+        axes.axvline(0, color="#aab2bb", linewidth=0.8, zorder=1)
         for row, arm in enumerate(arms):
             _forest_row(axes, row, arm)
         axes.set(ylim=(len(arms) - 0.6, -0.7), yticks=[])
@@ -75,7 +76,6 @@ def forest(effects: pd.DataFrame, design: Design) -> str:
 def _forest_row(axes: Any, row: int, arm: Any) -> None:
     colour = COLOURS[arm.verdict]
     fill = "white" if arm.verdict == "inconclusive" else colour
-    axes.plot([0, 0], [row - 0.2, row + 0.4], color=MUTED, linewidth=0.8)
     axes.plot([arm.low_pp, arm.high_pp], [row, row], color=colour, linewidth=2)
     axes.plot(arm.effect_pp, row, "o", color=colour, markerfacecolor=fill, markeredgewidth=1.5)
     above = {"y": row - 0.27, "transform": axes.get_yaxis_transform()}

@@ -88,11 +88,11 @@ def build_page(loaded: Loaded, progress: Callable[[int, int], None]) -> Page:
     design, trials = loaded.design, main_stage(loaded.trials)
     analyses = [analysis for section in SECTIONS for analysis in section.analyses]
     tables = {}
-    for done, analysis in enumerate(analyses):
-        progress(done, len(analyses) + 1)
+    progress(0, len(analyses))
+    for done, analysis in enumerate(analyses, 1):
         given = loaded.trials if analysis.with_validation else trials
         tables[analysis.name] = attempt(analysis.title, partial(_table, analysis, given, design))
-    progress(len(analyses), len(analyses) + 1)
+        progress(done, len(analyses))
 
     return Page(
         title=design.study.name if design.study else "Wording trial",

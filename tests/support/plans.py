@@ -1,22 +1,6 @@
-"""Small arm and study records, for analyses that read a study's design."""
+"""Study records without cells, for analyses that read only what a study planned."""
 
-from wordtrial.records import ArmRecord, PlanRecord, StudyRecord
-
-
-def arm_record(condition, **fields):
-    defaults = {
-        "version": "0.1.0",
-        "task": "syllogisms",
-        "parts": [] if condition == "control" else [condition],
-        "protocol": "default",
-        "system_prompt": f"The prompt of {condition}.",
-        "answer_request": "End with ANSWER: X",
-        "temperatures": [0, 0.7],
-        "prompt_hash": "p",
-        "items_hash": "i",
-        "fingerprint": "f",
-    }
-    return ArmRecord(condition=condition, **defaults | fields)
+from wordtrial.records import PlanRecord, StudyRecord
 
 
 def plan_record(**fields):

@@ -1,0 +1,155 @@
+"""Whole reports from simulated studies."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from tests.support.plans import plan_record, study_record
+from tests.support.trials import simulate_outcomes, simulate_trials
+from wordtrial.analysis import ban_paper, compare, default, read_trials
+from wordtrial.analysis.design import Analysis, Design
+from wordtrial.analysis.report import contents, headline, page, write_report
+from wordtrial.analysis.report.examples import examples
+from wordtrial.errors import InputError
+
+PLANTED = {"e_prime": -15, "neutral_ban": 15, "no_have": 0}
+
+
+def report_on(trials, folder, **options):
+    trials.to_csv(folder / "source.csv", index=False)
+    return write_report(folder / "source.csv", folder / "out", **options)
+
+
+def text_of(folder, name):
+    return (folder / "out" / name).read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("full")
+    steps = []
+    trials = simulate_trials(effects_pp=PLANTED, models=2, tasks=3, items=20, trials=2)
+    return folder, report_on(trials, folder, progress=lambda *step: steps.append(step)), steps
+
+
+def test_every_table_is_saved_and_none_fails(full):
+    folder, report, _ = full
+    assert report.failures == ()
+    assert {path.stem for path in (folder / "out/tables").iterdir()} == set(report.tables)
+    assert {"effects", "warnings", "fisher", "paper_gee", "compliance"} <= set(report.tables)
+    assert {"forest", "heat_map"} <= {path.stem for path in (folder / "out/figures").iterdir()}
+
+
+def test_the_saved_trials_give_the_saved_effects(full):
+    folder, _, _ = full
+    saved = pd.read_csv(folder / "out/tables/effects.csv")
+    again = compare(read_trials(folder / "out/trials.csv"))
+    for column in ("effect_pp", "low_pp", "high_pp", "p", "p_adjusted"):
+        assert saved[column].tolist() == pytest.approx(again[column].tolist())
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.md"])
+def test_both_formats_give_the_verdicts_and_name_every_analysis(full, name):
+    folder, report, _ = full
+    text = text_of(folder, name).replace("&#39;", "'")
+    effects = report.tables["effects"].set_index("condition")
+    assert f"hurts, by {-effects['effect_pp']['e_prime']:.1f} points" in text
+    assert f"helps, by {effects['effect_pp']['neutral_ban']:.1f} points" in text
+    assert f"about {effects['items_needed']['no_have']:,.0f} items would settle it" in text
+    assert "not shown, as no study file states predictions" in text
+    for section in contents.SECTIONS:
+        assert all(analysis.title in text for analysis in section.analyses)
+
+
+def test_progress_finishes_each_stage_in_turn(full):
+    *_, steps = full
+    last = {stage: done == total for stage, done, total in steps}
+    assert list(last.items()) == [("Reading", True), ("Analysing", True), ("Writing", True)]
+
+
+def test_the_contents_list_every_analysis_once():
+    names = [analysis.name for section in contents.SECTIONS for analysis in section.analyses]
+    assert len(names) == len(set(names))
+    assert {analysis.name for analysis in (*default.ANALYSES, *ban_paper.ANALYSES)} <= set(names)
+    assert set(contents.LAYOUTS) <= set(names)
+
+
+def test_a_failing_analysis_is_shown_and_loses_nothing_else(tmp_path, monkeypatch):
+    broken = Analysis("broken", lambda trials, design: 1 / 0, "Broken table", "")
+    first = contents.SECTIONS[0]
+    monkeypatch.setattr(page, "SECTIONS", [replace(first, analyses=[broken, *first.analyses])])
+    report = report_on(simulate_outcomes(items=5), tmp_path)
+    assert report.failures == ("Broken table: ZeroDivisionError: division by zero",)
+    assert "effects" in report.tables
+    for name in ("report.html", "report.md"):
+        first_screen = text_of(tmp_path, name).partition(first.title)[0]
+        assert report.failures[0] in first_screen
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda trials: trials[trials["condition"] == "control"], "only one arm"),
+        (lambda trials: trials.replace("control", "plain"), "no baseline"),
+        (lambda trials: trials[trials["item"] == trials["item"][0]], "too few items"),
+        (lambda trials: trials.assign(correct=1), "at_ceiling"),
+        (lambda trials: trials.assign(correct=trials["correct"] / 2), "these are graded"),
+        (
+            lambda trials: pd.concat([trials, trials[:1].assign(condition="lone", model="other")]),
+            "No model answered the same item in this arm",
+        ),
+    ],
+    ids=["one arm", "no baseline", "one item", "all right", "graded", "unpaired arm"],
+)
+def test_thin_data_gives_a_report_that_says_why(tmp_path, change, said):
+    trials = simulate_outcomes(models=1, tasks=1, items=30)
+    report = report_on(change(trials), tmp_path)
+    assert report.failures == ()
+    assert said in text_of(tmp_path, "report.html")
+    assert said in text_of(tmp_path, "report.md")
+
+
+def test_a_report_does_not_replace_its_own_source(full):
+    folder, _, _ = full
+    with pytest.raises(InputError, match="its own source"):
+        write_report(folder / "out/trials.csv", folder / "out")
+
+
+def test_examples_pair_replies_of_one_model_that_show_the_change():
+    trials = simulate_trials(effects_pp={"e_prime": -20}, tasks=1, items=12)
+    trials["response"] = trials["model"] + " is " + trials["correct"].astype(str)
+    found = [one for one in examples(trials, Design()) if one.condition == "e_prime"]
+    assert found[0].change_pp < 0
+    for one in found:
+        scores = ("1.0", "0.0") if one.change_pp < 0 else ("0.0", "1.0")
+        assert [reply.text for reply in one.replies] == [
+            [("", f"{one.model} "), ("mark", "is"), ("", f" {score}")] for score in scores
+        ]
+
+
+def test_a_primary_contrast_between_treatments_is_on_the_first_screen():
+    trials = simulate_outcomes(effects_pp=PLANTED)
+    primary = [("e_prime", "control"), ("neutral_ban", "e_prime")]
+    design = Design(study=study_record(plan_record(primary=primary)))
+    tables = {one.name: one for one in default.ANALYSES}
+    effects, planned = (tables[n].compute(trials, design) for n in ("effects", "planned_contrasts"))
+    assert {one.subject: one.status for one in headline.verdicts(effects, planned, design)} == {
+        "e_prime": "planned",
+        "neutral_ban": "exploratory",
+        "no_have": "exploratory",
+        "As a primary contrast, neutral_ban against e_prime": "planned",
+    }
+
+
+def test_departures_from_the_plan_include_the_reports_own_options():
+    study = study_record(changes=["A model was added."])
+    assert headline.plan_changes(Design(study=study, baseline="e_prime", margin_pp=5)) == [
+        "A model was added.",
+        "This report's baseline is e_prime, not control.",
+        "This report's margin is 5 points, not 3.",
+    ]
+    assert "not changed" not in headline.plan_summary(Design(study=study))
+    assert "not changed" in headline.plan_summary(Design(study=study_record()))
+    extended = study_record(extended_after_report=True)
+    assert "every result is exploratory" in headline.plan_summary(Design(study=extended))
