@@ -1,6 +1,7 @@
 import json
 
-from inspect_ai.log import list_eval_logs, read_eval_log
+import inspect_ai
+from inspect_ai.model import get_model
 from typer.testing import CliRunner
 
 from tests.support.commands import run
@@ -19,14 +20,19 @@ def test_a_rewrite_and_a_ban_go_from_the_command_to_a_trial(server, tmp_path):
     done = run("wordtrial", *f"{REWRITE} {TRANSLATOR}".split(), cwd=tmp_path)
     assert done.returncode == 0 and "1 of 1 rewrites passed" in done.stdout, done.stdout
 
-    task = "eval wordtrial/custom -T items=mine.csv -T rewrites=anglish.jsonl -T temperatures=0"
-    arm = "-T condition=anglish+neutral_ban --model openai/gpt-4o --log-dir trials"
-    done = run("inspect", *f"{task} {arm}".split(), cwd=tmp_path)
-    assert done.returncode == 0, done.stdout
+    files = {"items": str(tmp_path / "mine.csv"), "rewrites": str(tmp_path / "anglish.jsonl")}
+    arguments = files | {"condition": "anglish+neutral_ban", "temperatures": 0}
+    (log,) = inspect_ai.eval(
+        "wordtrial/custom",
+        task_args=arguments,
+        model=get_model("openai/gpt-4o", memoize=False),
+        log_dir=str(tmp_path / "trials"),
+        display="none",
+    )
     (row,) = read_rows(tmp_path / "anglish.jsonl")
     assert server.requests[-1].user.startswith(row.text) and "purchased" not in row.text
     assert "actually" in server.requests[-1].system
-    (sample,) = read_eval_log(list_eval_logs(str(tmp_path / "trials"))[0]).samples
+    (sample,) = log.samples
     assert sample.metadata["translator"] == "openai/gpt-4o-translator"
 
 

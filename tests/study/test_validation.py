@@ -83,6 +83,10 @@ def test_an_arm_without_trials_has_no_targets():
     assert sets(table().query("condition == 'control'")) == {}
 
 
+def test_a_condition_that_is_not_listed_has_no_targets():
+    assert sets(table(), conditions=["paraphrase"]) == {}
+
+
 def test_ids_shared_by_tasks_are_refused():
     with pytest.raises(InputError, match="differ from task to task"):
         sets(pd.concat([table(), table(task="other")]))

@@ -18,6 +18,8 @@ _ROUNDING = 9  # equal sums of fractions must tie
 class ValidationSettings(UserModel):
     """A study's `validation:` value. `true` takes the defaults."""
 
+    conditions: tuple[str, ...] = ()
+    """The conditions to validate; by default, each that rewrites."""
     targets: int = Field(default=10, ge=1)
     """How many of the most hurt items, and of the most helped, for each condition."""
     random: int = Field(default=10, ge=0)
@@ -32,6 +34,9 @@ class ValidationSettings(UserModel):
     @classmethod
     def _accept_true(cls, given: Any) -> Any:
         return {} if given is True else given
+
+    def covers(self, condition: str) -> bool:
+        return not self.conditions or condition in self.conditions
 
     @property
     def variant_numbers(self) -> tuple[int, ...]:
@@ -61,8 +66,8 @@ def choose_targets(
         raise InputError("Validation needs item ids that differ from task to task.")
     selecting = sorted(trials["model"].unique())[::2]
     can_split = settings.split_models and trials["model"].nunique() > 1
-    targets = {}
-    for condition in conditions:
+    targets: dict[str, dict[str, str]] = {condition: {} for condition in conditions}
+    for condition in filter(settings.covers, conditions):
         changes = _changes(trials, condition, baseline)
         sets = _extremes(changes, settings, condition)
         # One order for all conditions, so that their random targets are the same items.

@@ -17,7 +17,7 @@ _DEFAULTS: dict[str, Any] = {
     "fail_on_error": True,  # with the next, errored samples are the ones that a resume reruns
     "continue_on_fail": True,
     "log_dir_allow_dirty": True,
-    "log_buffer": 1,
+    "ctl_server": False,
 }
 
 
