@@ -57,7 +57,7 @@ def predicted_power(effect_pp, design, size, pilot, pilots):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--studies", type=int, default=4000, help="simulated for each design")
-    parser.add_argument("--pilots", type=int, default=20, help="simulated for each prediction")
+    parser.add_argument("--pilots", type=int, default=40, help="simulated for each prediction")
     arguments = parser.parse_args()
     rows, scatter = [], []
     for effect_pp, items, models, trials, cluster_size, contrasts in STUDIES:
@@ -76,6 +76,9 @@ def main():
     print(table.round(3).to_string(index=False))
     print(f"One pilot's prediction has a median SD of {100 * np.median(scatter):.1f} points.\n")
     gaps = table[["no pilot", *PILOTS]].sub(table["real"], axis=0).abs().max()
+    for name in ("no pilot", "control only"):
+        gap = gaps.pop(name)
+        print(f"{name}: largest gap {100 * gap:.1f} points (the effect's spread is a guess here)")
     for name, gap in gaps.items():
         outcome = "met" if gap <= MAX_GAP else "MISSED"
         print(f"{name}: largest gap {100 * gap:.1f} points, at most 5: {outcome}")

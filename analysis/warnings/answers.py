@@ -38,11 +38,12 @@ def never_key_answers(trials: pd.DataFrame, design: Design) -> Iterator[Finding]
         if piled is None:
             continue
         chosen = piled[piled["answer"] == option]
+        where = some(piled["task"].unique(), 7)
         by_arm = chosen["condition"].value_counts().sort_index()
         yield Finding(
             "never_key_answers",
-            f"{len(chosen):,} of the {len(piled):,} wrong answers in {some(piled['task'].unique())} "
-            f'are "{option}", which is never the key there. The extractor may be misreading them.',
+            f'{len(chosen):,} of the {len(piled):,} wrong answers in {where} are "{option}", which '
+            "is never the key there. The extractor may be misreading them.",
             f"By arm: {some((f'{arm} {count:,}' for arm, count in by_arm.items()), 20)}.",
             f'Read some replies that were scored as "{option}". If they choose another option, '
             "rescore them. If they do choose it, balance the keys.",
