@@ -77,6 +77,8 @@ def rewrite_items(
     )
     max_tokens = inspect_options.pop("max_tokens", None) or entry.settings.get("max_tokens")
     judge_entry = None if judge is None else _entry(judge, "The judge")
+    if judge == translator:
+        judge_entry = entry  # on the same server, with the same arguments
     recipe = frozen.Recipe(
         condition=condition.name,
         rewrite=condition.rewrite,
@@ -180,5 +182,5 @@ class _Run:
         if batch.error:
             raise UnfinishedError(
                 f"{asked - len(batch.results)} of {asked} texts for {self.out} got no reply from "
-                f"{model.label}: {batch.error} Nothing is lost: run the command again to finish."
+                f"{model.label}: {batch.error}\nNothing is lost: run the command again to finish."
             )
