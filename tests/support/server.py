@@ -19,7 +19,8 @@ class Request:
 
     @property
     def messages(self):
-        return self.body.get("messages") or self.body["input"]
+        given = self.body.get("messages") or self.body["input"]
+        return [{"role": "user", "content": given}] if isinstance(given, str) else given
 
     def texts(self, *roles):
         contents = [m["content"] for m in self.messages if m.get("role") in roles]

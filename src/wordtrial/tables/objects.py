@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Collection
 from typing import Any
 
 from wordtrial.errors import InputError
+from wordtrial.tables.table import header_key
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
-def json_records(source: str, text: str) -> list[tuple[int, object]]:
+def json_records(source: str, text: str, expected: Collection[str]) -> list[tuple[int, object]]:
     """The records, numbered by line in JSONL and by place in a JSON list."""
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
@@ -26,7 +28,7 @@ def json_records(source: str, text: str) -> list[tuple[int, object]]:
         except (InputError, RecursionError) as error:
             raise InputError(f"{source}, row {line}: {error}") from error
         values.append((line, value))
-    if len(values) == 1 and (listed := _only_list(values[0][1])) is not None:
+    if len(values) == 1 and (listed := _only_list(values[0][1], expected)) is not None:
         return list(enumerate(listed, 1))
     return values
 
@@ -44,9 +46,9 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _only_list(value: object) -> list[object] | None:
+def _only_list(value: object, expected: Collection[str]) -> list[object] | None:
     """A list, or the one list of objects in a wrapper such as {"items": [...]}."""
-    if isinstance(value, dict) and not any(name.strip().lower() == "question" for name in value):
+    if isinstance(value, dict) and sum(header_key(name) in expected for name in value) < 2:
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         return lists[0] if len(lists) == 1 else None
     return value if isinstance(value, list) else None

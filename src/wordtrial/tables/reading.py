@@ -55,7 +55,7 @@ def read_table(
         return table_of_grid(source, grid, keys, may_lack_header=may_lack_header)
     text = _CODE_FENCE.sub(r"\1", read_text(path).replace("\0", "").rstrip("\x1a"))
     if ending in JSON:
-        return table_of_records(source, json_records(source, text))
+        return table_of_records(source, json_records(source, text, keys))
     grid, delimiter = delimited_grid(source, text, keys)
     return table_of_grid(source, grid, keys, may_lack_header=may_lack_header, delimiter=delimiter)
 

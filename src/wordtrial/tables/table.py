@@ -51,7 +51,12 @@ def find_header(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
 
 
 def table_of_grid(
-    source: str, grid: Grid, expected: Collection[str], *, may_lack_header: bool, delimiter: str = ""
+    source: str,
+    grid: Grid,
+    expected: Collection[str],
+    *,
+    may_lack_header: bool,
+    delimiter: str = "",
 ) -> Table:
     """The table below the header row. Titles above it and empty rows are passed over."""
     grid = [(number, cells) for number, cells in grid if not all(map(is_blank, cells))]

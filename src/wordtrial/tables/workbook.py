@@ -13,7 +13,9 @@ from wordtrial.tables.table import Grid, find_header, is_blank
 UNPACKED_PER_PACKED = 5
 
 
-def sheet_grid(path: Path, expected: Collection[str], sheet: str | None, max_megabytes: int) -> Grid:
+def sheet_grid(
+    path: Path, expected: Collection[str], sheet: str | None, max_megabytes: int
+) -> Grid:
     """The cells of the named sheet, or of the only one with the expected headers."""
     grids = _grids(path, max_megabytes)
     if sheet is not None:
