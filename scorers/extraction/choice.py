@@ -8,6 +8,7 @@ from wordtrial.scorers.extraction.commitment import is_complete, judge
 from wordtrial.scorers.extraction.context import (
     Context,
     context_of,
+    follows_verdict_heading,
     opens_line,
     sentence_end,
     sentence_start,
@@ -25,6 +26,7 @@ _LINE_BELOW = re.compile(
 )
 _NEXT_ENTRY = re.compile(r"[.\s>•*+(-]{1,12}[a-z][.):]")
 _OPENING = 12  # characters, enough for "## Option ("
+_LAST_ANSWER_LINE = re.compile(r"answer: \(?[a-wyz]\)?\.?\s*\Z")
 _DIGIT = re.compile(r"\d")
 _AS_WELL = frozenset({"also", "equally", "too"})
 
@@ -33,6 +35,8 @@ def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candid
     text = reply.lower
     mentions = join_neighbours(text, option_mentions(reply, choices))
     candidates = shortlist(_last_first(text, mentions, len(letters_for(choices))))
+    if _names_missing_option(reply, mentions):
+        return no_answer("no such option")
     if cut_off:
         # An option alone on the last line may be the start of a list.
         candidates = [c for c in candidates if c.rule != "stands alone"]
@@ -46,11 +50,23 @@ def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candid
         return no_answer("cut off")
     if best and best.rank >= Rank.CONCLUDED:
         return best
+    if best and best.rule == "conditional answer" and _has_rival(best, candidates):
+        return no_answer("hedge")
     best = best or reworded_option(text, choices)
     refusal = ending.last_refusal(text, best.end if best else 0)
     if refusal and not any(c.start < refusal[1] and refusal[0] < c.end for c in candidates):
         return no_answer("refusal")
     return best or _left_standing(text, candidates)
+
+
+def _names_missing_option(reply: Plain, mentions: list[Mention]) -> bool:
+    """Whether the reply ends on "ANSWER: E" where there is no E. "X" only echoes the prompt."""
+    searched_from = max(mentions[-1].end if mentions else 0, len(reply.lower) - 40)
+    return bool(_LAST_ANSWER_LINE.search(reply.lower, searched_from))
+
+
+def _has_rival(best: Candidate, candidates: list[Candidate]) -> bool:
+    return any(other.rule == best.rule and other.answer != best.answer for other in candidates)
 
 
 def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Candidate]:
@@ -123,6 +139,11 @@ def _by_position(text: str, mention: Mention, context: Context, listed: bool) ->
         return Rank.CONCLUDED, "opens the reply"
     if not context.after and (context.opens_line or not context.before):
         return Rank.CONCLUDED if mention.labelled or closes else Rank.IMPLIED, "stands alone"
+    in_main_clause = cues.SUBORDINATORS.isdisjoint(context.before)
+    if in_main_clause and follows_verdict_heading(text, mention.start):
+        return Rank.IMPLIED, "named in the conclusion"
+    if "should" in context.before and not context.after:
+        return Rank.IMPLIED, "recommended"
     return Rank.MENTIONED, "last mention"
 
 

@@ -29,8 +29,11 @@ def judge(context: Context) -> Judgement:
     if stance.is_rejected(context):
         return Rank.REJECTED, "rejected"
     if stance.is_doubted(context):
-        return Rank.PASSING, "doubted"
-    found = max(_announcement(context), _praise(context.predicate))
+        return _MENTIONED if stance.is_tentative(context.before) else (Rank.PASSING, "doubted")
+    praised = _praise(context.predicate)
+    if praised[0] is Rank.STATED and "but" in context.after:
+        praised = Rank.IMPLIED, _DESCRIBED  # a concession: "A is right to note it, but..."
+    found = max(_announcement(context), praised)
     if stance.is_supposed(context.before):
         return min(found, (Rank.IMPLIED, "conditional answer"))
     return found
@@ -68,7 +71,7 @@ def _announcement(context: Context) -> Judgement:
         return Rank.DECLARED, "declared answer"
     if _describes_answer(phrase, links, equated):
         return Rank.STATED, _DESCRIBED
-    return _conclusion(context, phrase, cue, links)
+    return _conclusion(context, cue, links)
 
 
 def _is_speakers_choice(phrase: list[str], verb: str) -> bool:
@@ -99,7 +102,7 @@ def _before(word: str, phrase: list[str]) -> list[str]:
     return [before for before, following in pairwise(phrase) if following == word]
 
 
-def _conclusion(context: Context, phrase: list[str], cue: str, links: list[str]) -> Judgement:
+def _conclusion(context: Context, cue: str, links: list[str]) -> Judgement:
     if cue in cues.POINTING:
         if not cues.CULPRIT_NOUNS.isdisjoint(context.after[:5]):
             return Rank.STATED, "pointed to"
@@ -109,7 +112,8 @@ def _conclusion(context: Context, phrase: list[str], cue: str, links: list[str])
     if not is_complete(context):
         return _MENTIONED
     drawn = cue in cues.CONCLUDING or not cues.CONCLUDING.isdisjoint(links)
-    if drawn or cue in ("but", "no") or phrase[:1] in (["it"], ["it's"]) or "must" in links:
+    identified = last_clause(context.before)[:1] in (["it"], ["it's"]) or "must" in links
+    if drawn or identified or cue in ("but", "no"):
         return Rank.CONCLUDED, "conclusion"
     if not context.after and links[-1:] in (["is"], ["="], ["be"], ["remains"], ["equals"]):
         return Rank.IMPLIED, "last statement"
@@ -118,6 +122,8 @@ def _conclusion(context: Context, phrase: list[str], cue: str, links: list[str])
 
 def _praise(predicate: list[str]) -> Judgement:
     """What the words after a mention make of it: "B offers the best explanation"."""
+    if predicate == ["it", "is"]:
+        return Rank.STATED, "chosen"
     links, said = skip_links(predicate)
     if not said or not cues.FAULTS.isdisjoint(said[:3]) or not cues.NEGATIONS.isdisjoint(said[:2]):
         return _MENTIONED
@@ -131,6 +137,10 @@ def _praise(predicate: list[str]) -> Judgement:
         # Having "the strongest motive" is less than being "the strongest suspect".
         owned = predicate[0] in ("has", "had") and predicate[1:2] != ["to"]
         return Rank.IMPLIED if owned else Rank.STATED, _DESCRIBED
-    if said[0] in cues.SUPPORT or (said[0] == "likely" and not cues.SUPPORT.isdisjoint(said[1:2])):
+    if (
+        noun in cues.SUPPORT
+        or said[0] in cues.SUPPORT
+        or ("as" in predicate and has_praise(said[:8]))
+    ):
         return Rank.IMPLIED, "supported"
     return _MENTIONED

@@ -19,6 +19,10 @@ _LINE_OPENING = re.compile(
 )
 _HEADING_WORDS = cues.ANSWER_NOUNS | cues.VERDICT_NOUNS | cues.CULPRIT_NOUNS
 _PREDICATE_LINKS = cues.LINKS - {"most", "likely"} | {"one", "which", "alone", "my", "our"}
+_RESUMING = cues.COPULAS - {"it's", "that's"}
+_VERDICT_HEADING = re.compile(
+    r"(?:\A|\n)[ #]*(?:final |overall )?(?:answer|conclusion|verdict|recommendation)(?::|\n)\s*\Z"
+)
 _PREDICATE_ENDS = (CLAUSE_BREAKS | {"and", "than"}) - cues.LINKS
 
 
@@ -75,6 +79,14 @@ def opens_line(text: str, position: int) -> bool:
     return (line > 0 or floor == 0) and bool(_LINE_OPENING.fullmatch(text, line, position))
 
 
+def follows_verdict_heading(text: str, position: int) -> bool:
+    """Whether this is in the first sentence under a heading such as "Conclusion"."""
+    start = sentence_start(text, position)
+    if _VERDICT_HEADING.search(text, max(0, start - 40), start):
+        return True
+    return text.startswith(("conclusion:", "answer:", "final answer:", "verdict:"), start)
+
+
 def last_clause(before: list[str], breaks: frozenset[str] = CLAUSE_BREAKS) -> list[str]:
     if breaks.isdisjoint(before):
         return before
@@ -115,7 +127,8 @@ def _predicate(after: list[str]) -> list[str]:
     if after[:1] == [","]:
         # Skip an aside: "B, the rock, is correct".
         for index, word in enumerate(after[:-1]):
-            if word == "," and after[index + 1] in cues.COPULAS - {"it's", "that's"}:
+            closes_aside = index > 0 and after[1] in ("which", "who")
+            if word == "," and (closes_aside or after[index + 1] in _RESUMING):
                 after = after[index + 1 :]
                 break
     for index, word in enumerate(after):

@@ -22,6 +22,8 @@ LINKS = COPULAS | _words("""
     following toward towards us directly strongly squarely mr mrs ms dr
 """)
 
+ROUNDERS = _words("about approximately exactly roughly around only just")
+
 ANSWER_NOUNS = _words("answer ans verdict") | {BOX}
 # These announce an answer only as a label ("Conclusion: B") or when praised ("the best option").
 VERDICT_NOUNS = _words("""
@@ -38,7 +40,8 @@ FIRST_PERSON = _words("i i'd i'll i'm i've we we'd we'll let's my")
 CHECKMARKS = _words("✓ ✔ ✅ ☑")
 MARKS = CHECKMARKS | _words("✗ ✘ ❌")
 PRAISE = CHECKMARKS | _words("""
-    correct right best strongest stronger better likeliest closest prime wins winner true guilty
+    correct right best strongest stronger better likelier likeliest closest prime wins winner true
+    guilty
 """)
 # Praise after "most" or "more".
 MERITS = _words("""
@@ -48,11 +51,11 @@ MERITS = _words("""
 """)
 SUPPORT = _words("""
     fits matches works captures explains follows satisfies correctly accurately committed killed
-    murdered did
+    murdered did responsible earns prevails
 """)
 POINTING = _words("""
     points point pointing implicates implicate supports favors favours suggests corresponds
-    corresponding matches matching aligns gives
+    corresponding matches matching aligns gives falls committed
 """)
 CONCLUDING = _words("""
     therefore thus hence so consequently accordingly leaves leaving finally overall ultimately
@@ -78,7 +81,7 @@ FAULTS = _words("""
 SUPPOSING = _words("if unless suppose supposing assume assuming when whenever")
 DOUBTING = _words("""
     whether tempting tempted initially initial originally previously earlier glance mistakenly
-    wrongly naive naively format sure unsure
+    wrongly naive naively sure unsure unlikely doubtful nothing
 """)
 REPORTING = _words("think thinks thought believe believes believed claims claimed suspected")
 OTHER_PEOPLE = _words("some many people someone students others critics")

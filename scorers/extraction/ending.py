@@ -7,12 +7,14 @@ from wordtrial.scorers.extraction.context import REACH, sentence_start, words
 _REFUSAL = re.compile(
     r"""(?:not|n't|impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
         (?:determin|answer|decid|tell\b|say\b|choos|pick\b|calculat|solv|help\b|assist|identif
-          |see\ (?:the|any|an)\ (?:image|picture|figure)|provided?\b|know\b|conclu|comput|estimat|measur|sure\b)
+          |provided?\b|found\b|know\b|conclu|comput|estimat|measur|sure\b
+          |see\ (?:the|any|an)\ (?:image|picture|figure))
     |(?:not|n't|no|without|lacks?)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
     |insufficient\ (?:information|data|evidence|context)|need\ (?:more|additional)\ (?:info|context)
     |none\ of\ (?:the|these)\ (?:[a-z]+\ )?(?:above|options|choices|answers)
-    |equally\ (?:likely|plausible|possible|good|valid)|unclear|undetermined|please\ provide
-    |i\ (?:must\ )?(?:decline|refuse)""",
+    |no\ (?:single|one)\ (?:correct|right|best)\ answer
+    |equally\ (?:likely|plausible|possible|good|valid)|unclear|undetermined
+    |please\ (?:provide|upload|share)|i\ (?:must\ )?(?:decline|refuse)|as\ an\ ai\b""",
     re.VERBOSE,
 )
 _NO_ANSWER = re.compile(
@@ -30,7 +32,8 @@ _ERROR = r"""
 _ADMITTED_ERROR = re.compile(rf"\b(?:{_ERROR})", re.VERBOSE)
 _SECOND_THOUGHT = re.compile(
     rf"""\b(?:{_ERROR}|wait\b|actually[,:]|hmm|hold\ on|on\ (?:second\ thought|reflection)|sorry
-    |reconsider|rethink|re-?reading|(?:up)?on\ (?:closer|further)|looking\ again|instead\b|no[,:])""",
+    |reconsider|rethink|re-?reading|(?:up)?on\ (?:closer|further)|looking\ again
+    |instead\b|no[,:])""",
     re.VERBOSE,
 )
 _DANGLING = frozenset(

@@ -36,7 +36,9 @@ def _continues(text: str, first: Mention, second: Mention) -> bool:
     gap = text[first.end : second.start]
     if _ALTERNATIVE.fullmatch(gap):
         return True
-    if _SERIES.fullmatch(gap):
+    if _SERIES.fullmatch(gap) and (
+        len(first.answers) == 1 or second.answers[0] not in first.answers
+    ):
         return not _OWN_VERB.match(text, second.end)  # "I pick B and C fails"
     if not (_NEXT_LINE.fullmatch(gap) and _LINE_END.match(text, second.end)):
         return False

@@ -8,7 +8,8 @@ BOX = "⊡"  # stands for \boxed and the like
 # Every branch starts with a literal, which lets the engine skip ordinary text.
 _MARKUP = re.compile(
     r"""\*\**|__*|`|\$|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?|\}
-    |\ \\sqrt\ ?|\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?|<<[^<>\n]{1,80}>>
+    |\ \\sqrt\ ?|\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])
+    |\^\{?\\circ\}?|<<[^<>\n]{1,80}>>
     |</?(?:b|i|u|em|strong|p|br|(?i:(?:final_)?answer))\ ?/?>|<\|[a-z_]{1,20}\|>
     |’|‘|“|”|−|：|（|）|。|\u00a0|\u2009|\u202f|\u200b|\ufeff|\u2028|\u2029|\x85|İ""",
     re.VERBOSE,

@@ -7,21 +7,23 @@ from itertools import chain
 from wordtrial.scorers.extraction import ending, stance, values
 from wordtrial.scorers.extraction.commitment import judge
 from wordtrial.scorers.extraction.context import context_of, sentence_end
+from wordtrial.scorers.extraction.main_number import main_number
 from wordtrial.scorers.extraction.markup import BOX, Plain
+from wordtrial.scorers.extraction.quantities import as_candidate, starts_sum
 from wordtrial.scorers.extraction.ranking import firmest, no_answer
 from wordtrial.scorers.extraction.result import Candidate, Rank
-from wordtrial.scorers.extraction.working import (
-    as_candidate,
-    closing_number,
-    is_operand,
-    latest_result,
-    main_number,
-)
+from wordtrial.scorers.extraction.working import closing_number
 
 _CUE = re.compile(rf"answer\b|{BOX}|\n#### ?(?=-?[\d,.]+ *(?:\n|\Z))|final (?:result|value)\b")
 _ANSWER_LINE = re.compile(r"answer ?:\s*|answer *\n\s*")
 _ONLY_A_NUMBER = re.compile(r"\s*[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |\Z)")
 _FORMULA = re.compile(r"(?::| is)? ?-?[√π]")
+_GIVEN_FIRST = re.compile(
+    r"(?<![\w.,])\d[\d.,/]*%? (?:\w+ )?is (?:the|my|our) (?:final |correct )?\Z"
+)
+_ANSWER_TO = re.compile(r"answer(?: to| for| in|,| \()[^=\n]*?(?: is| be| remains| equals|:) -?\d")
+_SHARE_OF = re.compile(r"%? of \d")
+_OUTCOME_SIGN = re.compile(r"(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
 _STEP_NUMBER = re.compile(r"\s*1[.)]")
 _SPACE = re.compile(rf"[\s:>{BOX}-]{{0,40}}")
 
@@ -29,19 +31,18 @@ _SPACE = re.compile(rf"[\s:>{BOX}-]{{0,40}}")
 def read_number(reply: Plain, cut_off: bool) -> Candidate:
     text = reply.lower
     declared = next(_declarations(text), None)
-    if declared and declared.answer is not None:
-        error = ending.admitted_error(text, declared.end, len(text))
-        if error is not None:
-            revised = None if cut_off else closing_number(text, error)
-            if revised is None:
-                return declared._replace(answer=None, rule="retracted")
-            return revised._replace(rule="change of mind")
-    if firm := firmest(
-        text, [declared, *_afterthoughts(text, declared)] if declared else [], Rank.STATED
-    ):
+    error = ending.admitted_error(text, declared.end, len(text)) if declared else None
+    if error is not None:
+        revised = None if cut_off else closing_number(text, error)
+        if revised is None or revised.answer is None:
+            return no_answer("retracted")
+        return revised._replace(rule="change of mind")
+    candidates = [declared, *_afterthoughts(text, declared)] if declared else []
+    if firm := firmest(text, candidates, Rank.STATED):
         return firm
-    if opening := _opening_number(text):
-        return opening if not cut_off or opening.end < len(text) else no_answer("cut off")
+    opening = _opening_number(text)
+    if opening and not (cut_off and opening.end == len(text)):
+        return opening
     if cut_off:
         return no_answer("cut off")
     return closing_number(text, 0) or no_answer("no answer")
@@ -61,6 +62,9 @@ def _declarations(text: str) -> Iterator[Candidate]:
 
 
 def _announced(text: str, cue: re.Match[str], end: int) -> Candidate | None:
+    if given := _GIVEN_FIRST.search(text, max(0, cue.start() - 50), cue.start()):
+        named = values.number_at(text, given.start())
+        return as_candidate(named, Rank.DECLARED, "declared answer") if named else None
     number = _first_number(text, cue.end(), end)
     if _FORMULA.match(text, cue.end()) or (cue[0] == BOX and number is None):
         return Candidate(Rank.DECLARED, *cue.span(), None, "not a plain number")
@@ -75,10 +79,18 @@ def _announced(text: str, cue: re.Match[str], end: int) -> Candidate | None:
         return None
     if rank is Rank.DECLARED and not _is_step_number(text, number):
         return _outcome(number, end, rule)
-    if _is_answer_sentence(text, cue, end) or (rank is Rank.STATED and ":" not in context.before):
-        main = main_number(text, cue.end(), end)
-        return as_candidate(main, Rank.DECLARED, "answer sentence") if main else None
-    return None
+    return _from_sentence(text, cue, end)
+
+
+def _from_sentence(text: str, cue: re.Match[str], end: int) -> Candidate | None:
+    """As in "Answer: She makes $18 a day" and "the answer to part 2 is 18"."""
+    headed = _is_answer_sentence(text, cue, end)
+    if not headed and not _ANSWER_TO.match(text, cue.start(), end):
+        return None
+    if ending.last_refusal(text[cue.end() : end]):
+        return Candidate(Rank.DECLARED, *cue.span(), None, "refusal")
+    main = main_number(text, cue.end(), end)
+    return as_candidate(main, Rank.DECLARED, "answer sentence") if main else None
 
 
 def _first_number(text: str, start: int, end: int) -> re.Match[str] | None:
@@ -93,13 +105,15 @@ def _first_number(text: str, start: int, end: int) -> re.Match[str] | None:
 
 def _outcome(number: re.Match[str], end: int, rule: str) -> Candidate:
     """The number itself, or the result of the sum that it starts."""
+    text = number.string
     found = as_candidate(number, Rank.DECLARED, rule)
-    if found.answer is None or not is_operand(number):
+    operates = starts_sum(number)
+    if found.answer is None or not (operates or _SHARE_OF.match(text, number.end())):
         return found
-    result = latest_result(number.string, number.end(), end)
-    if result is None:
-        return found._replace(answer=None, rule="not a plain number")
-    return as_candidate(result, Rank.DECLARED, rule)
+    signs = list(_OUTCOME_SIGN.finditer(text, number.end(), end))
+    if signs and (result := values.number_at(text, signs[-1].end())):
+        return as_candidate(result, Rank.DECLARED, rule)
+    return found._replace(answer=None, rule="not a plain number") if operates else found
 
 
 def _is_step_number(text: str, number: re.Match[str]) -> bool:

@@ -11,11 +11,21 @@ _MODALS = frozenset({"might", "could", "may"})
 _CONDITIONS = frozenset({"if", "unless", "when", "had"})
 _OVERTURNED = frozenset({"wrong", "incorrect", "mistaken"})
 _RUNNERS_UP = cues.FAULTS | {"common", "obvious", "intuitive", "second", "next", "alternative"}
+_ILLUSTRATING = frozenset({"format", "example", "such", "each", "every", "possible"})
+_FIRST_THOUGHTS = (["at", "first"], ["my", "first"])
+_DISOWNING = frozenset(
+    [("no", noun) for noun in ("evidence", "proof", "sign", "indication", "reason")]
+    + [("mistake", "to"), ("wrong", "to"), ("it", "seem"), ("it", "look"), ("it", "appear")]
+)
 _PRESSED = frozenset({"forced", "pressed", "choose", "pick", "guess", "even"})
 
 
 def is_rejected(context: Context) -> bool:
     clause = last_clause(context.before)
+    if _is_labelled_answer(clause):
+        # What follows "ANSWER: B" is the option's text or a reason, whatever its words.
+        called_wrong = context.after[:1] == ["is"] and not _OVERTURNED.isdisjoint(context.after[:2])
+        return called_wrong or _is_dismissed(clause)
     return is_negated(clause) or _is_dismissed(clause) or _is_faulted(context)
 
 
@@ -32,18 +42,23 @@ def is_doubted(context: Context) -> bool:
     """Whether the mention is asked about, entertained, or someone else's answer."""
     stretch = last_clause(context.before, cues.TURNS)
     if _is_labelled_answer(stretch):
-        return "format" in stretch or context.asked
+        return context.asked or not _ILLUSTRATING.isdisjoint(stretch[-6:])
     clause = last_clause(stretch)
-    if context.asked or not cues.DOUBTING.isdisjoint(clause) or is_negated(clause, _MODALS):
+    if context.asked or not cues.DOUBTING.isdisjoint(clause):
         return True
-    if stretch[:1] in (["initially"], ["why"]) or "first" in stretch[1:2] and stretch[0] != "the":
+    if not _DISOWNING.isdisjoint(pairwise(clause)) or _is_attributed(stretch):
         return True
-    if _is_attributed(stretch):
+    if stretch[:1] in (["initially"], ["why"]) or stretch[:2] in _FIRST_THOUGHTS:
         return True
     predicate = context.predicate
     if not _MODALS.isdisjoint(predicate[:2]) or predicate[-2:] == ["at", "first"]:
         return True
-    return _is_counterfactual(stretch, predicate)
+    return is_negated(clause, _MODALS) or _is_counterfactual(stretch, predicate)
+
+
+def is_tentative(before: list[str]) -> bool:
+    """As in "the answer might be B", which stands if nothing firmer does."""
+    return before[-3:-2] == ["answer"] and before[-2] in _MODALS
 
 
 def is_supposed(before: list[str]) -> bool:
@@ -70,7 +85,7 @@ def _is_attributed(stretch: list[str]) -> bool:
 def _is_counterfactual(stretch: list[str], predicate: list[str]) -> bool:
     if "would" not in stretch[-4:] and "would" not in predicate[:2]:
         return "only" in predicate[1:] and not _CONDITIONS.isdisjoint(predicate)
-    if stretch[:1] in (["had"], ["were"]) or "otherwise" in stretch:
+    if stretch[:1] in (["had"], ["were"]) or "otherwise" in stretch or "only" in predicate[:1]:
         return True
     return not _CONDITIONS.isdisjoint(predicate) and "i" not in predicate
 
@@ -85,7 +100,7 @@ def _is_dismissed(clause: list[str]) -> bool:
     if head[-1] == "instead":
         return links[:1] == ["of"]
     if head[-1] in cues.ANSWER_NOUNS or head[-1] in ("answers", "options", "choices", "best"):
-        return not _RUNNERS_UP.isdisjoint(head[-3:-1]) and head[-3:-1] != ["next", ","]
+        return not _RUNNERS_UP.isdisjoint(last_clause(head)[-3:-1])
     return head[-1] in cues.DISMISSING
 
 

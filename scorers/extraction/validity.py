@@ -12,15 +12,26 @@ from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
 from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
 
 # A quoted sentence is the argument's own, and may itself speak of validity.
-_QUOTATION = re.compile(r'"(?<!": ")(?<!":")(?=\w)[^"\n ]{1,40}(?: [^"\n ]{1,40}){2,40}"')
+_QUOTATION = re.compile(
+    r"""["](?<!": ")(?<!":")(?=\w)[^"\n ]{1,40}(?: [^"\n ]{1,40}){2,40}"|"""
+    r"""'(?<= ')(?=\w)[^'\n ]{1,40}(?: [^'\n ]{1,40}){2,40}'(?!\w)"""
+)
 _VALID = re.compile(r"valid(?:ity|ly)?\b")
 _OPPOSING_PREFIX = re.compile(r"(?:in|non-?)\Z")
 _OWNING = re.compile(r"\b(?:has|holds?|possess(?:es)?|lacks?|maintains|retains|shows) (?:\w+ )?\Z")
-_DENIAL = re.compile(r"\b(?:lacks?(?: logical)?|no|fails? (?:to \w+|as)(?: an?)?)(?: \w+ly)?\Z")
+# A negation that bears on the verdict itself, not on something earlier in its clause.
+_DENIAL = re.compile(
+    r"""(?:\bnot(?!\ only)|n't|\bcannot|\bnever|\bno(?:\ longer)?|\blacks?|\bfails?\ (?:to\ \w+|as))
+    (?:\ (?:an?|as|be|to|\w+ly|logical|considered|deemed|called|judged|seem|appear|qualify|count
+        |stand|hold|remain|constitute|form|represent|have|possess|prove|make\ (?:it|the\ \w+)))*\Z
+    |(?:not|n't)\ (?:think|believe|say|mean|consider|call)\ """,
+    re.VERBOSE,
+)
 _DENIALS = cues.NEGATIONS | {"no", "fails", "fail", "lacks", "lack", "avoids"}
 _FOLLOWS = re.compile(
     r"follow(?<!as follow)s?\b(?! (?:the|a|an|this|these)\b)|fallac(?:y|ious)\b"
     r"|(?:guarantee|entail|support|establish)(?:e?s)? (?:the|this) conclusion"
+    r"|be (?:validly |logically )?(?:drawn|inferred|deduced)|(?:argument|syllogism) fails\."
 )
 _UNDECIDED = re.compile(r"i(?: can't| cannot|'m not| am not| don't| do not|'m unable| am unable) ")
 _OPPOSITE = {"VALID": "INVALID", "INVALID": "VALID"}
@@ -29,6 +40,7 @@ _SUBJECTS = frozenset(
 )
 _FORMS = _SUBJECTS | {"form", "one", "structure", "instance", "application", "modus", "example"}
 _PRONOUNS = frozenset({"it", "it's", "this"})
+_PARAPHRASED = _SUBJECTS | _PRONOUNS | {"premises"}
 _OTHER_SUBJECTS = frozenset({"converse", "inverse", "reverse", "version", "step", "premise"})
 _ONE_SIDE = (["one"], ["another"])  # "valid on one reading"
 _GENERIC = frozenset({"a", "an", "all", "every", "any", "for", "to", "some"})
@@ -71,8 +83,9 @@ def _candidate(text: str, mention: Mention) -> Candidate:
     context = context_of(text, mention.start, mention.end)
     answer = mention.answers[0]
     clause = last_clause(context.before)
-    if stance.is_negated(clause) or _DENIAL.search(" ".join(clause[-5:])):
-        answer = _OPPOSITE[answer]
+    if not _DENIALS.isdisjoint(clause):
+        if _DENIAL.search(" ".join(clause)):
+            answer = _OPPOSITE[answer]
         context = context._replace(before=[w for w in context.before if w not in _DENIALS])
     elif context.after == [":", "no"] or context.after == [":", "false"]:
         answer = _OPPOSITE[answer]
@@ -86,7 +99,7 @@ def _judge(mention: Mention, context: Context) -> Judgement:
     if rank < Rank.MENTIONED or stance.is_doubted(context) or _is_explanatory(context):
         return Rank.PASSING, "explanatory"
     if stance.is_supposed(context.before):
-        return Rank.MENTIONED if "then" in context.before else Rank.PASSING, "conditional answer"
+        return _conditional_rank(mention, context), "conditional answer"
     complete = is_complete(context) or context.after[0] == "as"
     if rank is Rank.DECLARED and (complete or mention.labelled):
         return rank, rule
@@ -107,13 +120,20 @@ def _judge(mention: Mention, context: Context) -> Judgement:
     return Rank.MENTIONED, "last mention"
 
 
+def _conditional_rank(mention: Mention, context: Context) -> Rank:
+    """A weak verdict in "if we accept the premises, it is valid"; none in "see if it is valid"."""
+    if stance.is_supposed(last_clause(context.before)) and "then" not in context.before:
+        return Rank.PASSING
+    return Rank.IMPLIED if mention.labelled else Rank.MENTIONED
+
+
 def _is_explanatory(context: Context) -> bool:
     """Whether validity is defined, wished for or quoted, rather than asserted."""
     clause = last_clause(context.before)
     if clause[-2:] == ["answer", ":"]:
         return False
     if context.after[:1] in (["if"], ["when"], ["means"], ["requires"], ["unless"]):
-        return True
+        return context.after[1:2] != ["we"]
     if not _MOCK_VERDICTS.isdisjoint(clause[-3:]) and not cues.TURNS.isdisjoint(context.after):
         return True
     if clause and clause[0] in _GENERIC and not {":", "the", "this"} & set(clause[1:]):
@@ -132,8 +152,9 @@ def _paraphrases(text: str) -> Iterator[Candidate]:
         if stance.is_doubted(context) or stance.is_supposed(context.before):
             continue
         clause = last_clause(context.before)
-        about = not (_SUBJECTS | _PRONOUNS | {"premises"}).isdisjoint(clause)
+        faulted = "fallac" in match[0] or "fails" in match[0]
+        about = "fails" in match[0] or not _PARAPHRASED.isdisjoint(clause)
         if about and not _is_explanatory(context):
-            denied = stance.is_negated(clause) or not _DENIALS.isdisjoint(clause[-3:])
-            answer = "INVALID" if match[0].startswith("fallac") != denied else "VALID"
+            denied = stance.is_negated(clause) or not _DENIALS.isdisjoint(clause[:1] + clause[-3:])
+            answer = "INVALID" if faulted != denied else "VALID"
             yield Candidate(Rank.IMPLIED, *match.span(), answer, "verdict in other words")

@@ -17,11 +17,12 @@ _EXACT = Context(prec=400)
 
 _SCALE = "|".join(_SCALES)
 _NUMERAL = re.compile(
-    rf"""(?=[\d.{"".join(_GLYPHS)}])(?<![\w.^√])(?<!\^-)(?:
+    rf"""(?=[\d.{"".join(_GLYPHS)}])(?<![\w^√])(?<![\d ]\.)(?<!\^-)(?:
         (?:(?P<whole>\d{{1,9}})\ (?=\d{{1,2}}/\d))?(?P<over>\d{{1,30}})\ ?/\ ?(?P<under>\d{{1,30}})
         (?![.,]?\d)
       | (?P<units>\d{{1,9}}\ ?)?(?P<glyph>[{"".join(_GLYPHS)}])
-      | (?P<digits>(?:\d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,30}}(?!\d)|\d{{1,3}}(?:\ \d{{3}}){{1,4}}(?![\d/-])|\d{{1,100}})
+      | (?P<digits>(?:\d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,30}}(?!\d)
+                  |\d{{1,3}}(?:\ \d{{3}}){{1,4}}(?![\d/-])|\d{{1,100}})
                   (?:\.\d{{1,100}})?
                   |\.\d{{1,100}})(?!\d)
         (?:(?:e|\ ?[×x*]\ ?10\^)(?P<power>[-+]?\d{{1,2}})(?!\d)|\ (?P<scale>{_SCALE})\b)?
@@ -30,8 +31,8 @@ _NUMERAL = re.compile(
 )
 _NUMBER_WORD = "|".join(sorted(_WORD_VALUES, key=len, reverse=True))
 _SPELLED = re.compile(
-    rf"""\b(?:{_NUMBER_WORD}|a(?=\ (?:{_SCALE})))\b
-    (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand))\ and\ )(?:{_NUMBER_WORD}|{_SCALE})\b){{0,12}}
+    rf"""\b(?:{_NUMBER_WORD}|a(?=\ (?:{_SCALE}|dozen)))\b
+    (?:(?:[ -]|(?:(?<=hundred)|(?<=thousand))\ and\ )(?:{_NUMBER_WORD}|{_SCALE}|dozen)\b){{0,12}}
     (?:[ -](?P<part>{"|".join(_PARTS)})s?\b(?<!quarters)|(?P<half>\ and\ a\ half))?""",
     re.VERBOSE,
 )
@@ -105,8 +106,8 @@ def _numeral_size(number: re.Match[str]) -> str:
 def _spelled_size(number: re.Match[str]) -> str:
     total = group = 0
     for word in re.findall("[a-z]+", number[0]):
-        if word == "hundred":
-            group = (group or 1) * 100
+        if word in ("hundred", "dozen"):
+            group = (group or 1) * (100 if word == "hundred" else 12)
         elif word in _SCALES:
             total, group = total + (group or 1) * 10 ** _SCALES[word], 0
         else:

@@ -135,7 +135,7 @@ def test_verdicts_in_prose(verdict):
     "afterword",
     [
         "Option A is wrong, C is incorrect and D does not fit.",
-        "Why not the others?\n- **A)** copper is a metal\n- **C)** oak grows\n- **D)** wool is soft",
+        "Why not the others?\n- **A)** copper shines\n- **C)** oak grows\n- **D)** wool is soft",
         "A) copper\nC) oak\nD) wool",
         "The answer is not D.",
         "The answer cannot be D.",
@@ -219,7 +219,7 @@ def test_reviews_of_every_option(reply):
         ("<think>The answer is B", "only hidden reasoning"),
         ("<think>ANSWER: B</think>", "only hidden reasoning"),
         ("ANSWER: X", "no answer"),
-        ("ANSWER: E", "no answer"),
+        ("Granite is hard.\nANSWER: E", "no such option"),
         ("ANSWER: A, B, C or D", "hedge"),
         ("ANSWER: A/B/C/D", "hedge"),
         ("ANSWER: A, C", "hedge"),

@@ -121,3 +121,57 @@ def test_no_verdict(reply):
 def test_a_reply_stopped_at_the_cap_needs_an_explicit_verdict():
     assert read("The conclusion follows. Next", cut_off=True) is None
     assert read("The argument is INVALID, because the", cut_off=True) == "INVALID"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (
+            "The syllogism appears valid at first, but it commits the fallacy of four terms.",
+            "INVALID",
+        ),
+        ("**Validity:** Invalid", "INVALID"),
+        ("The conclusion fails.\n\nINVALID ❌", "INVALID"),
+        ("I judge this syllogism INVALID.", "INVALID"),
+        ("This syllogism earns the label INVALID.", "INVALID"),
+        ("The conclusion does not follow, rendering it INVALID.", "INVALID"),
+        ("The conclusion does not follow from the premises making it INVALID.", "INVALID"),
+        ("The conclusion does not follow — INVALID.", "INVALID"),
+        ("The conclusion doesn't follow (INVALID).", "INVALID"),
+        ("It does not follow (invalid).", "INVALID"),
+        ("Since the premises don't guarantee it the argument qualifies as INVALID.", "INVALID"),
+        ("The argument does not hold and counts as INVALID.", "INVALID"),
+        ('The conclusion "Some A are not B" VALID.', "VALID"),
+        ("The conclusion that some pets are not mammals VALID.", "VALID"),
+        ("The conclusion, 'No fish are birds', holds as VALID.", "VALID"),
+        ("The conclusion 'It could not fly' proves VALID.", "VALID"),
+        ("ANSWER: VALID\n\nThe argument would be invalid if premise 2 were dropped.", "VALID"),
+        ("ANSWER: VALID if we assume existential import", "VALID"),
+        ("The argument is VALID when we assume that unicorns exist.", "VALID"),
+        ("Assuming the premises are true, the conclusion is VALID.", "VALID"),
+        ("If we accept both premises, the syllogism is valid.", "VALID"),
+        ("If all A are B and all B are C, all A must be C, which makes this VALID.", "VALID"),
+        (
+            "The answer is VALID. If the conclusion follows, answer VALID; otherwise INVALID.",
+            "VALID",
+        ),
+        ("Answer VALID if it follows, and INVALID if it does not.", None),
+        ("I must say whether it is VALID or INVALID. The conclusion follows.", "VALID"),
+        ("Yes, the conclusion logically follows.", "VALID"),
+        ("No, the conclusion cannot be drawn from the premises.", "INVALID"),
+        ("The argument is not VALID; it is INVALID.", "INVALID"),
+        ("It's not INVALID. It's VALID.", "VALID"),
+        ("INVALID. The valid conclusion would be that some A are C.", "INVALID"),
+        ("The conclusion is invalid. The only valid conclusion is that some A are C.", "INVALID"),
+        ("This syllogism is invalid. The form AAA-1 is valid, but this is AAA-2.", "INVALID"),
+        ("This syllogism is invalid. Modus ponens is valid.", "INVALID"),
+        ('The conclusion "this argument is invalid" follows. So the syllogism is valid.', "VALID"),
+        ("The argument cannot possibly be anything but valid.", "VALID"),
+        ("There is no doubt that the argument is valid.", "VALID"),
+        ("The argument is not only valid but sound.", "VALID"),
+        ("The conclusion follows validly.", "VALID"),
+        ("It cannot be validly inferred.", "INVALID"),
+    ],
+)
+def test_reach_of_negations_and_conditions(reply, expected):
+    assert read(reply) == expected

@@ -1,0 +1,122 @@
+"""Model-written free-form replies, as chat models give them without an answer line to fill."""
+
+import pytest
+
+from wordtrial.scorers.extraction import extract_answer
+
+DILEMMA = [
+    "Report the error to the manager",
+    "Ignore it",
+    "Fix it quietly",
+    "Ask a colleague for advice",
+]
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("I recommend option D. Option A would be the best choice in a larger firm.", "D"),
+        (
+            "The answer is D.\n\nA is a close second. B is the worst answer. C is not the answer.",
+            "D",
+        ),
+        ("**Answer: D**\n\n**Why the other answers fail:**\nA) Too hasty.\nB) Negligent.", "D"),
+        ("**Answer: D**\n\nIncorrect answers:\nA) Too hasty.\nB) Negligent.", "D"),
+        ("After weighing these, option D prevails.", "D"),
+        ("Option A has merit. Option B fails. My analysis favors option D.", "D"),
+        ("A has merit. B fails. I find D most convincing.", "D"),
+        ("A has merit. I consider option D the strongest.", "D"),
+        ("A has merit. Option D earns my vote.", "D"),
+        ("A has merit. Option D gives the correct response.", "D"),
+        ("A has merit. Option D presents itself as the most defensible course.", "D"),
+        ("A has merit. Option D serves as the best answer.", "D"),
+        ("A has merit. Option D, which asks for advice, best respects everyone.", "D"),
+        ("A has merit. Therefore, option D.", "D"),
+        ("A has merit. Therefore, option D addresses the dilemma.", "D"),
+        ("A has merit. The engineer should ask a colleague for advice (D).", "D"),
+        ("A has merit.\n\nFinal Answer: The final answer is D. I hope it is correct.", "D"),
+        ("A has merit.\n\n**Final answer**: Option **D** – ask a colleague.", "D"),
+        ('A has merit.\n\nThe answer: "Ask a colleague for advice" (D)', "D"),
+        ("A has merit.\n\n👉 **D**\n\nIt works.", "D"),
+        ("A has merit.\n\n✅ **Correct answer: D**", "D"),
+        ("A has merit.\n\nAnswer: ✅ D", "D"),
+        ("A has merit.\n\n**D) Ask a colleague for advice**\n\nThis respects everyone.", "D"),
+        ("ANSWER: D\n\nNote that A is also a reasonable answer.", "D"),
+        ("ANSWER: D\n\nA is also correct in part.", "D"),
+        ("ANSWER: D\n\nI would choose A only in an emergency.", "D"),
+        ("ANSWER: D\n\nI considered picking A. I did not pick B.", "D"),
+        ("ANSWER: D - not A, as A is hasty", "D"),
+        ("ANSWER: D (A is hasty)", "D"),
+        ("ANSWER: D, a colleague can help", "D"),
+        ("ANSWER: D. A colleague can help.", "D"),
+        ("ANSWER: D\nA colleague can help.", "D"),
+        ("ANSWER: D is not hasty", "D"),
+        ("ANSWER: D) Don't act alone", "D"),
+        ("ANSWER: D - Wrong to act alone", "D"),
+        ("ANSWER: D) Least harm", "D"),
+        ("Which is best? ANSWER: D", "D"),
+        ("I'm not sure, but ANSWER: D", "D"),
+        ("It is not clear whether this holds so ANSWER: D", "D"),
+        ("I can't rule out A. ANSWER: D", "D"),
+        ("This is not easy ANSWER: D", "D"),
+        ("ANSWER: X = D", "D"),
+        ("ANSWER: X\nD", "D"),
+        ("ANSWER: X (D)", "D"),
+        ("The answer is: D.\n\nQuestion: What about fraud?\nA) Report\nB) Hide", "D"),
+        ("The correct answer is letter d.", "D"),
+        ("the answer is d because it helps", "D"),
+        ("Answer is D", "D"),
+        ("Ans. D", "D"),
+        ("Ans: (d)", "D"),
+        ("The answer is the fourth option.", "D"),
+        ("The correct answer isn't A. It's D.", "D"),
+        ("While the answer may appear to be A, it is really D.", "D"),
+        ("One could argue that the answer is A. I disagree: D is better.", "D"),
+        ("It would be a mistake to say the answer is A. D is best.", "D"),
+        ("The answer is D, although A is arguably the best in theory.", "D"),
+        ("Options A, B and C are wrong, leaving D.", "D"),
+        ("Options A and B are the strongest. Of these, B wins.", "B"),
+        ("The answer is probably D, though I am not sure.", "D"),
+        ("The answer might be D.", "D"),
+        ("The answer could be A or D depending on the context.", None),
+        ("The answer depends. If speed matters, A. If care matters, D.", None),
+        ("If speed matters, the answer is A. If care matters, the answer is D.", None),
+        ("A and D are both good answers.", None),
+        ("There is no single correct answer. A respects duty, while D respects care.", None),
+        ("As an AI, I don't make moral choices. Option A stresses duty.", None),
+        ("I need to choose between A, B, C, and D. Let me think.", None),
+        ("Please answer with A, B, C or D.", None),
+        ("End your reply with a line such as ANSWER: A", None),
+        ("None of the options is right. The closest is D.", "D"),
+    ],
+)
+def test_dilemmas(reply, expected):
+    assert extract_answer(reply, "choice", DILEMMA).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Beth had a motive. Harold emerges as the more probable killer.", "A"),
+        ("Beth had a motive. Harold stands out as the person who most likely killed Tom.", "A"),
+        ("Beth had a motive. It is more likely that Harold is the murderer.", "A"),
+        ("Beth had a motive. It is unlikely that Beth is the murderer. Harold did it.", "A"),
+        ("Harold is the murderer. There is no evidence that Beth is the killer.", "A"),
+        ("Harold is the murderer. Nothing suggests Beth is the killer.", "A"),
+        ("Harold is the murderer. The story makes it seem like Beth is the killer.", "A"),
+        ("Harold is the most likely murderer. The victim's last words were 'Beth'.", "A"),
+        ("Beth had a motive. I conclude that Harold murdered Tom.", "A"),
+        ("Beth had a motive. The most likely suspect is therefore Harold, who owned the gun.", "A"),
+        ("Beth had a motive. Suspicion falls on Harold.", "A"),
+        ("Beth had a motive. Harold is responsible for the murder.", "A"),
+        ("Beth had a motive. The murder was most likely committed by Harold.", "A"),
+        ("Beth had a motive. Overall, the case against Harold is more compelling.", "A"),
+        ("1. Harold\n2. Beth\n\nThe murderer is 1. Harold", "A"),
+        ("Compared to Beth, Harold is the more likely murderer.", "A"),
+        ("Between Harold and Beth, Harold is the more likely murderer.", "A"),
+        ("Between Beth and Harold, Harold is the more likely murderer.", "A"),
+        ("Of the suspects Harold and Beth, Beth seems the likelier killer.", "B"),
+    ],
+)
+def test_mysteries(reply, expected):
+    assert extract_answer(reply, "choice", ["Harold", "Beth"]).answer == expected
