@@ -3,10 +3,12 @@
 import json
 import re
 import subprocess
+import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import yaml
 from typer.testing import CliRunner
@@ -66,12 +68,16 @@ class Result:
     output: str
 
 
-def run_study(study, *arguments, log_dir=None):
-    """`wordtrial run` in this process. By default the folder is `out`, beside the study file."""
+def run_study(study, *arguments, log_dir=None, report=False):
+    """`wordtrial run` in this process. By default the folder is `out`, beside the study file.
+
+    Building the report takes seconds, so it is left out unless asked for.
+    """
     from wordtrial.cli import EXIT_BAD_INPUT, app
 
     command = ["run", study, "--log-dir", log_dir or study.parent / "out", *arguments]
-    result = CliRunner().invoke(app, list(map(str, command)))
+    with nullcontext() if report else patch("wordtrial.cli.run._report"):
+        result = CliRunner().invoke(app, list(map(str, command)))
     if isinstance(result.exception, InputError):
         return Result(EXIT_BAD_INPUT, result.output + result.exception.message)
     if result.exception and not isinstance(result.exception, SystemExit):
@@ -98,3 +104,29 @@ def wait_until(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
+
+
+class Hold:
+    """A script that answers `free` calls, and keeps the later ones in flight until released."""
+
+    def __init__(self, free):
+        self.free, self.held = free, []
+        self.lock, self.released = threading.Lock(), threading.Event()
+
+    def __call__(self, request):
+        with self.lock:
+            self.free -= 1
+            if is_held := self.free < 0 and not self.released.is_set():
+                self.held.append(request)
+        if is_held:
+            self.released.wait(120)
+        return answer_sum(request)
+
+
+def stored_trials(folder):
+    from wordtrial.analysis import read_trials
+
+    try:
+        return len(read_trials(folder))
+    except InputError:  # none yet
+        return 0

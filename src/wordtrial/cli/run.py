@@ -1,8 +1,6 @@
 """`wordtrial run`: a study, from its file to its report."""
 
-import errno
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 EXIT_INCOMPLETE = 1
 EXIT_INTERRUPTED = 130
 RESUME = "Finished trials are stored, and the same command resumes."
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def run(
@@ -61,7 +58,9 @@ def run(
     """Run a study and report on it. The same command resumes."""
     from rich.console import Console
 
+    from wordtrial.study.folder import storage_fault
     from wordtrial.study.options import RunOptions
+    from wordtrial.study.runner import study_folder
     from wordtrial.study.spend import Cap
     from wordtrial.study.study import load_study
 
@@ -89,8 +88,7 @@ def run(
         console.print(f"Interrupted. {RESUME}")
         raise typer.Exit(EXIT_INTERRUPTED) from None
     except OSError as error:
-        cause = "The disk is full" if error.errno in _NO_ROOM else "Cannot use the study's folder"
-        console.print(f"{cause}: {error}. {RESUME}")
+        console.print(f"{storage_fault(study_folder(loaded, log_dir), error)}\n{RESUME}")
         complete = False
     if not complete:
         raise typer.Exit(EXIT_INCOMPLETE)
@@ -109,27 +107,19 @@ def _run_and_report(
         )
         if outcome.finished and not session.tally.stopped_by:
             try:
-                _report(session.folder, console, responses)
+                if _report(session.folder, responses):
+                    session.mark_reported()
             except InputError as error:
                 if not outcome.problems:
                     raise
                 console.print(f"There is no report yet: {error.message}")
-            else:
-                session.mark_reported()
     if outcome.problems:
         console.print("\n".join(["", "The study is incomplete.", *outcome.problems, RESUME]))
     return not outcome.problems
 
 
-def _report(folder: "Location", console: "Console", responses: bool) -> None:
+def _report(folder: "Location", responses: bool) -> bool:
+    """Whether the report shows effects, after which the plan can no longer change unseen."""
     from wordtrial.cli.report import build_and_show
-    from wordtrial.study.folder import Location
 
-    report = folder / "report"
-    if folder.is_local:
-        build_and_show([folder.url], Path(report.url), responses=responses)
-        return
-    with TemporaryDirectory(prefix="wordtrial-") as draft:
-        build_and_show([folder.url], Path(draft), responses=responses)
-        Location.of(draft).copy_files_to(report)
-    console.print(f"The report was moved to {report}")
+    return "effects" in build_and_show([folder.url], (folder / "report").url, responses).tables

@@ -1,7 +1,7 @@
 """Running one job through Inspect."""
 
 from collections.abc import Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from typing import Any
 
 from inspect_ai import Task, eval_set
@@ -14,6 +14,7 @@ from wordtrial.assembly import arm_record
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
 from wordtrial.study.cells import Cell
+from wordtrial.study.folder import storage_fault
 from wordtrial.study.jobs import Group, Job
 from wordtrial.study.locks import locked
 from wordtrial.study.pacing import STOPPED, PacedArm, Pacer
@@ -35,11 +36,15 @@ _LOCK_WAIT_SECONDS = 900
 
 def run_job(job: Job, tally: Tally, models: OpenModels) -> None:
     """Run the trials that the job's logs lack, and count them in `tally` as they end."""
-    with ExitStack() as locks:
+    with ExitStack() as held:
         for folder in job.group_folders:
             # A killed run's workers outlive it for a while.
-            locks.enter_context(locked(folder, wait_seconds=_LOCK_WAIT_SECONDS))
-        _Evaluation(job, tally, models.open(job.model)).run()
+            held.enter_context(locked(folder, wait_seconds=_LOCK_WAIT_SECONDS))
+        evaluation = _Evaluation(job, tally, models.open(job.model))
+        if job.has_foreign_task:
+            # Inspect knows a local task by its path from here, and would not resume from elsewhere.
+            held.enter_context(chdir(job.cells[0].base))
+        evaluation.run()
 
 
 class _Evaluation:
@@ -138,5 +143,5 @@ class _Evaluation:
         errors = [log.error.message for log in logs if log.error]
         for error in errors:
             if STOPPED not in error:
-                return f"Cannot go on in {self.job.folder}: {self.watched.redactor.text(error)}"
+                return storage_fault(self.job.folder, self.watched.redactor.text(error))
         return None

@@ -1,5 +1,7 @@
 """A study's folder, on a local disk or on S3."""
 
+import errno
+import os
 import re
 import uuid
 from dataclasses import dataclass
@@ -12,6 +14,14 @@ from wordtrial.records import content_hash
 
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_+-]*(\.[a-z0-9_+-]+)*")
 _LONGEST_NAME = 80
+_NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "disk is full")
+
+
+def storage_fault(folder: object, error: object) -> str:
+    """In words, an error that stopped the work in a folder. Inspect hands on only its text."""
+    if any(words in str(error) for words in _NO_ROOM):
+        return f"The disk is full: make room in {folder} and for temporary files. ({error})"
+    return f"Cannot go on in {folder}: {error}"
 
 
 def file_name(name: str) -> str:

@@ -45,6 +45,10 @@ class Job:
         return [cell for group in self.groups for cell in group]
 
     @property
+    def has_foreign_task(self) -> bool:
+        return any(group[0].task.entry.is_foreign for group in self.groups)
+
+    @property
     def group_folders(self) -> list[Location]:
         return [group_folder(self.trials, self.model.label, g[0].task.name) for g in self.groups]
 
@@ -100,6 +104,7 @@ def _can_join(first: Job, second: Job) -> bool:
     return (
         smaller < _ROUNDS_WORTH_A_JOB * first.connections
         and len(first.cells) + len(second.cells) <= _MOST_ARMS_AT_ONCE
+        and not (first.has_foreign_task or second.has_foreign_task)  # each may need a sandbox
         # A large log's newest trials are found by the log's path, so it must not be moved.
         and first.trials_per_save == second.trials_per_save == 1
     )

@@ -1,8 +1,13 @@
 """How a run ended, and what it left to do."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
+
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import read_eval_log_sample
 
 from wordtrial.study.cells import Cell
 from wordtrial.study.evaluation import FAILURES_IN_A_ROW
@@ -12,6 +17,7 @@ from wordtrial.study.tally import Tally
 _MOST_GROUPS_LISTED = 12
 _MOST_ERRORS_LISTED = 3
 _LONGEST_ERROR = 300
+_ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 
 def missing_trials(cell: Cell, stored: Mapping[CellKey, StoredLog]) -> frozenset[TrialKey]:
@@ -70,14 +76,17 @@ def _gap_lines(cells: Sequence[Cell], gaps: Mapping[CellKey, int]) -> list[str]:
 
 
 def _error_lines(logs: Sequence[StoredLog]) -> list[str]:
-    errors = Counter(_gist(error) for log in logs for error in log.failed.values())
-    return [
-        f"{count:,} failed with: {error}"
-        for error, count in errors.most_common(_MOST_ERRORS_LISTED)
-    ]
+    alike = defaultdict(list)
+    for log in logs:
+        for trial, error in log.failed.items():
+            alike[_ADDRESS.sub("", error)[-_LONGEST_ERROR:]].append((log, trial))
+    commonest = sorted(alike.values(), key=len, reverse=True)[:_MOST_ERRORS_LISTED]
+    return [f"{len(failures):,} failed with: {_cause(*failures[0])}" for failures in commonest]
 
 
-def _gist(error: str) -> str:
-    """Inspect's message for a refused request quotes the whole request first."""
-    text = " ".join(error.split())
-    return text if len(text) <= _LONGEST_ERROR else "..." + text[-_LONGEST_ERROR:]
+def _cause(log: StoredLog, trial: TrialKey) -> str:
+    """The provider's own words, where the trial's error says only that its retries ran out."""
+    events = read_eval_log_sample(log.location.url, *trial).events
+    calls = [event for event in events if isinstance(event, ModelEvent)]
+    cause = (calls[-1].error if calls else None) or log.failed[trial]
+    return shorten(cause, _LONGEST_ERROR, placeholder=" ...")

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from dotenv import find_dotenv, load_dotenv
@@ -18,6 +19,7 @@ from inspect_ai.model import (
     get_model_info,
     set_model_info,
 )
+from rich.errors import MarkupError
 from rich.text import Text
 
 from wordtrial.errors import InputError
@@ -52,6 +54,12 @@ def _status(error: BaseException) -> int | None:
     return next((code for code in codes if isinstance(code, int)), None)
 
 
+def _never_completed(call: ModelCall | None) -> bool:
+    """A body of OpenAI's Responses API with neither output nor status. Inspect calls it a reply."""
+    body = call.response if call and call.response else {}
+    return body.get("output") == [] and not body.get("status")
+
+
 def _backoff(attempt: Any) -> float:
     doubled = FIRST_WAIT_SECONDS * 2.0 ** min(attempt.attempt_number - 1, 16)
     return float(min(doubled, LONGEST_WAIT_SECONDS) * random.uniform(0.75, 1.25))
@@ -69,6 +77,7 @@ class WatchedModel:
         self.entry = entry
         self.redactor = Redactor(entry.args, entry.settings)
         self.refusal: str | None = None  # why no further call can succeed
+        self.last_failure: str | None = None
         self._on_usage: Callable[[ModelUsage], None] = lambda usage: None
         self._veto: Callable[[], str | None] = lambda: None
         self._has_answered = False
@@ -91,7 +100,8 @@ class WatchedModel:
         """An error as one plain line."""
         message = str(getattr(error, "message", error))
         if "[/" in message:
-            message = Text.from_markup(message, emoji=False).plain
+            with suppress(MarkupError):  # Inspect's own messages have markup; a provider's are text
+                message = Text.from_markup(message, emoji=False).plain
         return self.redactor.text(" ".join(message.removeprefix("ERROR:").split()))
 
     def watch(
@@ -101,7 +111,7 @@ class WatchedModel:
         veto: Callable[[], str | None] = lambda: None,
     ) -> None:
         """From now on report each call's usage, and make no call while `veto` gives a reason."""
-        self._on_usage, self._veto = on_usage, veto
+        self._on_usage, self._veto, self.last_failure = on_usage, veto, None
         if self.entry.model in prices:
             self._set_price(prices[self.entry.model])
 
@@ -114,38 +124,46 @@ class WatchedModel:
 
     async def _watched_generate(self, *args: Any, **kwargs: Any) -> Any:
         if reason := self.refusal or self._veto():
+            self.last_failure = f"{reason.rstrip('.')}."
             raise CallNotMadeError(reason)
         try:
             result = await self._generate(*args, **kwargs)
         except Exception as error:
             self._note_failure(error)
             if isinstance(error, _PARSING_ERRORS) and not self.entry.is_local:
-                raise MalformedResponseError(self.describe(error)) from None
+                raise self._malformed(self.describe(error)) from None
             raise
         output, call = result if isinstance(result, tuple) else (result, None)
-        if isinstance(call, ModelCall) and call.error:
+        if call and call.error:
             call.response = self.redactor.value(call.response)
         if isinstance(output, ModelOutput):
-            self._note_output(output)
+            self._note_output(output, call)
         else:
             self._note_failure(output)
         return result
 
-    def _note_output(self, output: ModelOutput) -> None:
+    def _note_output(self, output: ModelOutput, call: ModelCall | None) -> None:
         if output.usage:
             self._on_usage(output.usage)
-        if output.empty:  # unlike a reply with no text, which is a wrong answer
-            raise MalformedResponseError("the response holds no reply")
+        if output.empty or _never_completed(call):  # unlike a reply with no text: a wrong answer
+            if call:
+                call.response = self.redactor.value(call.response)
+            raise self._malformed("it holds no reply")
         self._has_answered = True
-        if output.error:  # such as an overlong prompt, where the error's text is the completion
-            output.error = self.redactor.text(output.error)
+        if output.error or (call and call.error):  # the provider's complaint is the completion
+            output.error = self.redactor.value(output.error)
             output.completion = self.redactor.text(output.completion)
             output.message.content = self.redactor.text(output.message.text)
 
+    def _malformed(self, fault: str) -> MalformedResponseError:
+        self.last_failure = f"The response could not be read: {fault}"
+        return MalformedResponseError(self.last_failure)
+
     def _note_failure(self, error: Exception) -> None:
         self.redactor.error(error)
+        self.last_failure = self.describe(error)
         if self._is_hopeless(error):
-            self.refusal = f"{self.entry.model} refused the call: {self.describe(error)}"
+            self.refusal = f"{self.entry.model} refused the call: {self.last_failure}"
 
     def _is_hopeless(self, error: Exception) -> bool:
         status, message = _status(error), str(error)

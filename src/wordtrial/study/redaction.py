@@ -50,6 +50,7 @@ class Redactor:
         link: BaseException | None = error
         while link is not None and id(link) not in seen:
             seen.add(id(link))
+            link.__traceback__ = None  # it holds the request, and is slow to render into a log
             with suppress(AttributeError):  # some errors are read-only
                 link.args = self.value(link.args)
                 vars(link).update(self.value(vars(link)))

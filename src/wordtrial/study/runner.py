@@ -149,7 +149,7 @@ class StudyRun:
         pending = [cell for cell in cells if not self._is_complete(cell)]
         total = sum(len(cell.trials) for cell in cells)
         to_run = sum(len(missing_trials(cell, self.stored)) for cell in pending)
-        self.console.print(f"{len(cells):,} cells, {total:,} trials, {to_run:,} to run.")
+        self.console.print(f"{to_run:,} of {total:,} trials to run.")
         if not pending:
             return
         if self.trials.is_local:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from wordtrial.errors import InputError
+from wordtrial.conditions import Arm
+from wordtrial.errors import InputError, unknown
 from wordtrial.files import check_format
 from wordtrial.records import content_hash
 from wordtrial.study.cells import Cell, Rewrites
@@ -20,22 +21,31 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 
+def _validatable(study: Study) -> list[Arm]:
+    """The arms that only rewrite: a stacked arm would test the same texts again."""
+    plain = [arm for arm in study.arms if arm.rewriting and len(arm.parts) == 1]
+    return [arm for arm in plain if arm.name != study.baseline]
+
+
 def validation_jobs(study: Study) -> list[RewriteJob]:
-    """One for each arm that only rewrites: a stacked arm would test the same texts again."""
     if study.file.validation is None:
         return []
-    plain = [arm for arm in study.arms if len(arm.parts) == 1 and arm.name != study.baseline]
     return [
         RewriteJob(task, arm.rewriting, translator)
         for task in study.tasks
-        for arm in plain
-        if arm.rewriting
+        for arm in _validatable(study)
+        if arm.rewriting and study.file.validation.covers(arm.name)
         for translator in study.translators
     ]
 
 
 def check_validation(study: Study, ready: Rewrites) -> None:
-    if study.file.validation and not validation_jobs(study):
+    if study.file.validation is None:
+        return
+    for name in study.file.validation.conditions:
+        if name not in (valid := [arm.name for arm in _validatable(study)]):
+            raise unknown("condition under `validation`", name, valid)
+    if not validation_jobs(study):
         raise InputError(
             "`validation` needs a `translator`, and a condition other than the baseline that "
             "rewrites and is not stacked."
@@ -69,7 +79,9 @@ class Targets:
         if len({cell.arm.name for cell in compared}) < 2:
             return {}
         # The models are part of the basis, since the analysis splits them as the choice did.
-        basis = content_hash(sorted(cell.key for cell in compared), settings.model_dump())
+        basis = content_hash(
+            sorted(cell.key for cell in compared), settings.model_dump(exclude={"conditions"})
+        )
         file = self._folder / REWRITES_FOLDER / f"{job.stem}.targets-{basis}.json"
         if not file.exists():
             name = job.condition.name

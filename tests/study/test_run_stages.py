@@ -1,0 +1,163 @@
+import json
+from collections import Counter
+
+import pytest
+from inspect_ai.model import ModelAPI, ModelOutput, modelapi
+
+from tests.support.studies import answer_sum, number_in, run_study, write_study
+from tests.support.translator import is_rewrite_request, with_translator
+from wordtrial.analysis import read_trials
+from wordtrial.study import models
+
+STORY = (
+    "A farmer buys {} eggs for her house and often asked her folk to help carry them home. "
+    "She gets one more egg from the hen that lately began to lay. How many eggs does she own now?"
+)
+FOREIGN = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import match
+
+@task
+def sums(count=2, shuffled=False):
+    import random
+    numbers = random.sample(range(10**6), count) if shuffled else range(count)
+    samples = [Sample(f"What is {n} plus 1?", target=str(n + 1)) for n in numbers]
+    return Task(samples, scorer=match(numeric=True), model="mockllm/its-own")
+"""
+
+
+def rewriting_study(folder, stories=3, **keys):
+    rows = [{"id": f"q{n}", "question": STORY.format(n), "answer": n + 1} for n in range(stories)]
+    (folder / "sums.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    defaults = {"conditions": ["control", "classical_v2"], "translator": "openai/gpt-4.1"}
+    return write_study(folder, items=0, temperatures=[0], **defaults | keys)
+
+
+def hurt_by_latin(request):
+    is_hurt = number_in(request) == 0 and "purchases" in request.user
+    return "ANSWER: 99" if is_hurt else answer_sum(request)
+
+
+def test_a_study_rewrites_runs_and_validates_and_then_has_nothing_left_to_do(server, tmp_path):
+    server.script = with_translator(hurt_by_latin)
+    study = rewriting_study(
+        tmp_path,
+        conditions=["control", "classical_v2", "classical_v2+neutral_ban"],
+        judge="openai/gpt-4o-mini",
+        validation={"targets": 1, "random": 0},
+    )
+    result = run_study(study)
+    assert result.code == 0, result.output
+    assert sum(map(is_rewrite_request, server.requests)) == 3 + 3, "stacked arms share rewrites"
+    trials = read_trials(tmp_path / "out")
+    assert Counter(trials["stage"]) == {"main": 9, "validation": 3}
+    variants = trials[trials["stage"] == "validation"]
+    assert set(variants["item"]) == {"q0"} and sorted(variants["variant"]) == [1, 2, 3]
+
+    calls = len(server.requests)
+    (tmp_path / "out").rename(tmp_path / "moved")
+    assert run_study(study, log_dir=tmp_path / "moved").code == 0
+    assert len(server.requests) == calls
+    record = json.loads((tmp_path / "moved/study.json").read_text())
+    assert not record["changes"] and not record["extended_after_report"]
+
+
+def test_a_translator_with_no_accepted_rewrite_is_named_and_the_rest_runs(server, tmp_path):
+    able = with_translator(answer_sum)
+    server.script = lambda request: "No." if request.model == "gpt-4" else able(request)
+    translators = ["openai/gpt-4.1", "openai/gpt-4"]
+    result = run_study(rewriting_study(tmp_path, 2, translator=translators, rewrite_attempts=1))
+    assert result.code == 0
+    assert "classical_v2 does not run on custom, since no rewrite by openai/gpt-4 " in result.output
+    assert Counter(read_trials(tmp_path / "out")["translator"]) == {"": 2, "openai/gpt-4.1": 2}
+
+
+def test_a_cap_covers_the_rewrites_and_no_arm_runs_before_all_can(server, tmp_path):
+    server.script = with_translator(answer_sum)
+    study = rewriting_study(tmp_path)
+    result = run_study(study, "--cap-tokens", 1, "--max-connections", 1)
+    assert result.code == 1 and "The cap of 1 tokens was reached" in result.output
+    assert len(server.requests) == 1
+    assert run_study(study).code == 0
+    assert len(server.requests) == 3 + 6
+
+
+def test_a_ready_file_needs_no_translator_and_an_edit_to_it_is_noticed(server, tmp_path):
+    ready = tmp_path / "ready.jsonl"
+    keys = {"conditions": ["control", "anglish"], "rewrites": {"anglish": ready.name}}
+    study = write_study(tmp_path, 1, temperatures=[0], **keys)
+    for text in ("Put 1 to 0.", "Add 1 to 0."):
+        ready.write_text(json.dumps({"item": "q0", "text": text, "accepted": True}))
+        result = run_study(study)
+        assert result.code == 0 and any(r.user.startswith(text) for r in server.requests)
+    assert "Changed the rewrites" in result.output and len(server.requests) == 3
+
+
+def test_another_packages_task_resumes_from_a_moved_folder(server, tmp_path, monkeypatch):
+    server.script = answer_sum
+    (first := tmp_path / "first").mkdir()
+    (first / "mine.py").write_text(FOREIGN)
+    tasks = [{"task": "mine.py@sums", "args": {"count": 6}}]
+    study = write_study(first, 0, tasks=tasks, temperatures=None)
+    assert run_study(study, "--cap-tokens", 1, "--max-connections", 1).code == 1
+    assert 0 < len(server.requests) < 12
+
+    first.rename(second := tmp_path / "second")
+    monkeypatch.chdir(second)
+    assert run_study(second / study.name).code == 0
+    assert len(server.requests) == 12
+    accuracy = read_trials(second / "out").groupby("condition")["correct"].sum()
+    assert accuracy.to_dict() == {"control": 6, "neutral_ban": 4}
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"temperatures": [0, 0.7]}, "cannot mix temperatures"),
+        ({"conditions": ["control", "e_prime"]}, "retries: 0"),
+        ({"conditions": ["control", "anglish"]}, "cannot be rewritten"),
+        ({"tasks": [{"task": "mine.py@sums", "args": {"shuffled": True}}]}, "cannot be paired"),
+    ],
+)
+def test_what_cannot_apply_to_another_packages_task_is_refused(server, tmp_path, keys, message):
+    (tmp_path / "mine.py").write_text(FOREIGN)
+    result = run_study(
+        write_study(tmp_path, **{"tasks": ["mine.py@sums"], "temperatures": None} | keys)
+    )
+    assert result.code == 2 and message in result.output
+    assert not server.requests
+
+
+def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, monkeypatch):
+    import anyio
+
+    loads, waiting, full = [], [], []
+
+    @modelapi("batching")
+    class Batching(ModelAPI):
+        """Answers only once 8 calls wait, which no one task could supply."""
+
+        def __init__(self, model_name, batch_size, **options):
+            super().__init__(model_name)
+            loads.append(model_name)
+
+        async def generate(self, input, tools, tool_choice, config):
+            waiting.append(input)
+            with anyio.move_on_after(20) as patience:
+                while len(waiting) < 8:
+                    await anyio.sleep(0.01)
+            full.append(not patience.cancelled_caught)
+            return ModelOutput.from_content(self.model_name, "ANSWER: 1")
+
+    monkeypatch.setattr(models, "_LOCAL_PROVIDERS", ("batching",))
+    tasks = [{"task": "custom", "items": "sums.jsonl", "name": name} for name in "abcd"]
+    model = {"model": "batching/small", "args": {"batch_size": 8}}
+    study = write_study(tmp_path, 1, models=[model], tasks=tasks, temperatures=[0])
+    assert run_study(study).code == 0
+    assert full == [True] * 8
+    folders = {log.parent.name for log in (tmp_path / "out").rglob("*.eval")}
+    assert folders == set("abcd")
+
+    assert run_study(study, "--cap-tokens", 10**6, log_dir=tmp_path / "one-by-one").code == 0
+    assert loads == ["small"] * 2
