@@ -33,7 +33,7 @@ def placebo_for(condition: Condition) -> Condition:
     )
     instruction = condition.instruction
     for entry in sorted({*ban.words, *ban.phrases}, key=lambda entry: (-len(entry), entry)):
-        spelt_out = re.compile(rf"(?<![\w'’]){re.escape(entry)}(?![\w'’])", re.IGNORECASE)
+        spelt_out = re.compile(rf"(?<!\w){re.escape(entry)}(?!['’]?\w)", re.IGNORECASE)
         instruction = spelt_out.sub(lambda match: stand_ins.swap(match[0]), instruction)
     if not condition.announce and instruction == condition.instruction:
         raise InputError(

@@ -1,0 +1,102 @@
+import pytest
+
+from tests.support.evaluate import evaluate, records
+from wordtrial.analysis import read_trials
+from wordtrial.assembly import TrialSettings, foreign_task
+from wordtrial.conditions import load_arm
+from wordtrial.errors import InputError
+
+TASKS = """
+from inspect_ai import Task, task
+from inspect_ai.agent import react
+from inspect_ai.dataset import Sample
+from inspect_ai.model import get_model
+from inspect_ai.scorer import includes, match, model_graded_qa
+from inspect_ai.solver import generate, solver, system_message
+
+def samples():
+    return [Sample(input="Capital of Peru?", target="Lima")]
+
+@task
+def judged():
+    steps = [system_message("You are a geographer."), generate()]
+    scorers = [includes(), model_graded_qa(partial_credit=True)]
+    return Task(dataset=samples(), solver=steps, scorer=scorers)
+
+@task
+def agentic():
+    return Task(dataset=samples(), solver=react(submit=False), scorer=match())
+
+@solver
+def own_messages():
+    async def solve(state, generate):
+        state.output = await get_model().generate(state.input_text)
+        return state
+    return solve
+
+@task
+def detached():
+    return Task(dataset=samples(), solver=own_messages(), scorer=match())
+"""
+
+
+@pytest.fixture
+def build(tmp_path):
+    (tmp_path / "theirs.py").write_text(TASKS)
+
+    def build(name, condition="neutral_ban", score=None, **settings):
+        arm, settings = load_arm(condition), TrialSettings(**settings)
+        return foreign_task(f"theirs.py@{name}", arm, settings, base=tmp_path, score=score)
+
+    return build
+
+
+def test_it_keeps_its_system_message_and_scorer_and_the_judge_is_not_checked(
+    build, server, tmp_path
+):
+    judgement = "Very, very close, really.\nGRADE: P"
+    server.script = lambda request: "Just Lima." if request.system else judgement
+    log = evaluate(build("judged", score="model_graded_qa"), tmp_path / "logs")
+    instructions = load_arm("neutral_ban").instructions()
+    assert server.requests[0].texts("system") == [f"You are a geographer.\n\n{instructions}"]
+    assert (records(log)[0]["violations"], records(log)[0]["output_tokens"]) == (1, 2)
+    (trial,) = read_trials(tmp_path / "logs").itertuples()
+    assert (trial.task, trial.condition, trial.correct) == ("judged", "neutral_ban", 0.5)
+
+
+def test_its_control_is_the_task_as_it_was(build, server, tmp_path):
+    evaluate(build("judged", "control", "includes"), tmp_path / "logs")
+    assert server.requests[0].texts("system") == ["You are a geographer."]
+    assert "temperature" not in server.requests[0].body
+
+
+def test_an_agent_gets_the_condition_too(build, server, tmp_path):
+    log = evaluate(build("agentic", temperatures=[0.5, 0.5]), tmp_path / "logs")
+    assert log.status == "success"
+    assert [(r.body["temperature"], '"very"' in r.system) for r in server.requests] == [
+        (0.5, True)
+    ] * 2
+
+
+def test_a_solver_that_drops_the_condition_fails_and_does_not_pass_for_a_treatment(
+    build, server, tmp_path
+):
+    log = evaluate(build("detached"), tmp_path / "logs")
+    assert log.status == "error"
+    assert "never reached" in log.error.message
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"name": "agentic", "condition": "e_prime"}, "retries: 0"),
+        ({"name": "agentic", "temperatures": [0, 0.7]}, "cannot mix temperatures"),
+        ({"name": "agentic", "condition": "anglish"}, "cannot be rewritten"),
+        ({"name": "judged"}, "Pick one with `score`: includes, model_graded_qa"),
+        ({"name": "judged", "score": "exact"}, "Unknown score"),
+        ({"name": "juged"}, "Did you mean 'judged'"),
+    ],
+)
+def test_what_cannot_apply_is_refused(build, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        build(**arguments)
