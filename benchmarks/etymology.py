@@ -42,6 +42,7 @@ PLANTED_PP = {
 ACCURACY = 0.65
 REROLLED = 0.2  # the share of trials whose luck depends on the wording
 FLAGGED = 0.04
+JOINT = 2.64 / 1.96  # widens six 95% intervals so that they hold together (Bonferroni)
 MAIN_SEED = 42  # of the translator's calls for the main rewrites
 
 
@@ -144,7 +145,7 @@ def check_effects(report, models):
     results = []
     for arm, planted in PLANTED_PP.items():
         row = effects.loc[arm]
-        recovered = row.low_pp <= planted <= row.high_pp
+        recovered = abs(row.effect_pp - planted) <= JOINT * (row.high_pp - row.low_pp) / 2
         results.append(
             target(
                 recovered and (row.p_adjusted < 0.05) == (planted != 0),
@@ -166,7 +167,8 @@ def check_validation(report, study):
         and (per_target == study["validation"]["variants"] * len(study["models"])).all()
         and sets == {"hurt", "helped", "random", "split_hurt", "split_helped"}
     )
-    return target(complete, f"validation: {len(per_target)} targets, {len(variants):,} trials")
+    counts = f"{len(per_target)} targets, {len(variants):,} trials"
+    return target(complete, f"validation: {counts}, in the sets {', '.join(sorted(sets))}")
 
 
 def check_design(folder, mysteries, items, options):
@@ -199,7 +201,7 @@ def main():
     results = check_meter(items)
     if options.items:
         if options.items < len(items):
-            print("With fewer mysteries, the planted losses may be too small to detect.")
+            print("With fewer mysteries, a loss may go undetected and a target set stay empty.")
         with TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)).resolve()
             results += check_design(folder, mysteries, items, options)

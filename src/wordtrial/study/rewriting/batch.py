@@ -44,5 +44,6 @@ def run_batch(task: Task, model: WatchedModel, log_dir: str, options: Mapping[st
     if len(results) == len(task.dataset):
         return Batch(results, None)
     errors = [error.message for error in (*(s.error for s in samples), log.error) if error]
-    reason = model.refusal or model.describe(RuntimeError(errors[0] if errors else log.status))
-    return Batch(results, reason)
+    logged = model.describe(RuntimeError(errors[0] if errors else log.status))
+    # Once its retries run out, Inspect's own message no longer has the provider's words.
+    return Batch(results, model.refusal or model.last_failure or logged)
