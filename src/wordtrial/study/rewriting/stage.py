@@ -25,6 +25,8 @@ from wordtrial.study.rewriting import frozen, prompts, tasks
 from wordtrial.study.rewriting.batch import Batch, run_batch
 from wordtrial.study.rewriting.summary import RewriteSummary, summarise
 
+DEFAULT_ATTEMPTS = 3
+
 OpenModel = Callable[[ModelEntry], WatchedModel]
 
 
@@ -40,7 +42,7 @@ def rewrite_items(
     out: Path,
     log_dir: str,
     judge: str | ModelEntry | None = None,
-    max_attempts: int = 3,
+    max_attempts: int = DEFAULT_ATTEMPTS,
     variants: Sequence[int] = (0,),
     temperature: float = 0.0,
     selection: Mapping[str, str] | None = None,

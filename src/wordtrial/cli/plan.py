@@ -1,0 +1,125 @@
+"""`wordtrial plan`: what a study will cost and what it can detect."""
+
+from math import ceil, isinf
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from wordtrial.analysis.power import Size, Variance
+    from wordtrial.study.plan import Forecast
+    from wordtrial.study.plan.load import Range
+    from wordtrial.study.spend import Prices
+    from wordtrial.study.study import Study
+
+
+def plan(
+    study: Annotated[Path, Argument(help="The study file.", show_default=False)],
+    model: Annotated[
+        list[str] | None, Option(help="Replaces the study's models. Repeat it for several.")
+    ] = None,
+    prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
+    pilot: Annotated[
+        list[str] | None, Option(help="Logs or a trial table, for variance and reply lengths.")
+    ] = None,
+    effect: Annotated[float, Option(help="The effect, in points, to find the items for.")] = 3.0,
+    power: Annotated[float, Option(help="The chance of finding an effect.")] = 0.8,
+) -> None:
+    """Show a study's calls, tokens, cost and detectable effect. No model is called."""
+    from rich.console import Console
+
+    from wordtrial.analysis import read_trials
+    from wordtrial.analysis.power import ASSUMED, pilot_variance
+    from wordtrial.study.plan import forecast
+    from wordtrial.study.study import load_study
+
+    loaded = load_study(study, models=model or (), prices=prices)
+    trials = read_trials(*pilot) if pilot else None
+    expected = forecast(loaded, trials)
+    variance = ASSUMED if trials is None else pilot_variance(trials)
+    sensitivity = _sensitivity(expected.size, variance, effect, power)
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(
+        f"Study {loaded.file.name}. Models: {len(loaded.models)}. Arms: {len(loaded.arms)}. "
+        f"Items: {expected.size.items:,}. Cells: {expected.cells:,}. "
+        f"Trials: {_count(expected.trials)}.\n"
+    )
+    console.print(_load_table(expected, loaded.prices))
+    console.print("\n".join(["", *sensitivity, "", *_assumptions(loaded, expected, bool(pilot))]))
+
+
+def _count(amount: "Range") -> str:
+    low, high = amount.rounded()
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _tokens(amount: "Range") -> str:
+    unit, name = (1e6, "M") if amount.high >= 1e6 else (1e3, "k")
+    return f"{amount.low / unit:,.1f} to {amount.high / unit:,.1f}{name}"
+
+
+def _dollars(amount: "Range") -> str:
+    return f"${amount.low:,.2f} to ${amount.high:,.2f}"
+
+
+def _load_table(expected: "Forecast", prices: "Prices") -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    from wordtrial.study.plan.load import Load, Range
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for title in ("Stage", "Model"):
+        table.add_column(title, overflow="fold")
+    for title in ("Calls", "Input tokens", "Output tokens", *(["Cost"] if prices else [])):
+        table.add_column(title, justify="right", overflow="fold")
+
+    def add(stage: str, label: str, load: Load, cost: Range | None) -> None:
+        amounts = [_count(load.calls), _tokens(load.input_tokens), _tokens(load.output_tokens)]
+        priced = [_dollars(cost) if cost else "no price"] if prices else []
+        table.add_row(stage, label, *amounts, *priced)
+
+    total, costs = Load(), []
+    for line, load in expected.loads.items():
+        costs.append(load.cost(prices[line.model]) if line.model in prices else None)
+        add(line.stage, line.label, load, costs[-1])
+        total = total.plus(load)
+    known = [cost for cost in costs if cost]
+    add("total", "", total, sum(known, Range()) if len(known) == len(costs) else None)
+    return table
+
+
+def _sensitivity(size: "Size", variance: "Variance", effect: float, power: float) -> list[str]:
+    from wordtrial.analysis.power import clusters_needed, detectable_effect
+
+    smallest = detectable_effect(size, variance, power)
+    clusters = clusters_needed(effect, size, variance, power)
+    detects = "none, with so few items" if isinf(smallest) else f"{smallest:.1f} points"
+    grouped = f" in {clusters:,} clusters" if size.clusters < size.items else ""
+    return [
+        f"Smallest detectable effect, with {power:.0%} power: {detects}.",
+        f"Items needed for {effect:g} points: "
+        f"{ceil(clusters * size.items / size.clusters):,}{grouped}.",
+        f"Both are for an arm against the baseline at 5%, corrected for {size.contrasts} "
+        f"{'contrast' if size.contrasts == 1 else 'contrasts'}.",
+    ]
+
+
+def _assumptions(study: "Study", expected: "Forecast", has_pilot: bool) -> list[str]:
+    notes = [
+        "Variance, reply lengths and retries are the pilot's."
+        if has_pilot
+        else "With no --pilot, the variance is that of mixed items at about 80% accuracy, and the "
+        "high ends have every reply and retry run to its cap."
+    ]
+    if not study.prices:
+        notes.append("For costs, give --prices.")
+    if any(line.stage == "rewriting" for line in expected.loads):
+        notes.append("Trials assume that every rewrite is accepted.")
+    if any(task.entry.is_foreign for task in study.tasks):
+        notes.append("Another package's task is counted as one call a trial, with no judge.")
+    return notes

@@ -1,0 +1,63 @@
+"""Ranges of calls and tokens, and how a conversation with retries adds them up."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import NamedTuple
+
+from wordtrial.study.spend import Price
+
+CHARACTERS_PER_TOKEN = (5.5, 3.0)  # English under common tokenizers, sparest first
+MESSAGE_TOKENS = 5  # a chat template's, around each message
+FEEDBACK_TOKENS = 70
+
+
+@dataclass(frozen=True)
+class Range:
+    low: float = 0
+    high: float = 0
+
+    def __add__(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high)
+
+    def __mul__(self, other: "Range | float") -> "Range":
+        other = other if isinstance(other, Range) else exactly(other)
+        return Range(self.low * other.low, self.high * other.high)
+
+    def at_most(self, limit: float) -> "Range":
+        return Range(min(self.low, limit), min(self.high, limit))
+
+    def rounded(self) -> tuple[int, int]:
+        return floor(round(self.low, 6)), ceil(round(self.high, 6))
+
+
+def exactly(value: float) -> Range:
+    return Range(value, value)
+
+
+def text_tokens(characters: float, messages: int = 0) -> Range:
+    low, high = (characters / rate + messages * MESSAGE_TOKENS for rate in CHARACTERS_PER_TOKEN)
+    return Range(low, high)
+
+
+class Load(NamedTuple):
+    calls: Range = Range()
+    input_tokens: Range = Range()
+    output_tokens: Range = Range()
+
+    def plus(self, other: "Load") -> "Load":
+        return Load(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def cost(self, price: Price) -> Range:
+        return (self.input_tokens * price.input + self.output_tokens * price.output) * 1e-6
+
+
+def conversations(count: Range, prompt: Range, reply: Range, retries: Range, cap: int = 0) -> Load:
+    """The load of `count` conversations with a mean of `retries`, each of at most `cap`.
+
+    The k-th retry resends k replies with their feedback. For a given mean that is least when all
+    conversations retry once at most, and most when a few go all the way to the cap.
+    """
+    calls = exactly(1) + retries
+    resent = Range(retries.low, retries.high * (cap + 1) / 2)
+    sent = calls * prompt + resent * (reply + exactly(FEEDBACK_TOKENS))
+    return Load(count * calls, count * sent, count * calls * reply)
