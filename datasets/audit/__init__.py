@@ -1,0 +1,15 @@
+"""Whether items can be answered without reasoning."""
+
+from collections.abc import Sequence
+
+from wordtrial.datasets.audit.cues import cue_findings
+from wordtrial.datasets.audit.duplicates import duplicate_findings
+from wordtrial.datasets.audit.finding import Finding
+from wordtrial.datasets.item import Item
+
+__all__ = ["Finding", "audit_items"]
+
+
+def audit_items(items: Sequence[Item]) -> list[Finding]:
+    """The cues that beat chance, in all the items together and in each task, and any repeats."""
+    return [*cue_findings(items), *duplicate_findings(items)]

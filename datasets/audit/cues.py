@@ -1,0 +1,106 @@
+"""Which strategies beat chance, allowing for clusters and for the number of tests."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from wordtrial.datasets.audit.chance import accuracy, chance_accuracy, chance_of_luck
+from wordtrial.datasets.audit.finding import ALL_TASKS, Finding
+from wordtrial.datasets.audit.strategies import (
+    Guess,
+    Strategy,
+    Surface,
+    keys_of,
+    strategies_for,
+    surface_of,
+)
+from wordtrial.datasets.item import LETTERS, Item
+
+FALSE_ALARM_RATE = 0.01  # of the whole audit
+SMALLEST_GAIN = 0.03  # in a large set, a cue can be certain and still too weak to matter
+FEWEST_ITEMS = 5
+# Fewer clusters than this, with more items than this in each on average, are topics, not twins.
+TOPIC_LIMIT = 10
+
+
+class _Group(NamedTuple):
+    items: Counter[Surface]
+    independent: Counter[Surface]  # the first item of each cluster
+
+
+def cue_findings(items: Sequence[Item]) -> list[Finding]:
+    """The strongest cue of each code. The pooled items and the tasks each get half of the risk."""
+    by_task = defaultdict(list)
+    for item in items:
+        by_task[item.task].append(item)
+    groups = {task: _group(members) for task, members in by_task.items()}
+    tested = {task: group for task, group in groups.items() if group.items.total() >= FEWEST_ITEMS}
+    findings: list[Finding] = []
+    risk = FALSE_ALARM_RATE
+    if len(groups) > 1:
+        risk /= 2
+        pooled = _Group(Counter(), Counter())
+        for group in groups.values():
+            pooled.items.update(group.items)
+            pooled.independent.update(group.independent)
+        findings += _findings(ALL_TASKS, pooled, risk)
+    for task, group in tested.items():
+        findings += _findings(task, group, risk / len(tested))
+    return findings
+
+
+def _group(items: Sequence[Item]) -> _Group:
+    surfaces = [surface_of(item) for item in items]
+    clusters = len({item.cluster or item.id for item in items})
+    are_topics = clusters < TOPIC_LIMIT < len(items) / clusters
+    firsts: dict[object, Surface] = {}
+    for item, surface in zip(items, surfaces, strict=True):
+        content = (item.context, item.question, item.choices)
+        firsts.setdefault(item.cluster if item.cluster and not are_topics else content, surface)
+    return _Group(Counter(surfaces), Counter(firsts.values()))
+
+
+def _findings(task: str, group: _Group, risk: float) -> Iterator[Finding]:
+    strategies = list(strategies_for(group.items))
+    strategies.sort(key=lambda strategy: _gain(_guesses(strategy, group.items)), reverse=True)
+    reported = set()
+    for strategy in strategies:
+        flaw = (strategy.code, strategy.family)
+        if flaw not in reported and _beats_chance(strategy, group, risk / len(strategies)):
+            reported.add(flaw)
+            yield Finding(strategy.code, task, _message(strategy, group.items))
+
+
+def _beats_chance(strategy: Strategy, group: _Group, risk: float) -> bool:
+    """It has to pay on the items as they are asked, and also with each cluster counted once."""
+    guesses = _guesses(strategy, group.items)
+    return (
+        _gain(guesses) >= SMALLEST_GAIN
+        and chance_of_luck(guesses) <= risk
+        and chance_of_luck(_guesses(strategy, group.independent)) <= risk
+    )
+
+
+def _guesses(strategy: Strategy, surfaces: Counter[Surface]) -> Counter[Guess]:
+    guesses: Counter[Guess] = Counter()
+    for surface, count in surfaces.items():
+        if surface.family == strategy.family:
+            guesses[strategy.guess(surface)] += count
+    return guesses
+
+
+def _gain(guesses: Counter[Guess]) -> float:
+    return accuracy(guesses) - chance_accuracy(guesses)
+
+
+def _message(strategy: Strategy, surfaces: Counter[Surface]) -> str:
+    guesses = _guesses(strategy, surfaces)
+    message = (
+        f"{strategy.description} scores {accuracy(guesses):.0%} on {guesses.total():,} "
+        f"{strategy.family} items, where chance gives {chance_accuracy(guesses):.0%}."
+    )
+    if (strategy.code, strategy.family) != ("key_imbalance", "multiple-choice"):
+        return message
+    keys = keys_of(surfaces, strategy.family)
+    letters = LETTERS[: max(surface.options for surface in surfaces)]
+    return f"{message} Keys: {', '.join(f'{letter} {keys[letter]:,}' for letter in letters)}."

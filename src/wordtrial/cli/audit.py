@@ -1,0 +1,96 @@
+"""`wordtrial audit`: can these items be answered without reasoning?"""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wordtrial.errors import InputError
+
+if TYPE_CHECKING:
+    from wordtrial.datasets.item import Item
+
+
+def audit(
+    items: Annotated[
+        str, typer.Argument(help="A file, hf:OWNER/NAME, core, generated or a task's name.")
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print only a JSON list.")] = False,
+    task: Annotated[
+        str | None, typer.Option(help="Take ITEMS as this one task would, e.g. syllogisms or musr.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OURS=THEIRS", help="The file's header or number for a field."),
+    ] = None,
+    answers: Annotated[
+        str | None,
+        typer.Option(help="letter, text, index0, index1, or a mapping: yes=VALID,no=INVALID."),
+    ] = None,
+    split: Annotated[str | None, typer.Option(help="A data set's split, or a sheet.")] = None,
+    subset: Annotated[str | None, typer.Option(help="A data set's configuration.")] = None,
+    revision: Annotated[str | None, typer.Option(help="A data set's revision.")] = None,
+    count: Annotated[int | None, typer.Option(help="Items to generate or draw, per task.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The seed for generating or drawing.")] = None,
+    difficulty: Annotated[int | None, typer.Option(help="1, 2 or 3, for generated items.")] = None,
+) -> None:
+    """Test whether items can be answered by cues. Exits with 1 if there are findings."""
+    from wordtrial.datasets.audit import audit_items
+
+    options = {
+        "columns": _columns(column or []),
+        "answers": answers,
+        "split": split,
+        "subset": subset,
+        "revision": revision,
+        "count": count,
+        "seed": seed,
+        "difficulty": difficulty,
+    }
+    loaded = _load(items, task, {key: value for key, value in options.items() if value is not None})
+    findings = audit_items(loaded)
+    if as_json:
+        typer.echo(json.dumps([asdict(finding) for finding in findings], indent=2))
+    else:
+        for finding in findings:
+            typer.echo(_printable(f"{finding.task}: {finding.code}: {finding.message}"))
+        plural = "" if len(findings) == 1 else "s"
+        typer.echo(f"{len(findings) or 'No'} finding{plural}. Items audited: {len(loaded):,}.")
+    if findings:
+        raise typer.Exit(1)
+
+
+def _columns(pairs: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        ours, _, theirs = (part.strip() for part in pair.partition("="))
+        if not ours or not theirs:
+            raise InputError(f"--column takes OURS=THEIRS, as in answer=gold, but got {pair!r}.")
+        if columns.setdefault(ours, theirs) != theirs:
+            raise InputError(f"--column maps {ours} twice: to {columns[ours]} and to {theirs}.")
+    return columns
+
+
+def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
+    from wordtrial.assembly import TASK_NAMES, ItemOptions, task_items
+    from wordtrial.assembly.sources import REASONING_TASKS
+    from wordtrial.files import validated
+
+    if source in TASK_NAMES:
+        if task not in (None, source):
+            raise InputError(f"Name one task, not both {source} and {task}.")
+        source, task = "core", source
+    every_task = REASONING_TASKS if source in ("core", "generated") else ("custom",)
+    options = validated(ItemOptions, given | {"items": source}, "Option")
+    tasks = (task,) if task else every_task
+    return [item for name in tasks for item in task_items(name, options, Path.cwd())]
+
+
+def _printable(line: str) -> str:
+    """The line without control characters, in what the terminal can encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    plain = "".join(character if character.isprintable() else " " for character in line)
+    return plain.encode(encoding, "replace").decode(encoding)
