@@ -107,7 +107,8 @@ def power(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     angle = 2 * np.arcsin(np.sqrt(start / 100))  # Cohen's h is a difference of these
 
     def change_to(end: pd.Series) -> pd.Series:
-        return (100 * np.sin(end / 2) ** 2 - start).where(end.between(0, np.pi))
+        reached: pd.Series = 100 * np.sin(end / 2) ** 2
+        return (reached - start).where(end.between(0, np.pi))
 
     return table[["task", "condition", "trials"]].assign(
         baseline_trials=table["trials_baseline"],

@@ -42,8 +42,8 @@ FOREST = Plot(
     "effects",
     figures.forest,
     "Forest plot of each arm's effect",
-    "Effects with 95% intervals. The grey band is the margin for “no effect”, and an open circle "
-    "is inconclusive.",
+    "Change in accuracy, with 95% intervals. The grey band is the margin for “no effect”. An open "
+    "circle is inconclusive. Verdicts allow for the number of arms, and intervals do not.",
 )
 HEAT_MAP = Plot(
     "heat_map",
@@ -68,7 +68,7 @@ SECTIONS = (
         plots=[HEAT_MAP],
         tags=EXPLORATORY,
     ),
-    Section("compliance", "Compliance", _default("compliance", "violation_words")),
+    Section("compliance", "Keeping the bans", _default("compliance", "violation_words")),
     Section("costs", "Length and cost", _default("length", "costs")),
     Section(
         "ban-paper",
@@ -98,5 +98,5 @@ LAYOUTS: dict[str, Layout] = {
     "paper_thresholds": crossed(["condition", "sample"], "threshold", "accuracy_pct", "trials"),
     "paper_temperature": crossed(["temperature"], "condition", "accuracy_pct", "trials"),
     "paper_words": crossed(["task"], "condition", "words", "change_pct"),
-    "fisher": without("trials_a", "trials_b", "significant"),
+    "fisher": lambda table: without("trials_a", "trials_b")(table.sort_values("p", kind="stable")),
 }

@@ -44,14 +44,15 @@ def examples(trials: pd.DataFrame, design: Design) -> list[Example]:
         texts = read_replies(chosen)
     except InputError as error:  # such as a saved trial table whose logs have since moved
         raise UnsupportedError(str(error)) from error
-    records: list[Any] = chosen.assign(**{name: texts[name] for name in texts}).to_dict("records")
+    chosen[texts.columns] = texts
+    records: list[Any] = chosen.to_dict("records")
     return [
         _example(control, treated, change, design)
         for (*_, change), control, treated in zip(changes, records[::2], records[1::2], strict=True)
     ]
 
 
-def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) -> list[int]:
+def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) -> list[Any]:
     """The rows of a baseline and a treated trial that show the change, on one model."""
     rows = trials[(trials["item"] == item) & (trials["task"] == task)]
     control, treated = (rows[rows["condition"] == name] for name in (design.baseline, arm))
@@ -60,10 +61,7 @@ def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) 
     direction = 1 if by_model.mean() > 0 else -1
     model = (direction * by_model).idxmax()
     control, treated = (side[side["model"] == model] for side in (control, treated))
-    return [
-        int((direction * control["correct"]).idxmin()),
-        int((direction * treated["correct"]).idxmax()),
-    ]
+    return [(direction * control["correct"]).idxmin(), (direction * treated["correct"]).idxmax()]
 
 
 def _bans(condition: str, design: Design) -> list[Ban]:

@@ -61,14 +61,14 @@ def forest(effects: pd.DataFrame, design: Design) -> str:
     """Each arm's effect and interval. Names stand above their lines, so it suits a phone."""
     arms: list[Any] = list(effects.dropna(subset="effect_pp").itertuples())
     axis_height, height = 0.55, 0.55 + 0.52 * len(arms) + 0.1
-    with _drawing(4.9, height) as figure:
-        axes = figure.add_axes((0.03, axis_height / height, 0.94, 1 - axis_height / height))
+    with _drawing(5.0, height) as figure:
+        axes = figure.add_axes((0.03, axis_height / height, 0.62, 1 - axis_height / height))
         axes.axvspan(-design.margin_pp, design.margin_pp, color=BAND, linewidth=0)
         axes.axvline(0, color="#aab2bb", linewidth=0.8, zorder=1)
         for row, arm in enumerate(arms):
             _forest_row(axes, row, arm)
         axes.set(ylim=(len(arms) - 0.6, -0.7), yticks=[])
-        axes.set_xlabel(f"Accuracy against {_label(design.baseline, 24)} (percentage points)")
+        axes.set_xlabel(f"Points against {_label(design.baseline, 28)}")
         axes.spines[["left", "right", "top"]].set_visible(False)
         return _svg(figure)
 
@@ -78,10 +78,10 @@ def _forest_row(axes: Any, row: int, arm: Any) -> None:
     fill = "white" if arm.verdict == "inconclusive" else colour
     axes.plot([arm.low_pp, arm.high_pp], [row, row], color=colour, linewidth=2)
     axes.plot(arm.effect_pp, row, "o", color=colour, markerfacecolor=fill, markeredgewidth=1.5)
-    above = {"y": row - 0.27, "transform": axes.get_yaxis_transform()}
-    axes.text(x=0, s=_label(arm.condition, 32), fontweight="bold", **above)
+    across = axes.get_yaxis_transform()
+    axes.text(0, row - 0.27, _label(arm.condition, 48), fontweight="bold", transform=across)
     estimate = f"{points(arm.effect_pp)} ({interval(arm.low_pp, arm.high_pp)})"
-    axes.text(x=1, s=estimate, color=MUTED, horizontalalignment="right", **above)
+    axes.text(1.55, row, estimate, ha="right", va="center", transform=across)
 
 
 def heat_map(effects: pd.DataFrame, design: Design) -> str:
@@ -92,7 +92,7 @@ def heat_map(effects: pd.DataFrame, design: Design) -> str:
     if tasks > MAX_TASKS:
         raise UnsupportedError(f"over {MAX_TASKS} tasks do not fit, so see the table")
     # Small effects stay pale, however small the largest is.
-    reach = max(float(values.abs().max(axis=None)), 3 * design.margin_pp, 1)
+    reach = max(effects["effect_pp"].abs().max(), 3 * design.margin_pp, 1)
     colours = LinearSegmentedColormap.from_list("", [COLOURS["hurts"], "#f8f8f6", COLOURS["helps"]])
     names = [_label(name, 32) for name in values.columns]
     slanted = {"rotation": 30, "ha": "left"} if max(map(len, names)) > 12 else {}

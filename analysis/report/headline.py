@@ -43,6 +43,20 @@ def verdicts(effects: pd.DataFrame, planned: pd.DataFrame | None, design: Design
     ]
 
 
+def untested(trials: pd.DataFrame, design: Design) -> list[str]:
+    """A sentence for each arm of the study that has no trial, and so no row in any table."""
+    cells = design.study.current.cells if design.study else []
+    missing = {cell.condition for cell in cells if cell.stage == "main"} - set(
+        trials["condition"].unique()
+    )
+    expected = {cell.condition for cell in cells if cell.trials}
+    return [
+        f"{arm} was not tested: "
+        + ("none of its trials has finished." if arm in expected else "no rewrite was accepted.")
+        for arm in sorted(missing)
+    ]
+
+
 def _verdict(subject: str, row: Any, design: Design) -> Verdict:
     status = contrast_status(design, row.condition, row.reference) if design.study else ""
     return Verdict(subject, row.verdict, _claim(row), _evidence(row), status)

@@ -42,10 +42,14 @@ class Chapter:
         return not any(table.value for table in self.tables)
 
     @property
+    def parts(self) -> list[Result[object]]:
+        return [*self.figures, *self.tables]
+
+    @property
     def gaps(self) -> dict[str, list[str]]:
         """By reason, the titles of what the data cannot support."""
         titles: dict[str, list[str]] = {}
-        for part in (*self.figures, *self.tables):
+        for part in self.parts:
             if part.value is None and not part.failed:
                 titles.setdefault(part.reason, []).append(part.title)
         return titles
@@ -59,6 +63,7 @@ class Page:
     plan: str
     changes: list[str]
     verdicts: Result[list[headline.Verdict]]
+    untested: list[str]
     forest: Result[Figure] | None
     warnings: Result[pd.DataFrame]
     left_out: tuple[str, ...]
@@ -79,7 +84,8 @@ class Page:
 
     @property
     def failures(self) -> list[str]:
-        inner = [part for each in self.chapters for part in (*each.figures, *each.tables)]
+        inner = [part for each in self.chapters for part in each.parts]
+        parts: list[Result[object] | None]
         parts = [self.forest, self.warnings, *inner, self.examples, self.methods]
         return [f"{part.title}: {part.reason}" for part in parts if part and part.failed]
 
@@ -101,6 +107,7 @@ def build_page(loaded: Loaded, progress: Callable[[int, int], None]) -> Page:
         plan=headline.plan_summary(design),
         changes=headline.plan_changes(design),
         verdicts=_verdicts(tables, design),
+        untested=headline.untested(trials, design),
         forest=_figure(FOREST, tables, design),
         warnings=attempt("Warnings", partial(find_warnings, loaded.trials, design)),
         left_out=loaded.left_out,

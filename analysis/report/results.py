@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from wordtrial.analysis.design import UnsupportedError
 
-Value = TypeVar("Value")
+Value = TypeVar("Value", covariant=True)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class Report:
     tables: Mapping[str, pd.DataFrame]
     """By name, the tables that the data supports, such as `effects` and `warnings`."""
     summary: tuple[str, ...]
-    """The study's size, then what was planned and changed, or why there is no verdict."""
+    """The study's size, what was planned and changed, and why any verdict is missing."""
     left_out: tuple[str, ...]
     """A sentence for whatever was in the sources and is not in the analysis."""
     failures: tuple[str, ...]
@@ -78,7 +78,7 @@ def write_report(
     return Report(
         html=folder.address(HTML),
         tables=page.tables,
-        summary=(page.scope, page.plan, *page.changes, *no_verdict),
+        summary=(page.scope, page.plan, *page.changes, *no_verdict, *page.untested),
         left_out=page.left_out,
         failures=tuple(page.failures),
     )

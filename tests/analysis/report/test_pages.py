@@ -92,8 +92,7 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
     assert set(page.locator(".text mark").all_text_contents()) == {"is"}
     assert set(page.locator(".text del").all_text_contents()) == {"residence "}
     assert set(page.locator(".text ins").all_text_contents()) == {"house "}
-    left, right = page.locator("details[open] .halves .text").all()
-    assert left.text_content() == REPLY.replace("\r", "\n")
+    assert set(page.locator(".halves .text").all_text_contents()) == {REPLY.replace("\r", "\n")}
 
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     left, right = page.locator("#examples details").first.locator(".halves > div").all()

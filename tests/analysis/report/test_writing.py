@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.support.plans import plan_record, study_record
+from tests.support.trial_logs import plan_record as plan_of_trials
 from tests.support.trials import simulate_outcomes, simulate_trials
 from wordtrial.analysis import ban_paper, compare, default, read_trials
 from wordtrial.analysis.design import Analysis, Design
@@ -140,6 +141,18 @@ def test_a_primary_contrast_between_treatments_is_on_the_first_screen():
         "no_have": "exploratory",
         "As a primary contrast, neutral_ban against e_prime": "planned",
     }
+
+
+def test_an_arm_without_trials_is_named():
+    trials = simulate_trials(conditions=["control", "anglish", "e_prime"], models=1, items=2)
+    plan = plan_of_trials(trials)
+    for cell in plan.cells:
+        cell.trials *= cell.condition != "anglish"
+    design = Design(study=study_record(plan))
+    assert headline.untested(trials[trials["condition"] == "control"], design) == [
+        "anglish was not tested: no rewrite was accepted.",
+        "e_prime was not tested: none of its trials has finished.",
+    ]
 
 
 def test_departures_from_the_plan_include_the_reports_own_options():
