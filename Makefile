@@ -24,5 +24,5 @@ install: .venv/installed
 
 # Refresh the pins, for every platform and supported Python. Needs uv.
 pins:
-	uv pip compile pyproject.toml requirements/limits.txt --all-extras --universal \
+	uv pip compile pyproject.toml --all-extras --universal \
 		--python-version 3.11 --no-header --no-annotate --quiet --output-file requirements/pins.txt
