@@ -110,7 +110,7 @@ def pilot_variance(trials: pd.DataFrame, baseline: str | None = None) -> Varianc
     baseline = chosen_design(trials, baseline, None).baseline
     reference = baseline if baseline in cells else str(cells.columns[0])
     _check_pilot(cells)
-    pairs = [paired_cells(cells, arm, reference) for arm in cells if arm != reference]
+    pairs = [paired_cells(cells, arm, reference) for arm in cells.columns if arm != reference]
     parts = [
         _contrast_variance(trials, pair) for pair in pairs if _clusters(pair) >= MIN_PILOT_CLUSTERS
     ]

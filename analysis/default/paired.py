@@ -52,7 +52,7 @@ def cell_means(trials: pd.DataFrame, measure: str = "correct") -> pd.DataFrame:
     keys = [trials["model"], trials["task"], trials["item"], trials["condition"]]
     values = trials[measure].astype("float64")
     cells = values.groupby(keys, observed=True).mean().unstack("condition")
-    clusters = _cluster_numbers(trials).reindex(cells.index.droplevel("model"))
+    clusters = _cluster_numbers(trials).reindex(cells.droplevel("model").index)
     return cells.set_index(pd.Index(clusters.to_numpy(), name="cluster"), append=True)
 
 
@@ -141,9 +141,11 @@ def _clustered_variance(sums: Floats, counts: Floats) -> tuple[float, float]:
 
 def adjusted(p: pd.Series, method: Literal["holm", "fdr_bh"]) -> pd.Series:
     """The p-values corrected as one family. A contrast without a p is not part of it."""
+    known = p.dropna()
+    if len(known) < 2:
+        return p.astype("float64")
     # Imported here because statsmodels takes a while to load.
     from statsmodels.stats.multitest import multipletests
 
-    known = p.dropna()
-    corrected = multipletests(known, method=method)[1] if len(known) else []
+    corrected = multipletests(known, method=method)[1]
     return pd.Series(corrected, index=known.index, dtype="float64").reindex(p.index)

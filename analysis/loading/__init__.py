@@ -113,8 +113,9 @@ def _load_logs(
         trials.loc[rows, "study_baseline"] = record.current.baseline
         if record.current.margin_pp is not None:
             trials.loc[rows, "study_margin_pp"] = record.current.margin_pp
-    cells = [cell for record in found.studies.values() for cell in record.current.cells]
-    counts = [(cell, reader.trials_of_cell[selection.cell_key(cell)]) for cell in cells]
+    planned = (cell for record in found.studies.values() for cell in record.current.cells)
+    cells = {selection.cell_key(cell): cell for cell in planned}
+    counts = [(cell, reader.trials_of_cell[key]) for key, cell in cells.items()]
     return Loaded(
         trials=trials,
         design=Design(

@@ -34,9 +34,9 @@ class Found:
 
 def find(sources: Iterable[Source]) -> Found:
     found = Found()
-    for source in map(fspath, sources):
+    for source in sources:
         try:
-            _add(source, found)
+            _add(fspath(source), found)
         except InputError:
             raise
         except Exception as error:  # each file system has errors of its own

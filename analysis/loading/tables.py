@@ -9,10 +9,11 @@ from wordtrial.analysis.loading.columns import KINDS, REQUIRED, TRIAL_KEY, typed
 from wordtrial.analysis.loading.names import arm_name
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.loading.sources import read_bytes
-from wordtrial.analysis.loading.table_files import header_key, read_cells
+from wordtrial.analysis.loading.table_files import read_cells
 from wordtrial.analysis.loading.table_values import parsed
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import content_hash
+from wordtrial.tables import header_key
 
 # Names that can mean only one thing, and without which the check of the answers cannot run.
 ALIASES = {"answer": "extracted_answer", "target": "correct_answer"}
@@ -29,14 +30,14 @@ def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[st
     tables, seen = [], set()
     for location in locations:
         try:
-            data = read_bytes(location)
+            digest = sha256(read_bytes(location)).digest()
         except OSError as error:
             raise InputError(f"Cannot read {location}: {error.strerror or error}.") from error
-        if (digest := sha256(data).digest()) in seen:
+        if digest in seen:
             notes.append(f"{location} was left out: it is a duplicate of another table.")
             continue
         seen.add(digest)
-        cells = read_cells(location, data, [*REQUIRED, *columns.values()])
+        cells = read_cells(location, [*KINDS, *columns.values()])
         tables.append(_trials(_renamed(cells, columns, location), columns, location, notes))
     return typed(_numbered(pd.concat(tables, ignore_index=True)))
 
@@ -44,20 +45,12 @@ def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[st
 def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> pd.DataFrame:
     """Our columns under our names, and the table's others under their own."""
     headers = list(cells.columns)
-
-    def find(name: str) -> str | None:
-        alike = [header for header in headers if header_key(header) == header_key(name)]
-        if len(alike) > 1 and name not in alike:
-            raise InputError(f"{location} has more than one column named {name}: {some(alike)}.")
-        return name if name in alike else next(iter(alike), None)
-
-    chosen = {}
-    for ours, theirs in columns.items():
-        if (header := find(theirs)) is None:
-            raise unknown(f"column in {location}:", theirs, headers)
-        chosen[ours] = header
-    for ours, theirs in [*zip(KINDS, KINDS, strict=True), *ALIASES.items()]:
-        if ours not in chosen and (header := find(theirs)) and header not in chosen.values():
+    chosen = {ours: header_key(theirs) for ours, theirs in columns.items()}
+    for ours, header in chosen.items():
+        if header not in headers:
+            raise unknown(f"column in {location}:", columns[ours], headers)
+    for ours, header in [*zip(KINDS, KINDS, strict=True), *ALIASES.items()]:
+        if header in headers and ours not in chosen and header not in chosen.values():
             chosen[ours] = header
     if missing := [name for name in REQUIRED if name not in chosen]:
         raise InputError(
@@ -94,7 +87,7 @@ def _trials(
 
 
 def _place(location: str, cells: pd.Series) -> str:
-    return f"{location}, {cells.index.name} {some(cells.index, 3)}"
+    return f"{location}, row {some(cells.index, 3)}"
 
 
 def _with_unanswered_wrong(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
@@ -131,9 +124,13 @@ def _completed(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.Data
         if len(spellings := [given for given in names if names[given] == name]) > 1:
             notes.append(f"{location}: {some(spellings)} were read as the one arm {name}.")
     trials["condition"] = trials["condition"].map(names)
-    defaults = {"cluster": trials["item"], "stage": "main", "variant": 0, "translator": ""}
-    for name, default in defaults.items():
-        trials[name] = trials[name].fillna(default) if name in trials else default
+    given = trials.reindex(columns=["cluster", "stage", "variant", "translator"])
+    trials = trials.assign(
+        cluster=given["cluster"].astype("str").fillna(trials["item"]),
+        stage=given["stage"].astype("str").fillna("main"),
+        variant=given["variant"].fillna(0),
+        translator=given["translator"].astype("str").fillna(""),
+    )
     clusters = trials.groupby(["task", "item"])["cluster"].transform("nunique")
     if len(split := trials["item"][clusters > 1]):
         raise InputError(f"{_place(location, split)}: item {split.iloc[0]} is in several clusters.")

@@ -20,6 +20,7 @@ CHECKS = (
     running.identical_replies,
     running.temperature_not_sent,
     running.missing_cells,
+    running.no_accepted_rewrites,
     running.mixed_versions,
     running.arms_at_different_times,
     running.extended_after_report,

@@ -106,6 +106,22 @@ def _records(design: Design, condition: str, translator: str, task: str) -> list
     return [record for record in records if record.task == task] or records
 
 
+def no_accepted_rewrites(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    cells = design.study.current.cells if design.study else []
+    empty = [cell for cell in cells if cell.stage == "main" and not cell.trials]
+    arms = dict.fromkeys(
+        f"{cell.condition} on {cell.task}" + (f" by {cell.translator}" if cell.translator else "")
+        for cell in empty
+    )
+    if arms:
+        yield Finding(
+            "no_accepted_rewrites",
+            f"No rewrite was accepted for {some(arms)}, so no trials ran there.",
+            f"The study has {counted(len(empty), 'cell')} without items: {some(arms, 20)}.",
+            "The study's rewrite files say why each was rejected. Try another translator.",
+        )
+
+
 def mixed_versions(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
     conflicts = list(design.conflicts)
     if not conflicts:  # the table may not have come through the loader

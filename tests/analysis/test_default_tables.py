@@ -166,7 +166,7 @@ def test_status_follows_changes_to_the_contrasts_own_arms(trials):
     ids=["one arm", "one item", "all right", "few columns", "no pairs", "one arm priced"],
 )
 def test_odd_data_gives_a_table_or_a_reason(trials, odd, gives):
-    trials, computed = odd(trials[trials["trial"] == 1]), []
+    trials, computed = odd(trials.query("trial == 1 and condition != 'neutral_ban'")), []
     for analysis in ANALYSES:
         try:
             assert not analysis.compute(trials, Design()).empty

@@ -1,3 +1,4 @@
+import fsspec
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -80,10 +81,10 @@ def test_guarding_can_be_undone_and_leaves_no_formula(text):
 
 
 def test_a_blank_correct_is_wrong_only_where_the_table_shows_no_answer(saved):
-    with pytest.warns(UserWarning, match="line 3: 1 trial with no answer .* counted as wrong"):
+    with pytest.warns(UserWarning, match="row 3: 1 trial with no answer .* counted as wrong"):
         trials = read_trials(saved(f"{HEADER},answer\nm,t,1,control,1,A\nm,t,2,control,,\n"))
     assert trials[["correct", "answered"]].to_numpy().tolist() == [[1, 1], [0, 0]]
-    with pytest.raises(InputError, match="line 2: correct is blank"):
+    with pytest.raises(InputError, match="row 2: correct is blank"):
         read_trials(saved(f"{HEADER},answer\nm,t,1,control,,B\n"))
 
 
@@ -119,17 +120,17 @@ def test_replies_come_from_the_table_and_never_from_files_that_it_names(saved):
         ("", "t.csv", "is empty"),
         (f"{HEADER}\n", "t.csv", "no trials"),
         (PLAIN.replace("correct", "ok"), "t.csv", "--column correct=NAME"),
-        (f"{HEADER},correct\nm,t,1,a,1,0\n", "t.csv", "more than one column"),
-        (f"{PLAIN}m,t,1,a,\n", "t.csv", "line 6: correct is blank"),
-        (f"{PLAIN}m,t,,a,1\n", "t.csv", "line 6: item is blank"),
-        (f"{PLAIN}m,t,1,a,maybe\n", "t.csv", "line 6: correct is 'maybe'"),
+        (f"{HEADER},correct\nm,t,1,a,1,0\n", "t.csv", "2 columns named"),
+        (f"{PLAIN}m,t,1,a,\n", "t.csv", "row 6: correct is blank"),
+        (f"{PLAIN}m,t,,a,1\n", "t.csv", "row 6: item is blank"),
+        (f"{PLAIN}m,t,1,a,maybe\n", "t.csv", "row 6: correct is 'maybe'"),
         (f"{PLAIN}m,t,1,a,85\n", "t.csv", "from 0 to 1"),
-        (f"{PLAIN}m,t,1,a,b,1\n", "t.csv", "line 6 has 6 cells"),
-        (f'{PLAIN}m,t,"1,a,1\nm,t,2,a,1\n', "t.csv", "line 6: a quote"),
+        (f"{PLAIN}m,t,1,a,b,1\n", "t.csv", "row 6: it has 6 cells"),
+        (f'{PLAIN}m,t,"1,a,1\nm,t,2,a,1\n', "t.csv", "row 6: a quotation mark"),
         (f"{HEADER},trial\nm,t,1,a,1,1\nm,t,1,a,0,1\n", "t.csv", "different results"),
         (f"{HEADER},cluster\nm,t,1,a,1,x\nm,t,1,b,0,y\n", "t.csv", "several clusters"),
-        ('{"model": "m"}\n{"model": ', "t.jsonl", "line 2: not valid JSON"),
-        (PLAIN, "t.parquet", "cannot be read as a .parquet"),
+        ('{"model": "m"}\n{"model": ', "t.jsonl", "row 2: not valid JSON"),
+        (PLAIN, "t.parquet", "not a readable Parquet"),
         (PLAIN, "t.docx", "neither an Inspect log"),
     ],
 )
@@ -142,3 +143,9 @@ def test_bad_tables_name_their_fault(saved, text, name, message):
 def test_a_mistyped_mapping_gets_a_hint(saved, columns):
     with pytest.raises(InputError, match="Did you mean 'correct'"):
         read_trials(saved(PLAIN), columns=columns)
+
+
+def test_a_table_on_another_file_system():
+    with fsspec.open("memory://tables/trials.csv", "wb") as file:
+        file.write(PLAIN.encode())
+    assert rows(read_trials("memory://tables/trials.csv")) == EXPECTED

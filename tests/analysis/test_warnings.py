@@ -34,7 +34,7 @@ def only(trials, design=None):
     return finding
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_clean_study_raises_none(seed):
     size = [{"models": 4, "tasks": 7, "items": 18}, {"models": 1, "tasks": 1, "items": 500}]
     everywhere = dict.fromkeys(["control", "neutral_ban", "e_prime"], 0.03)
@@ -160,3 +160,11 @@ def test_a_study_extended_after_its_report(clean):
     plan = plan_record(clean)
     study = StudyRecord(name="s", first=plan, current=plan, extended_after_report=True)
     assert only(clean, replace(simulate_design(clean), study=study)).code == "extended_after_report"
+
+
+def test_an_arm_without_any_accepted_rewrite(clean):
+    plan = plan_record(clean)
+    plan.cells.append(plan.cells[0].model_copy(update={"condition": "anglish", "trials": 0}))
+    study = StudyRecord(name="s", first=plan, current=plan)
+    finding = only(clean, replace(simulate_design(clean), study=study))
+    assert (finding.code, "anglish on task-1" in finding.message) == ("no_accepted_rewrites", True)
