@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from wordtrial.scorers.extraction import cues, ending
-from wordtrial.scorers.extraction.commitment import is_complete, judge
+from wordtrial.scorers.extraction.commitment import DESCRIBED, Judgement, is_complete, judge
 from wordtrial.scorers.extraction.context import (
+    REACH,
     Context,
     context_of,
     follows_verdict_heading,
@@ -27,8 +28,10 @@ _LINE_BELOW = re.compile(
 _NEXT_ENTRY = re.compile(r"[.\s>•*+(-]{1,12}[a-z][.):]")
 _OPENING = 12  # characters, enough for "## Option ("
 _LAST_ANSWER_LINE = re.compile(r"answer: \(?[a-wyz]\)?\.?\s*\Z")
+_SECOND_ENTRY = re.compile(r"\n[ >#•*+(-]{0,8}(?:option b\b|b[.):])")
+_THE_OTHERS = re.compile(r"other (?:option|choice|answer)|others|alternatives|why not")
 _DIGIT = re.compile(r"\d")
-_AS_WELL = frozenset({"also", "equally", "too"})
+_AS_WELL = frozenset({"also", "equally"})
 
 
 def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
@@ -46,7 +49,8 @@ def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candid
     best = firmest(text, candidates, Rank.IMPLIED)
     if best and best.rule == "opens the reply":
         return best
-    if cut_off or ending.breaks_off(text, best.end if best else 0):
+    settled = max((c.end for c in candidates if c.rule == "hedge"), default=0)
+    if cut_off or ending.breaks_off(text, max(settled, best.end if best else 0)):
         return no_answer("cut off")
     if best and best.rank >= Rank.CONCLUDED:
         return best
@@ -77,8 +81,8 @@ def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Ca
             yield _hedge(mention, context, options)
             continue
         listed = context.opens_line and mention.labelled and len(entries) > 1
-        rank, rule = judge(context)
-        if listed and (rank is Rank.MENTIONED or _opens_review(mention, context, rank)):
+        rank, rule = _judge_option(text, mention, context)
+        if listed and (rank is Rank.MENTIONED or _opens_review(text, mention, context)):
             rank, rule = judge(_with_comment(text, mention, context._replace(before=[])))
         if rank is Rank.MENTIONED:
             rank, rule = _by_position(text, mention, context, listed)
@@ -87,9 +91,18 @@ def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Ca
         if rank < Rank.STATED and _is_incidental(text, mention, context):
             rank = min(rank, Rank.PASSING)
         answer: str | None = mention.answers[0]
-        if rank >= Rank.STATED and not _AS_WELL.isdisjoint(context.predicate[:3]):
+        if rule == DESCRIBED and not _AS_WELL.isdisjoint(context.predicate[:2]):
             answer, rule = None, "hedge"
         yield Candidate(rank, mention.start, mention.end, answer, rule)
+
+
+def _judge_option(text: str, mention: Mention, context: Context) -> Judgement:
+    """After "the answer is B)" comes the option's own wording, which is no comment on it."""
+    if context.after and text[mention.end - 1] == ")":
+        declared = judge(context._replace(predicate=[], asked=False))
+        if declared[0] is Rank.DECLARED:
+            return declared
+    return judge(context)
 
 
 def _is_incidental(text: str, mention: Mention, context: Context) -> bool:
@@ -110,9 +123,12 @@ def _hedge(mention: Mention, context: Context, options: int) -> Candidate:
     return Candidate(rank, mention.start, mention.end, None, "hedge")
 
 
-def _opens_review(mention: Mention, context: Context, rank: Rank) -> bool:
-    """Whether a heading such as "Answer:" leads into a review of each option, starting at A."""
-    return mention.answers == ("A",) and rank >= Rank.STATED and bool(context.after)
+def _opens_review(text: str, mention: Mention, context: Context) -> bool:
+    """Whether a lead-in such as "Answer:" heads a review of each option in turn, not option A."""
+    if mention.answers != ("A",) or not context.after:
+        return False
+    second = _SECOND_ENTRY.search(text, mention.end, mention.end + 3 * REACH)
+    return second is not None and not _THE_OTHERS.search(text, mention.end, second.start())
 
 
 def _with_comment(text: str, mention: Mention, context: Context) -> Context:
@@ -123,7 +139,7 @@ def _with_comment(text: str, mention: Mention, context: Context) -> Context:
     return context.followed_by(words(text[comment.end() : sentence_end(text, comment.end())]))
 
 
-def _by_position(text: str, mention: Mention, context: Context, listed: bool) -> tuple[Rank, str]:
+def _by_position(text: str, mention: Mention, context: Context, listed: bool) -> Judgement:
     """A mention without a cue can still be the verdict, by where it stands."""
     closes = context.ends_line and not text[mention.end : mention.end + 40].strip(" \n.!)\"'")
     if listed:

@@ -16,7 +16,7 @@ from wordtrial.scorers.extraction.result import Rank
 Judgement = tuple[Rank, str]
 
 _MENTIONED = (Rank.MENTIONED, "last mention")
-_DESCRIBED = "described as the answer"
+DESCRIBED = "described as the answer"
 _ORDERS = frozenset({"choose", "select", "pick", "go", "going"})
 _SEARCHING = frozenset({"options", "choices", "answers", "determine", "identify", "find"})
 _NO_ANSWER_AFTER = frozenset({"to", "each", "an", "this", "that"})
@@ -32,7 +32,7 @@ def judge(context: Context) -> Judgement:
         return _MENTIONED if stance.is_tentative(context.before) else (Rank.PASSING, "doubted")
     praised = _praise(context.predicate)
     if praised[0] is Rank.STATED and "but" in context.after:
-        praised = Rank.IMPLIED, _DESCRIBED  # a concession: "A is right to note it, but..."
+        praised = Rank.IMPLIED, DESCRIBED  # a concession: "A is right to note it, but..."
     found = max(_announcement(context), praised)
     if stance.is_supposed(context.before):
         return min(found, (Rank.IMPLIED, "conditional answer"))
@@ -70,7 +70,7 @@ def _announcement(context: Context) -> Judgement:
     if equated and _names_verdict(phrase[-8:], cue, links):
         return Rank.DECLARED, "declared answer"
     if _describes_answer(phrase, links, equated):
-        return Rank.STATED, _DESCRIBED
+        return Rank.STATED, DESCRIBED
     return _conclusion(context, cue, links)
 
 
@@ -129,14 +129,14 @@ def _praise(predicate: list[str]) -> Judgement:
         return _MENTIONED
     noun = next((word for word in said if word not in _QUALIFIERS), "")
     if noun in cues.CULPRIT_NOUNS or (noun == "answer" and links):
-        return Rank.IMPLIED if {"a", "an"} & set(links) else Rank.DECLARED, _DESCRIBED
+        return Rank.IMPLIED if {"a", "an"} & set(links) else Rank.DECLARED, DESCRIBED
     if noun in ("suspect", "pick", "choice") and {"the", "my", "our"} & set(links):
-        return Rank.STATED, _DESCRIBED
+        return Rank.STATED, DESCRIBED
     opening = said[:4] if said[1:2] in (["the"], ["as"], ["out"], ["us"]) else said[:2]
     if has_praise(opening) and not {"partially", "partly", "second"} & set(opening):
         # Having "the strongest motive" is less than being "the strongest suspect".
         owned = predicate[0] in ("has", "had") and predicate[1:2] != ["to"]
-        return Rank.IMPLIED if owned else Rank.STATED, _DESCRIBED
+        return Rank.IMPLIED if owned else Rank.STATED, DESCRIBED
     if (
         noun in cues.SUPPORT
         or said[0] in cues.SUPPORT

@@ -13,7 +13,7 @@ _STOP = r"(?:[.!?;](?<!\bmr\.)(?<!\bms\.)(?<!\bdr\.)(?<!\bmrs\.)[\"')]?(?=\s|\Z)
 SENTENCE_END = re.compile(_STOP)
 _UP_TO_LAST_STOP = re.compile(rf"(?s).*{_STOP}")
 _WORD = re.compile(rf"[^\W_]+(?:'[a-z]+)?|[,:=≈→✓✔✅☑✗✘❌{BOX}]|-(?<= -)(?= )")
-_BRACKETED_ASIDE = re.compile(r"\([^() ]+ [^()]*\)(?= [a-z])")
+_BRACKETED_ASIDE = re.compile(r"\([^() ]+ [^()]*\)(?= [a-z]|:)")
 _LINE_OPENING = re.compile(
     r"""[ >#•+*|(\["'✓✔✅☑✗✘❌\ufe0f-]*(?:\d{1,2}[.)] +)?(?:(?:option|choice) [(\["']?|[(\["'])?"""
 )

@@ -80,9 +80,10 @@ FAULTS = _words("""
 # What follows these is supposed, asked or put in another's mouth.
 SUPPOSING = _words("if unless suppose supposing assume assuming when whenever")
 DOUBTING = _words("""
-    whether tempting tempted initially initial originally previously earlier glance mistakenly
-    wrongly naive naively sure unsure unlikely doubtful nothing
+    whether tempting tempted glance mistakenly wrongly naive naively unsure unlikely doubtful
+    nothing
 """)
+FORMERLY = _words("initially initial originally original previously previous earlier")
 REPORTING = _words("think thinks thought believe believes believed claims claimed suspected")
 OTHER_PEOPLE = _words("some many people someone students others critics")
 # Words that open a new clause, out of reach of the doubts and cues before them.

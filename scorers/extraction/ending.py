@@ -5,7 +5,8 @@ import re
 from wordtrial.scorers.extraction.context import REACH, sentence_start, words
 
 _REFUSAL = re.compile(
-    r"""(?:not|n't|impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
+    r"""(?:not(?<!did\ not)(?<!were\ not)|n't(?<!didn't)(?<!weren't)
+        |impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
         (?:determin|answer|decid|tell\b|say\b|choos|pick\b|calculat|solv|help\b|assist|identif
           |provided?\b|found\b|know\b|conclu|comput|estimat|measur|sure\b
           |see\ (?:the|any|an)\ (?:image|picture|figure))
@@ -28,12 +29,12 @@ _ERROR = r"""
     (?:that|this)(?:'s|\ is|\ was|\ seems|\ looks)\ (?:wrong|incorrect|not\ (?:right|correct))
     |i\ (?:was\ wrong|made\ an?\ (?:\w+\ )?(?:mistake|error)|mis(?:read|counted|calculated)|forgot
          |take\ (?:that|it)\ back|changed?\ my\ mind|retract|erred)
-    |my\ mistake|scratch\ that|correction\b|oops|wait,?\ no\b|no,?\ wait"""
+    |my\ mistake|scratch\ that|correction[:,]|oops|wait,?\ no\b|no,?\ wait"""
 _ADMITTED_ERROR = re.compile(rf"\b(?:{_ERROR})", re.VERBOSE)
 _SECOND_THOUGHT = re.compile(
-    rf"""\b(?:{_ERROR}|wait\b|actually[,:]|hmm|hold\ on|on\ (?:second\ thought|reflection)|sorry
+    rf"""\b(?:{_ERROR}|wait\b|actually[,:]|hmm|hold\ on|on\ (?:second\ thought|reflection)|sorry,
     |reconsider|rethink|re-?reading|(?:up)?on\ (?:closer|further)|looking\ again
-    |instead\b|no[,:])""",
+    |no[,:])""",
     re.VERBOSE,
 )
 _DANGLING = frozenset(
@@ -41,7 +42,7 @@ _DANGLING = frozenset(
     we i with for by from as than would will must can not has have need let let's me their its
     equals gives plus minus whether while , : = ≈ →""".split()  # noqa: SIM905
 )
-_SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confidence")
+_SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confidence|answer: x")
 _PLAN = re.compile(
     r"""\W*(?:(?:now|next|first|then|finally|step\ \d+)\W+){0,2}
     (?:let's|let\ us|let\ me|(?:i|we)(?:'ll|\ will|\ need\ to|\ still\ need))\b""",
@@ -87,5 +88,6 @@ def breaks_off(text: str, last_mention_end: int) -> bool:
     tail = words(sentence)
     if text[-1] in "+-×*/÷(" or (tail and tail[-1] in _DANGLING):
         return text[-3:] != "---"
-    punctuates = "." in text[max(0, start - REACH) : start]
+    earlier = text[max(0, start - REACH) : start]
+    punctuates = ("." in earlier or ":\n" in earlier) and tail[-1:] != ["answer"]
     return start >= last_mention_end and bool(tail) and (punctuates or bool(_PLAN.match(sentence)))

@@ -29,6 +29,7 @@ _BEFORE_LETTER = (
 ) | (cues.SUBORDINATORS | cues.SUPPOSING | cues.POINTING | cues.ANSWER_NOUNS)
 _BEFORE_LETTER |= {"or", "and", "either", "both", "between", "maybe", "perhaps", "possibly"}
 _BEFORE_LETTER |= {"makes", "making", "find", "consider", "whether", "why"}
+_BEFORE_LETTER -= {"point", "points", "number"}
 
 
 def letter_mentions(reply: Plain, letters: str) -> Iterator[Mention]:

@@ -69,8 +69,8 @@ def _role(number: re.Match[str], start: int, end: int, known: str | None) -> _Ro
         return _Role.ASIDE
     if _SO.search(text, number.end(), end):
         return _Role.STEP
-    if is_result(number):
-        return _Role.RESULT
+    if is_result(number) or (before[-1] == "or" and text.startswith("%", number.end())):
+        return _Role.RESULT  # a rate is asked for in per cent: "0.7, or 70%"
     if _is_subordinate(before):
         return _Role.STEP
     stated = before[-1] in cues.COPULAS or not _TOTALS.isdisjoint(before[-2:])

@@ -21,6 +21,7 @@ _FORMULA = re.compile(r"(?::| is)? ?-?[√π]")
 _GIVEN_FIRST = re.compile(
     r"(?<![\w.,])\d[\d.,/]*%? (?:\w+ )?is (?:the|my|our) (?:final |correct )?\Z"
 )
+_ANY_ANSWER = re.compile(r"\b(?:each|every|per|an?) (?:correct|right|wrong|incorrect) \Z")
 _ANSWER_TO = re.compile(r"answer(?: to| for| in|,| \()[^=\n]*?(?: is| be| remains| equals|:) -?\d")
 _SHARE_OF = re.compile(r"%? of \d")
 _OUTCOME_SIGN = re.compile(r"(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
@@ -31,12 +32,8 @@ _SPACE = re.compile(rf"[\s:>{BOX}-]{{0,40}}")
 def read_number(reply: Plain, cut_off: bool) -> Candidate:
     text = reply.lower
     declared = next(_declarations(text), None)
-    error = ending.admitted_error(text, declared.end, len(text)) if declared else None
-    if error is not None:
-        revised = None if cut_off else closing_number(text, error)
-        if revised is None or revised.answer is None:
-            return no_answer("retracted")
-        return revised._replace(rule="change of mind")
+    if declared and (corrected := _correction(text, declared, cut_off)):
+        return corrected
     candidates = [declared, *_afterthoughts(text, declared)] if declared else []
     if firm := firmest(text, candidates, Rank.STATED):
         return firm
@@ -62,6 +59,8 @@ def _declarations(text: str) -> Iterator[Candidate]:
 
 
 def _announced(text: str, cue: re.Match[str], end: int) -> Candidate | None:
+    if _ANY_ANSWER.search(text, max(0, cue.start() - 20), cue.start()):
+        return None  # the problem is about a quiz
     if given := _GIVEN_FIRST.search(text, max(0, cue.start() - 50), cue.start()):
         named = values.number_at(text, given.start())
         return as_candidate(named, Rank.DECLARED, "declared answer") if named else None
@@ -131,16 +130,36 @@ def _is_answer_sentence(text: str, cue: re.Match[str], end: int) -> bool:
     return not rest or rest.lstrip("#( ").startswith(("expla", "reason", "check", "note", "here"))
 
 
-def _afterthoughts(text: str, declared: Candidate) -> list[Candidate]:
-    """A last word such as "Actually, make that 15"."""
+def _correction(text: str, declared: Candidate, cut_off: bool) -> Candidate | None:
+    """What stands once the reply has called its declared answer wrong."""
+    error = ending.admitted_error(text, declared.end, len(text))
+    if error is None:
+        return None
+    revised = None if cut_off else closing_number(text, error)
+    # With other numbers in between, the error may be theirs, unless new working follows.
+    others = next(values.numerals(text, declared.end, error), None)
+    if others and (revised is None or revised.rule != "last result"):
+        return None
+    if revised is None or revised.answer is None:
+        return no_answer("retracted")
+    return revised._replace(rule="change of mind")
+
+
+def _afterthoughts(text: str, declared: Candidate) -> Iterator[Candidate]:
+    """The next number to come up, and a last word such as "Actually, make that 15"."""
     reopened = ending.second_thought(text, declared.end)
-    closing = None if reopened is None else closing_number(text, reopened)
+    if reopened is None:
+        return
+    if other := next(values.numerals(text, declared.end, reopened), None):
+        yield as_candidate(other, Rank.PASSING, "last number")
+    closing = closing_number(text, reopened)
     if closing is None or closing.answer is None:
-        return []
+        return
     context = context_of(text, closing.start, closing.end)
     rank, _ = judge(context.followed_by([]))
     drawn = not {"so", "therefore", "thus", "actually"}.isdisjoint(context.before[:2])
-    return [closing._replace(rank=Rank.CONCLUDED)] if drawn or rank >= Rank.CONCLUDED else []
+    if drawn or rank >= Rank.CONCLUDED:
+        yield closing._replace(rank=Rank.CONCLUDED)
 
 
 def _opening_number(text: str) -> Candidate | None:

@@ -18,6 +18,7 @@ _ALTERNATIVE = re.compile(
     r"|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
 )
 _RANGE_BEFORE = re.compile(r"(?:\d(?:–|-| to | or (?:maybe |perhaps )?)|between [\d.]+ and )\Z")
+_PER_CENT_FORM = re.compile(r"(?:(?<=\.\d or )|(?<=\.\d\d or )|(?<=/\d or )|(?<=/\d\d or ))[\d.]+%")
 _NOT_A_QUANTITY = re.compile(r"(?:st|nd|rd|th)\b(?! place| position|\.)|-[a-z]| ?[ap]\.?m\b")
 _HEADS = ("step ", "question ", "problem ", "figure ", "confidence: ", "confidence is ")
 
@@ -68,6 +69,8 @@ def is_quantity(number: re.Match[str]) -> bool:
 def _is_hedged(number: re.Match[str]) -> bool:
     """ "5 or 6" and "5-6" are; "2 hours, or 120 minutes" and "1/2 or 0.5" are not."""
     text, start = number.string, number.start()
+    if _PER_CENT_FORM.match(text, start) and "%" not in text[max(0, start - 24) : start]:
+        return False
     if _RANGE_BEFORE.search(text, max(0, start - 24), start) and not is_result(number):
         return "from" not in text[max(0, start - 24) : start]
     joint = _ALTERNATIVE.match(text, number.end())

@@ -12,10 +12,10 @@ _CONDITIONS = frozenset({"if", "unless", "when", "had"})
 _OVERTURNED = frozenset({"wrong", "incorrect", "mistaken"})
 _RUNNERS_UP = cues.FAULTS | {"common", "obvious", "intuitive", "second", "next", "alternative"}
 _ILLUSTRATING = frozenset({"format", "example", "such", "each", "every", "possible"})
-_FIRST_THOUGHTS = (["at", "first"], ["my", "first"])
 _DISOWNING = frozenset(
     [("no", noun) for noun in ("evidence", "proof", "sign", "indication", "reason")]
     + [("mistake", "to"), ("wrong", "to"), ("it", "seem"), ("it", "look"), ("it", "appear")]
+    + [("not", "sure"), ("not", "certain")]
 )
 _PRESSED = frozenset({"forced", "pressed", "choose", "pick", "guess", "even"})
 
@@ -48,7 +48,7 @@ def is_doubted(context: Context) -> bool:
         return True
     if not _DISOWNING.isdisjoint(pairwise(clause)) or _is_attributed(stretch):
         return True
-    if stretch[:1] in (["initially"], ["why"]) or stretch[:2] in _FIRST_THOUGHTS:
+    if stretch[:1] == ["why"] or _is_first_thought(stretch, clause):
         return True
     predicate = context.predicate
     if not _MODALS.isdisjoint(predicate[:2]) or predicate[-2:] == ["at", "first"]:
@@ -66,11 +66,20 @@ def is_supposed(before: list[str]) -> bool:
     if cues.SUPPOSING.isdisjoint(before) or _is_labelled_answer(before):
         return False
     stretch = last_clause(before, cues.TURNS)
+    if stretch[:2] in (["when", "we"], ["when", "i"]):
+        return False
     return not cues.SUPPOSING.isdisjoint(stretch) and _PRESSED.isdisjoint(stretch)
 
 
 def _is_labelled_answer(before: list[str]) -> bool:
     return before[-2:] == ["answer", ":"] or before[-1:] == [BOX]
+
+
+def _is_first_thought(stretch: list[str], clause: list[str]) -> bool:
+    """As in "my earlier answer was A", but not "as shown earlier the answer is A"."""
+    if stretch[:1] == ["initially"] or stretch[:2] in (["at", "first"], ["my", "first"]):
+        return True
+    return not cues.FORMERLY.isdisjoint(clause) and clause[-3:] != ["the", "answer", "is"]
 
 
 def _is_attributed(stretch: list[str]) -> bool:

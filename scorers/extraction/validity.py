@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wordtrial.scorers.extraction import cues, ending, stance
 from wordtrial.scorers.extraction.commitment import Judgement, is_complete, judge
-from wordtrial.scorers.extraction.context import Context, context_of, last_clause
+from wordtrial.scorers.extraction.context import REACH, Context, context_of, last_clause
 from wordtrial.scorers.extraction.lists import join_neighbours
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
@@ -52,8 +52,12 @@ def read_validity(reply: Plain, cut_off: bool) -> Candidate:
     text = _QUOTATION.sub(lambda quotation: " " * len(quotation[0]), reply.lower)
     mentions = join_neighbours(text, list(_mentions(reply, text)))
     candidates = shortlist(_candidate(text, mention) for mention in reversed(mentions))
-    if firm := firmest(text, candidates, Rank.CONCLUDED):
+    if firm := firmest(text, candidates, Rank.STATED):
         return firm
+    # In the middle of an unfinished reply, "it is not valid" may only restate the argument.
+    said = firmest(text, candidates, Rank.CONCLUDED)
+    if said and (said.start < REACH or not (cut_off or ending.breaks_off(text, said.end))):
+        return said
     candidates = sorted([*candidates, *_paraphrases(text)], key=lambda found: found.start)
     if cut_off or ending.breaks_off(text, candidates[-1].end if candidates else 0):
         return no_answer("cut off")
@@ -83,7 +87,7 @@ def _candidate(text: str, mention: Mention) -> Candidate:
     context = context_of(text, mention.start, mention.end)
     answer = mention.answers[0]
     clause = last_clause(context.before)
-    if not _DENIALS.isdisjoint(clause):
+    if not _DENIALS.isdisjoint(clause) and not stance.is_doubted(context):
         if _DENIAL.search(" ".join(clause)):
             answer = _OPPOSITE[answer]
         context = context._replace(before=[w for w in context.before if w not in _DENIALS])

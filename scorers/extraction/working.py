@@ -48,7 +48,8 @@ def closing_number(text: str, floor: int) -> Candidate | None:
     start = sentence_start(text, number.start())
     concluded = not cues.CONCLUDING.isdisjoint(words(text[start : number.start()])[:3])
     worked = concluded or is_result(number)
-    refusal = ending.last_refusal(text, number.end() if worked else floor)
+    settled = sentence_end(text, number.end()) if is_result(number) else number.end()
+    refusal = ending.last_refusal(text, settled if worked else floor)
     if refusal and not _is_offered_anyway(text, refusal, number):
         return no_answer("refusal")
     if not concluded and (earlier := _result_before_afterword(text, floor, number)):

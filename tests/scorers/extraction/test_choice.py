@@ -40,6 +40,7 @@ def read(reply, choices=MATERIALS, **options):
         "ANSWER：B",
         "ANSWER: granite",
         "ANSWER: B) copper",
+        "ANSWER: B) Also known as rock",
         "> **Answer**\n>\n> B",
         "## Final Answer\n\n---\n\n**B**\n\nOak and wool once lived.",
         "<answer>B</answer>",
@@ -389,3 +390,10 @@ def test_a_reply_stopped_at_the_cap_needs_an_explicit_verdict():
     assert read("B) granite\n\nTo see why, note that the", cut_off=True) == "B"
     assert read("Consider the options.\n\nA) copper", cut_off=True) is None
     assert read("A) copper is a metal, and", cut_off=True) is None
+
+
+def test_option_a_under_an_answer_heading_is_told_from_the_start_of_a_review():
+    review = "A) a metal, so it shines.\nB) a rock, so it is dull.\n"
+    assert read(f"{review}\n## Answer\n\nA) a shiny metal") == "A"
+    assert read("Answer:\nA) a metal\n\nThe other options:\nB) a rock") == "A"
+    assert read(f"Answer:\n{review}") is None

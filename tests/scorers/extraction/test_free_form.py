@@ -120,3 +120,64 @@ def test_dilemmas(reply, expected):
 )
 def test_mysteries(reply, expected):
     assert extract_answer(reply, "choice", ["Harold", "Beth"]).answer == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "expected"),
+    [
+        ("The answer is A: correlation isn't causation.", "choice", "A"),
+        ("The best answer is D) Both explanations fail.", "choice", "D"),
+        ("The best answer is C) Cannot conclude anything", "choice", "C"),
+        ("The best answer is **B) Not enough people**", "choice", "B"),
+        ("The best answer is **B) Less than half**", "choice", "B"),
+        ("The best answer is **B) Could be chance**", "choice", "B"),
+        ("The best answer is **B) Is the sample large?**", "choice", "B"),
+        ("ANSWER: B) Is the sample large?", "choice", "B"),
+        ("The correct answer is B, which is not what most expect.", "choice", "B"),
+        ("Nothing else fits, so the answer is B.", "choice", "B"),
+        ("Given the initial data the answer is B.", "choice", "B"),
+        ("As shown earlier the answer is B.", "choice", "B"),
+        ("I am sure the answer is B.", "choice", "B"),
+        (
+            "When we weigh everything, the answer is B. Option A is the best known fallacy.",
+            "choice",
+            "B",
+        ),
+        ("The only answer that could work is B. A fails.", "choice", "B"),
+        ("The answer that best fits what may happen is B.", "choice", "B"),
+        ("The least plausible option is B.", "choice", "B"),
+        ("The incorrect statement is B.", "choice", "B"),
+        ("Step 1: think.\nANSWER: B\nStep 2: more.\nStep 3: the the the the", "choice", "B"),
+        ("ANSWER: B\n\nNo, A does not work. Therefore C fails too.", "choice", "B"),
+        (
+            "The answer is B.\n\nC: No, because it is vague.\nD: No. It is the strongest claim.",
+            "choice",
+            "B",
+        ),
+        (
+            "The answer is B. A is wrong; instead, think of sampling. So C is out, and thus D.",
+            "choice",
+            "B",
+        ),
+        ("The answer is 18. A common mistake is 20, but that is wrong.", "number", "18"),
+        ("ANSWER: 18\n\nNote: no correction for tax is needed on the 3 items.", "number", "18"),
+        ("ANSWER: 18\n\nSome get 20. That is incorrect because 2 broke.", "number", "18"),
+        ("ANSWER: 18\nSorry for the delay. So 3 steps were needed.", "number", "18"),
+        (
+            "She does not have enough information on 3 of them, so 21 - 3 = 18 remain.",
+            "number",
+            "18",
+        ),
+        ("3 students did not answer. That leaves 18 students.", "number", "18"),
+        ("5 questions were not answered. He scored 18 points.", "number", "18"),
+        ("He can answer 3 questions a minute. In 6 minutes he does 18.", "number", "18"),
+        ("Each correct answer is 3 points. 6 x 3 = 18 points.", "number", "18"),
+        ("A correct answer is worth 3 points, so 6 * 3 = 18.", "number", "18"),
+        ("He gets 6 * 3 = 18 points, since a correct answer is 3 points.", "number", "18"),
+        ("The 18 students who did not help went home.", "number", "18"),
+        ("So 21 - 3 = 18 people could not decide.", "number", "18"),
+        ("So 18 problems were not solved.", "number", "18"),
+    ],
+)
+def test_cue_words_used_in_another_sense(reply, kind, expected):
+    assert extract_answer(reply, kind).answer == expected

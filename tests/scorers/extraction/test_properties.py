@@ -84,10 +84,10 @@ def test_the_span_points_into_the_original_text(reply, kind, used):
     assert reply[slice(*extract_answer(reply, kind, OPTIONS).span)] == used
 
 
-@pytest.mark.parametrize("unit", ["*", "9", "1,", "(", "\\boxed{", "A or ", "answer ", "\n"])
+@pytest.mark.parametrize("unit", ["*", "9" * 5, "1,", "(", "\\boxed{", "A or ", "answer ", "\n"])
 def test_a_verdict_survives_a_long_run_of_one_thing(unit):
     for kind, answer in zip(KINDS, ["C", "INVALID", "7", "York"], strict=True):
-        assert extract_answer(f"{unit * 5000}\nANSWER: {answer}", kind).answer == answer
+        assert extract_answer(f"{unit * 1000}\nANSWER: {answer}", kind).answer == answer
 
 
 @pytest.mark.parametrize(

@@ -175,3 +175,9 @@ def test_a_reply_stopped_at_the_cap_needs_an_explicit_verdict():
 )
 def test_reach_of_negations_and_conditions(reply, expected):
     assert read(reply) == expected
+
+
+def test_an_unfinished_restatement_of_the_argument_is_no_verdict():
+    working = "Let me set out the terms. " * 10
+    assert read(f"{working}So this argument is not valid.\nThat has the form of") is None
+    assert read("The argument is not valid.\nIt has the form of") == "INVALID"
