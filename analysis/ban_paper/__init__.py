@@ -175,7 +175,7 @@ ANALYSES = (
         "paper_gee_by_task",
         gee.by_task,
         "GEE by task (§5)",
-        "The same model within each task. p is not adjusted.",
+        "The same model within each task. p is not adjusted, and on few items it is too small.",
     ),
     Analysis(
         "paper_power",
