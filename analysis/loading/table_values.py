@@ -17,7 +17,7 @@ def parsed(cells: pd.Series, kind: Kind) -> tuple[pd.Series, pd.Series]:
         return cells.mask(cells == ""), cells[:0]
     # Few cells differ, so each spelling is read once.
     positions, spellings = pd.factorize(cells)
-    tidy = pd.Series(spellings, dtype="str").str.strip()
+    tidy = pd.Series(spellings, dtype="str").str.normalize("NFKC").str.strip()
     blank = tidy.str.lower().isin(BLANKS)
     values = _values(tidy.mask(blank), kind)
     unreadable = (values.isna() & ~blank).to_numpy()[positions]

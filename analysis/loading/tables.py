@@ -1,6 +1,7 @@
 """Trial tables made by other tools, or by an earlier report."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
 import pandas as pd
@@ -39,7 +40,23 @@ def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[st
         seen.add(digest)
         cells = read_cells(location, [*KINDS, *columns.values()])
         tables.append(_trials(_renamed(cells, columns, location), columns, location, notes))
-    return typed(_numbered(pd.concat(tables, ignore_index=True)))
+    trials = typed(_numbered(pd.concat(tables, ignore_index=True)))
+    notes.extend(_surprises(trials))
+    return trials
+
+
+def _surprises(trials: pd.DataFrame) -> Iterator[str]:
+    """What was read as typed, but may not have been meant so."""
+    for column in ("model", "task", "condition"):
+        alike = defaultdict(list)
+        for name in trials[column].unique():
+            alike[header_key(name)].append(repr(name))
+        for names in alike.values():
+            if len(names) > 1:
+                yield f"The {column}s {some(names)} are spelt almost alike, but were kept apart."
+    selected = int((trials["stage"] == "validation").sum())
+    if selected and "format" not in trials:  # another tool may mean something else by the word
+        yield f"The effects leave out {counted(selected, 'trial')} whose stage is validation."
 
 
 def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> pd.DataFrame:

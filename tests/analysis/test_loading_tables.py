@@ -149,3 +149,10 @@ def test_a_table_on_another_file_system():
     with fsspec.open("memory://tables/trials.csv", "wb") as file:
         file.write(PLAIN.encode())
     assert rows(read_trials("memory://tables/trials.csv")) == EXPECTED
+
+
+def test_near_spellings_and_validation_rows_are_pointed_out(saved):
+    text = f"{HEADER},stage\ngpt,t,1,control,1,\nGPT,t,1,control,1,validation\n"
+    alike, validation = load(saved(text)).left_out
+    assert "'gpt', 'GPT'" in alike
+    assert "1 trial whose stage is validation" in validation
