@@ -1,0 +1,35 @@
+"""The two decisions of a search for a ban: which candidate to test, and whether it held."""
+
+from typing import Literal
+
+import pandas as pd
+
+from wordtrial.analysis.default.effects import effect_rows, effects, judged
+from wordtrial.analysis.design import Design
+
+SCREEN_NAME = "Screening only, not a result"
+WHY_NO_VERDICT = (
+    "these trials only choose a candidate, whose effect is measured on other items by "
+    "`wordtrial suggest --run`"
+)
+Confirmation = Literal["confirmed", "not confirmed"]
+
+
+def is_screen(design: Design) -> bool:
+    return design.study is not None and design.study.name == SCREEN_NAME
+
+
+def screen_winner(trials: pd.DataFrame, design: Design) -> str | None:
+    """The arm with the largest gain, or None if none gains. That gain is biased upwards."""
+    table = effects(trials, design)
+    ahead = table[table["effect_pp"] > 1e-9]  # a tie can leave a rounding error
+    return str(ahead.loc[ahead["effect_pp"].idxmax(), "condition"]) if len(ahead) else None
+
+
+def confirmation(
+    trials: pd.DataFrame, design: Design, winner: str, placebo: str
+) -> tuple[Confirmation, pd.DataFrame]:
+    """Whether the winner beats both the baseline and its placebo, and the two contrasts."""
+    rows = effect_rows(trials, [(winner, design.baseline), (winner, placebo)])
+    table = judged(rows, "holm", design.margin_pp, count_untested=True)
+    return "confirmed" if (table["verdict"] == "helps").all() else "not confirmed", table

@@ -1,0 +1,44 @@
+"""Prediction 2: two stacked bans gain less than the sum of their own gains."""
+
+import pandas as pd
+
+from wordtrial.analysis.default.paired import contrast
+from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.theory.arms import ban_arms
+from wordtrial.analysis.theory.jackknife import average, combined
+from wordtrial.analysis.theory.odds import Outcomes
+from wordtrial.analysis.theory.verdicts import Finding, judged
+
+
+def stacked_bans(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    arms = ban_arms(trials, design)
+    stacks = [arm for arm in arms if arm.count("+") == 1 and set(arm.split("+")) <= set(arms)]
+    if not stacks:
+        raise UnsupportedError("it needs two bans, each alone and both stacked")
+    outcomes, findings = Outcomes.of(trials), []
+    for stack in stacks:
+        shared = outcomes.shared_by(stack, *stack.split("+"), design.baseline)
+        if shared.items:
+            findings.append(_finding(stack, design.baseline, shared))
+    return judged(findings, predicted=-1, reason="no model answered an item in all four arms")
+
+
+def _finding(stack: str, control: str, outcomes: Outcomes) -> Finding:
+    first, second = stack.split("+")
+    alone = [outcomes.pairs(ban, control).log_odds() for ban in (first, second)]
+    on_top = [outcomes.pairs(stack, other).log_odds() for other in (second, first)]
+    # This is AB - A - B + control. Every term is a step of one ban, since items that differ in
+    # their gains would shrink the long step from the control to the stack more than the others.
+    interaction = average(on_top) - average(alone)
+    return Finding(
+        labels={"condition": stack},
+        log_odds=interaction.estimate(),
+        points=contrast(outcomes.accuracy, {stack: 1, first: -1, second: -1, control: 1}),
+        gain=combined(alone, [1, 1]).estimate(),
+        details={
+            "first_gain": alone[0].value,
+            "second_gain": alone[1].value,
+            "stacked_gain": alone[0].value + alone[1].value + interaction.value,
+            "items": outcomes.items,
+        },
+    )

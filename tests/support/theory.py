@@ -1,0 +1,73 @@
+"""Simulated studies of the four predictions, planted in log-odds near the ceiling."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from tests.support.trials import arm_record
+from wordtrial.analysis.design import Design
+from wordtrial.language import Ban
+
+KINDS = [("frequent", "light"), ("frequent", "loaded"), ("rare", "light"), ("rare", "loaded")]
+
+
+def simulate(gains, *, seed, tasks=None, items=300, models=2, trials=4, luck=0.3, same_seed=False):
+    """Trials on items whose log-odds vary widely around each task's centre.
+
+    `gains` maps an arm to its shift, or to a function of the items' log-odds and the task. `luck`
+    is the spread of what each prompt, the control's too, does to each item in all of its trials.
+    With `same_seed` an arm's trials of an item share their random draw, and so are identical.
+    """
+    rng = np.random.default_rng(seed)
+    gains, tables = {"control": 0} | gains, []
+    for task, centre in (tasks or {"sums": 2.0}).items():
+        ease = rng.normal(centre, 1.8, items)
+        shifts = [gain(ease, task) if callable(gain) else gain for gain in gains.values()]
+        logits = np.array([ease + shift for shift in shifts])
+        logits += rng.normal(0, luck, logits.shape)
+        logits = logits[:, :, None] + rng.normal(0, 0.5, (items, models))
+        draws = rng.random((*logits.shape, 1 if same_seed else trials))
+        correct = np.broadcast_to(draws < expit(logits)[..., None], (*logits.shape, trials))
+        arm, item, model, trial = (index.ravel() for index in np.indices(correct.shape))
+        columns = {
+            "model": _take([f"model-{number}" for number in range(models)], model),
+            "task": task,
+            "item": _take([f"item-{number}" for number in range(items)], item),
+            "condition": _take(list(gains), arm),
+            "trial": trial + 1,
+            "correct": correct.ravel().astype(float),
+        }
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _take(names, positions):
+    return pd.array(names, dtype="str").take(positions)
+
+
+def difficulty_study(slope, *, gain=0.8, **options):
+    return simulate({"ban": lambda ease, task: gain + slope * (1 - ease)}, **options), Design()
+
+
+def stacking_study(shortfall, *, gain=0.8, **options):
+    return simulate({"a": gain, "b": gain, "a+b": 2 * gain - shortfall}, **options), Design()
+
+
+def recall_study(shortfall, *, gain=0.8, **options):
+    """Recall is much nearer the ceiling than reasoning."""
+    gains = {"ban": lambda ease, task: gain - shortfall * (task == "factual_recall")}
+    return simulate(gains, tasks={"sums": 1.0, "factual_recall": 3.5}, **options), Design()
+
+
+def frequency_study(advantage, *, seed, gain=0.8, list_sd=0.25, lists=4, **options):
+    """Each list has a gain of its own, drawn around that of its kind."""
+    rng = np.random.default_rng([seed, 1])
+    gains, arms = {}, {}
+    for frequency, meaning in KINDS:
+        centre = gain + advantage * ((frequency, meaning) == KINDS[0])
+        for number in range(lists):
+            name = f"{frequency}_{meaning}_{number}"
+            gains[name] = rng.normal(centre, list_sd)
+            tags = {"frequency": frequency, "meaning": meaning}
+            arms[name] = (arm_record("sums", name, bans=[Ban(words=(name,))], tags=tags),)
+    return simulate(gains, seed=seed, **options), Design(arms=arms)
