@@ -1,0 +1,177 @@
+"""The paper's tables of accuracy, which take a model or a trial as the unit."""
+
+from math import nan, sqrt
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from wordtrial.analysis.design import Design, UnsupportedError, has
+from wordtrial.analysis.etymology.arms import compared_arms, rewrite_arms
+from wordtrial.analysis.etymology.estimates import CELL, ITEM, NOTHING_PAIRED, ROUNDING_ERROR, Row
+
+CLARIFIED = "clarified_baseline"
+TIERS = ("top", "mid", "lower")
+
+
+def wilson(successes: float, size: int) -> Row:
+    """The ends of the 95% Wilson interval, in percent."""
+    # Imported here because statsmodels takes a while to load.
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(successes, size, method="wilson") if size else (nan, nan)
+    return {"low_pct": 100 * low, "high_pct": 100 * high}
+
+
+def _cells(trials: pd.DataFrame) -> pd.DataFrame:
+    """Accuracy over repeats: a row per model, task and item, and a column per arm."""
+    keys = [trials[name] for name in (*CELL, "condition")]
+    return trials["correct"].astype(float).groupby(keys, observed=True).mean().unstack("condition")
+
+
+def _shared(cells: pd.DataFrame, arm: str, baseline: str) -> pd.DataFrame:
+    """Both arms on the items that both ran.
+
+    As in the paper, a trial that one model lost is left out of its own arm alone.
+    """
+    pair = pd.DataFrame({"arm": cells[arm], "baseline": cells[baseline]})
+    ran = pair.notna().groupby(level=ITEM, observed=True).transform("any")
+    return pair[ran["arm"] & ran["baseline"]]
+
+
+def _by_model(pair: pd.DataFrame) -> pd.DataFrame:
+    means = 100 * pair.groupby(level="model", observed=True).mean().dropna()
+    return means.assign(delta=means["arm"] - means["baseline"])
+
+
+def accuracy_by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Tables 3 and 4."""
+    arms, cells = rewrite_arms(trials, design), _cells(trials)
+    rows = []
+    for arm in (arms.baseline, *arms.treatments):
+        pair = _shared(cells, arm, arms.baseline)
+        means = _by_model(pair)
+        means["items"] = pair["arm"].groupby(level="model", observed=True).count()
+        lines = [*means.iterrows(), ("mean of models", means.drop(columns="items").mean())]
+        rows += [
+            {
+                "model": model,
+                "condition": arm,
+                "accuracy_pct": line["arm"],
+                "baseline_pct": line["baseline"],
+                "delta_pp": nan if arm == arms.baseline else line["delta"],
+                "items": line.get("items", nan),
+            }
+            for model, line in lines
+        ]
+    return pd.DataFrame(rows)
+
+
+def model_t_tests(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Tables 5 and 6: a paired t test with each model as one observation."""
+    baseline, others = compared_arms(trials, design)
+    cells = _cells(trials)
+    rows = [{"condition": arm} | _t_test(_shared(cells, arm, baseline)) for arm in others]
+    if all(row["models"] < 2 for row in rows):
+        raise UnsupportedError("it needs two models that ran the same items in two arms")
+    return pd.DataFrame(rows)
+
+
+def _t_test(pair: pd.DataFrame) -> Row:
+    deltas = _by_model(pair)["delta"]
+    row = {"delta_pp": deltas.mean(), "low_pp": nan, "high_pp": nan, "sd_pp": deltas.std()}
+    row |= {"t": nan, "p": nan}
+    if deltas.std() > ROUNDING_ERROR:
+        test = stats.ttest_1samp(deltas, 0)
+        low, high = test.confidence_interval()
+        row |= {"low_pp": low, "high_pp": high, "t": test.statistic, "p": test.pvalue}
+    in_both = pair[pair.index.get_level_values("model").isin(deltas.index)]
+    return row | {"d": _cohens_d(in_both), "models": len(deltas)}
+
+
+def _cohens_d(pair: pd.DataFrame) -> float:
+    """The pooled difference over the pooled SD of the 0/1 outcome."""
+    shares = pair.mean()
+    spread = sqrt((shares * (1 - shares)).mean())
+    return float(shares["arm"] - shares["baseline"]) / spread if spread else nan
+
+
+def wilson_intervals(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Appendix B."""
+    baseline, others = compared_arms(trials, design)
+    keys = [trials[name] for name in ("condition", *ITEM)]
+    counts = trials["correct"].astype(float).groupby(keys, observed=True).agg(["sum", "count"])
+    rows = []
+    for arm in (baseline, *others):
+        own = counts.xs(arm)
+        right, size = own["sum"].sum(), int(own["count"].sum())
+        reference = counts.xs(baseline).reindex(own.index).sum()
+        rows.append(
+            {"condition": arm, "accuracy_pct": _percent(right, size)}
+            | wilson(right, size)
+            | {"baseline_pct": _percent(reference["sum"], reference["count"]), "trials": size}
+        )
+    return pd.DataFrame(rows)
+
+
+def _percent(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else nan
+
+
+def chi_square(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The pilot's test (§4.1): right and wrong by arm, pooled over models."""
+    arms = 1 + len(rewrite_arms(trials, design).treatments)
+    shared = trials[trials.groupby(ITEM, observed=True)["condition"].transform("nunique") == arms]
+    if shared.empty:
+        raise UnsupportedError("no item ran in every arm")
+    counts = pd.crosstab(shared["condition"].to_numpy(), shared["correct"].to_numpy())
+    if counts.shape[1] < 2:
+        raise UnsupportedError("every answer is right, or every answer is wrong")
+    test = stats.chi2_contingency(counts, correction=False)
+    row = {"chi2": test.statistic, "df": test.dof, "p": test.pvalue, "arms": arms}
+    row |= {"items": len(shared[ITEM].drop_duplicates()), "trials": counts.to_numpy().sum()}
+    return pd.DataFrame([row | {"smallest_expected_count": test.expected_freq.min()}])
+
+
+def by_tier(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Table 10."""
+    arms, cells = rewrite_arms(trials, design), _cells(trials)
+    if not arms.translations:
+        raise UnsupportedError("no arm shifts the register")
+    deltas = pd.DataFrame(
+        {arm: _by_model(_shared(cells, arm, arms.baseline))["delta"] for arm in arms.treatments}
+    )
+    if deltas[arms.translations].isna().all(axis=None):
+        raise UnsupportedError(NOTHING_PAIRED)
+    accuracy = 100 * cells[arms.baseline].groupby(level="model", observed=True).mean().dropna()
+    declared = _declared_tiers(trials, design)
+    models = pd.DataFrame(
+        {
+            "baseline_pct": accuracy,
+            "translation_pp": deltas[arms.translations].mean(axis=1),
+            "clarification_pp": deltas.get(CLARIFIED, nan),
+        }
+    )
+    tiers = declared or _thirds(accuracy)
+    rows = [
+        {"tier": tier, "declared": bool(declared)}
+        | group.mean().to_dict()
+        | {"models": ", ".join(group.index)}
+        for tier, group in models.groupby(lambda model: tiers.get(model, "no tier"))
+    ]
+    return pd.DataFrame(rows).sort_values("baseline_pct", ascending=False, ignore_index=True)
+
+
+def _declared_tiers(trials: pd.DataFrame, design: Design) -> dict[str, str]:
+    if has(trials, "tier"):
+        pairs = trials[["model", "tier"]].dropna().drop_duplicates()
+        return dict(zip(pairs["model"], pairs["tier"], strict=True))
+    return dict(design.study.current.tiers) if design.study else {}
+
+
+def _thirds(accuracy: pd.Series) -> dict[str, str]:
+    if len(accuracy) < len(TIERS):
+        raise UnsupportedError("it needs declared tiers, or at least three models")
+    ranked = accuracy.sort_values(ascending=False, kind="stable").index.to_numpy()
+    thirds = zip(TIERS, np.array_split(ranked, len(TIERS)), strict=True)
+    return {model: tier for tier, models in thirds for model in models}
