@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from inspect_ai.log import EvalLog, read_eval_log
@@ -100,12 +100,18 @@ def in_current_plan(
     headers: list[Header], studies: dict[str, StudyRecord], notes: list[str]
 ) -> list[Header]:
     """Without the logs of cells that their study no longer asks for."""
-    current = {folder: set(map(cell_key, study.current.cells)) for folder, study in studies.items()}
+    current = {
+        folder: {cell_key(cell): cell for cell in study.current.cells}
+        for folder, study in studies.items()
+    }
     kept, stale = [], []
     for header in headers:
         folder = header.file.study_folder
-        if folder is None or header.cell in current[folder]:
+        if folder is None:
             kept.append(header)
+        elif cell := current[folder].get(header.cell):
+            chosen = cell.model_dump(include={"score", "score_range"}) if cell.score else {}
+            kept.append(replace(header, arm=header.arm.model_copy(update=chosen)))
         else:
             stale.append(f"{header.arm.condition} on {header.arm.task} with {header.label}")
     if stale:

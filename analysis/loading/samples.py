@@ -10,7 +10,7 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 from wordtrial.analysis.loading.headers import Header
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
-from wordtrial.records import FOREIGN_SCORER_NAME, FORMAT, SCORER_NAME, content_hash
+from wordtrial.records import FOREIGN_SCORER_NAME, FORMAT, SCORER_NAME, ArmRecord, content_hash
 
 # `inspect score` numbers a score that it appends beside one of the same name.
 OUR_SCORE = re.compile(rf"(wordtrial/)?({SCORER_NAME}|{FOREIGN_SCORER_NAME})\d*")
@@ -42,7 +42,7 @@ def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any] | Non
         "epoch": sample.epoch,
     }
     if arm.score:
-        row["correct"] = _named_score(scores, arm.score, f"{header.name}, sample {sample.id}")
+        row["correct"] = _named_score(scores, arm, f"{header.name}, sample {sample.id}")
     return None if row["correct"] is None else row
 
 
@@ -53,7 +53,8 @@ def _foreign_item(sample: EvalSampleSummary) -> dict[str, str]:
     return {"item": str(sample.id), "cluster": str(sample.id), "item_hash": item_hash}
 
 
-def _named_score(scores: Mapping[str, Score], wanted: str, place: str) -> float | None:
+def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> float | None:
+    wanted, (worst, best) = str(arm.score), arm.score_range
     values: dict[str, object] = {}
     for name, score in scores.items():
         for spelling in (name, name.rpartition("/")[2]):
@@ -70,12 +71,13 @@ def _named_score(scores: Mapping[str, Score], wanted: str, place: str) -> float 
         return None
     if isinstance(value, str) and value in GRADES:
         return GRADES[value]
-    if isinstance(value, int | float) and 0 <= value <= 1:
-        return float(value)
+    if isinstance(value, int | float) and 0 <= (value - worst) / (best - worst) <= 1:
+        return (value - worst) / (best - worst)
     if isinstance(value, Mapping):
         choices = ", ".join(f"{wanted}.{key}" for key in value)
         raise InputError(f"{place}: the score {wanted!r} has several values. Name one: {choices}.")
     raise InputError(
         f"{place}: the score {wanted!r} is {value!r}. Only C, I, P, N, true, false "
-        "and numbers from 0 to 1 can be analysed."
+        f"and numbers from {worst:g} to {best:g} can be analysed. For another scale, give the "
+        "task `score_range: [WORST, BEST]` and run the study again, which repeats no call."
     )

@@ -62,6 +62,7 @@ class ArmRecord(BaseModel):
     fingerprint: str  # of everything that shapes this arm's trials, bar the model
     model_label: str | None = None  # None: the model's own name
     score: str | None = None  # another package's task: the scorer, or scorer.key, to analyse
+    score_range: tuple[float, float] = (0, 1)  # its worst value and its best
     stage: Stage = "main"  # validation trials run on selected items, so stay out of the headline
     rewrite: str | None = None  # the part that rewrites the input
     rewrite_register: Register | None = None
@@ -200,6 +201,9 @@ class CellRecord(BaseModel):
     items_hash: str
     prompt_hash: str
     trials: int
+    # As in the ArmRecord. These win over a log's, so choosing another score needs no new trials.
+    score: str | None = None
+    score_range: tuple[float, float] = (0, 1)
 
 
 class PlanRecord(BaseModel):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.evaluate import evaluate, records
+from tests.support.studies import run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.assembly import TrialSettings, foreign_task
 from wordtrial.conditions import load_arm
@@ -11,7 +12,7 @@ from inspect_ai import Task, task
 from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
-from inspect_ai.scorer import includes, match, model_graded_qa
+from inspect_ai.scorer import Score, includes, match, model_graded_qa, scorer
 from inspect_ai.solver import generate, solver, system_message
 
 def samples():
@@ -26,6 +27,16 @@ def judged():
 @task
 def agentic():
     return Task(dataset=samples(), solver=react(submit=False), scorer=match())
+
+@scorer(metrics=[])
+def errors():
+    async def score(state, target):
+        return Score(value={"spelling": 1, "grammar": 4})
+    return score
+
+@task
+def marked():
+    return Task(dataset=[Sample(input=f"Essay {n}") for n in range(9)], scorer=errors())
 
 @solver
 def own_messages():
@@ -100,3 +111,16 @@ def test_a_solver_that_drops_the_condition_fails_and_does_not_pass_for_a_treatme
 def test_what_cannot_apply_is_refused(build, arguments, cause):
     with pytest.raises(InputError, match=cause):
         build(**arguments)
+
+
+def test_another_score_or_scale_is_read_from_the_same_trials(build, server, tmp_path):
+    def scores(**keys):
+        task = {"task": "theirs.py@marked", "count": 2, **keys}
+        assert run_study(write_study(tmp_path, tasks=[task], temperatures=None)).code == 0
+        return read_trials(tmp_path / "out")["correct"].tolist()
+
+    with pytest.raises(InputError, match="score_range"):
+        scores(score="errors.grammar")
+    assert scores(score="errors.grammar", score_range=[5, 0]) == [0.2] * 4
+    assert scores(score="errors.spelling", score_range=[5, 0]) == [0.8] * 4
+    assert len(server.requests) == 4

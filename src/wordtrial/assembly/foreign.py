@@ -15,7 +15,7 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.util import registry_create, registry_info
 
 from wordtrial.assembly.options import TrialSettings
-from wordtrial.assembly.sources import user_path
+from wordtrial.assembly.sources import draw, user_path
 from wordtrial.assembly.task import describe_arm, rules_json, task_version
 from wordtrial.conditions import Arm
 from wordtrial.errors import InputError, unknown
@@ -33,7 +33,10 @@ def foreign_task(
     base: Path,
     args: Mapping[str, Any] | None = None,
     score: str | None = None,
+    score_range: tuple[float, float] = (0, 1),
     name: str | None = None,
+    count: int | None = None,
+    seed: int = 42,
 ) -> Task:
     """The task that `spec` names, with its own solver and scorer, under `arm`.
 
@@ -44,7 +47,9 @@ def foreign_task(
         base: The folder that a relative file starts from.
         args: The task's arguments.
         score: The scorer to analyse, or `scorer.key` for one that gives several values.
+        score_range: That score's worst value and its best.
         name: The task's name in the trial table.
+        count: How many of its samples to draw, with `seed`. By default all.
     """
     _refuse_what_cannot_apply(spec, arm, settings)
     task, code = _create(spec, base, dict(args or {}))
@@ -53,6 +58,7 @@ def foreign_task(
     samples = list(task.dataset)
     for place, sample in enumerate(samples, 1):
         sample.id = place if sample.id is None else sample.id
+    samples = draw(samples, count, seed)
 
     config, epochs = task.config, task.epochs or 1
     if "temperatures" in settings.model_fields_set:
@@ -72,6 +78,7 @@ def foreign_task(
         answer_request="",
         temperatures=[],
         score=chosen,
+        score_range=score_range,
     )
     task_with(
         task,

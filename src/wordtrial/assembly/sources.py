@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
+
+from inspect_ai.dataset import Sample
 
 from wordtrial.assembly.options import ItemOptions
 from wordtrial.datasets.item import Item
@@ -22,6 +25,8 @@ TASK_NAMES = (*REASONING_TASKS, "factual_recall", "musr", "gsm8k", "custom")
 DEFAULT_GENERATED = 100
 HUB_PREFIX = "hf:"
 
+Drawn = TypeVar("Drawn", Item, Sample)
+
 
 def task_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
     """The items that `options` name for a task. Relative paths start from `base`."""
@@ -35,7 +40,7 @@ def task_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
         items = _core(task, options)
     else:
         items = _own(task, options, base)
-    return _draw(items, options.count, options.seed)
+    return draw(items, options.count, options.seed)
 
 
 def _core(task: str, options: ItemOptions) -> list[Item]:
@@ -113,7 +118,7 @@ def _allow_only(options: ItemOptions, source: str, *allowed: str) -> None:
         raise InputError(f"The option `{ignored[0]}` does not apply to {source}.")
 
 
-def _draw(items: Sequence[Item], count: int | None, seed: int) -> list[Item]:
+def draw(items: Sequence[Drawn], count: int | None, seed: int) -> list[Drawn]:
     """A seeded subset in the source's order. A larger count keeps a smaller one's items."""
     if count is None:
         return list(items)

@@ -13,7 +13,7 @@ from wordtrial.conditions import Arm
 from wordtrial.errors import InputError
 from wordtrial.records import CellRecord, content_hash
 from wordtrial.study.models import ModelEntry
-from wordtrial.study.stored import CellKey, TrialKey
+from wordtrial.study.stored import CellKey, StoredLog, TrialKey
 from wordtrial.study.study import Study, StudyTask
 
 if TYPE_CHECKING:
@@ -44,7 +44,10 @@ class Cell:
                 base=self.base,
                 args=entry.args,
                 score=entry.score,
+                score_range=entry.score_range,
                 name=entry.label,
+                count=entry.count,
+                seed=entry.seed,
             )
         return trial_task(entry.label, self.task.items, self.arm, self.settings, self.rewrites)
 
@@ -65,6 +68,8 @@ class Cell:
             items_hash=arm.items_hash,
             prompt_hash=arm.prompt_hash,
             trials=len(trials),
+            score=arm.score,
+            score_range=arm.score_range,
         )
         return record, trials
 
@@ -79,6 +84,13 @@ class Cell:
     @property
     def key(self) -> CellKey:
         return CellKey(self.record.model, self.record.model_hash, self.record.fingerprint)
+
+    def missing(self, stored: Mapping[CellKey, StoredLog]) -> frozenset[TrialKey]:
+        log = stored.get(self.key)
+        return self.trials.difference(log.finished) if log else self.trials
+
+    def is_complete(self, stored: Mapping[CellKey, StoredLog]) -> bool:
+        return self.key in stored and stored[self.key].closed and not self.missing(stored)
 
 
 def expand(study: Study, rewrites: Rewrites | None = None) -> list[Cell]:

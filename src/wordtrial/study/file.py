@@ -31,6 +31,7 @@ class TaskEntry(ItemOptions):
     name: str | None = Field(default=None, min_length=1)
     args: dict[str, Any] = Field(default_factory=dict)
     score: str | None = None
+    score_range: tuple[float, float] = (0, 1)
 
     @model_validator(mode="before")
     @classmethod
@@ -46,16 +47,25 @@ class TaskEntry(ItemOptions):
             others = "Name another package's task as package/task, or a local one as file.py@task."
             raise ValueError(f"{unknown('task', self.task, TASK_NAMES)} {others}")
         if self.is_foreign:
-            for key in sorted(self.model_fields_set & ItemOptions.model_fields.keys()):
+            for key in sorted(
+                self.model_fields_set & ItemOptions.model_fields.keys() - {"count", "seed"}
+            ):
                 raise ValueError(f"{self.task} brings its own items: put `{key}` under `args`")
         else:
-            for key in sorted(self.model_fields_set & {"args", "score"}):
+            for key in sorted(self.model_fields_set & {"args", "score", "score_range"}):
                 raise ValueError(f"`{key}` is only for another package's task, not {self.task}")
+        if self.score_range[0] == self.score_range[1]:
+            raise ValueError("`score_range` takes two different values: the worst and the best")
         return self
 
     @property
     def is_foreign(self) -> bool:
         return "/" in self.task or "@" in self.task
+
+    @property
+    def has_own_items(self) -> bool:
+        """Whether the items are the user's, and not ours or a copy of MuSR or GSM8K."""
+        return self.items not in (None, "core", "generated") and self.task not in ("musr", "gsm8k")
 
     @property
     def label(self) -> str:
