@@ -71,7 +71,9 @@ def model_t_tests(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Tables 5 and 6: a paired t test with each model as one observation."""
     baseline, others = compared_arms(trials, design)
     cells = _cells(trials)
-    rows = [{"condition": arm} | _t_test(_shared(cells, arm, baseline)) for arm in others]
+    rows: list[Row] = [
+        {"condition": arm} | _t_test(_shared(cells, arm, baseline)) for arm in others
+    ]
     if all(row["models"] < 2 for row in rows):
         raise UnsupportedError("it needs two models that ran the same items in two arms")
     return pd.DataFrame(rows)
