@@ -1,0 +1,145 @@
+"""What a model's control logs hold: its replies, its items and how it was asked."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_samples_by_id
+
+from wordtrial.analysis.default.paired import cell_means
+from wordtrial.analysis.loading import load, read_replies
+from wordtrial.analysis.loading.columns import main_stage
+from wordtrial.assembly.samples import user_message
+from wordtrial.conditions import Arm
+from wordtrial.datasets.item import Item
+from wordtrial.errors import InputError, unknown
+from wordtrial.records import ARM_KEY, CONTROL, ArmRecord, Protocol
+from wordtrial.study.models import TRANSPORT_SETTINGS, is_credential
+
+MOST_REPLIES = 2000  # enough to rank words
+_BATCH = 200  # whole samples held at once
+_SET_BY_THE_STUDY = {"max_tokens", "temperature", "seed", "adaptive_connections", "system_message"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    replies: list[str]
+    items: list[Item]
+    settings: dict[str, Any]  # as keys of a study file
+    shared_prompt: str | None  # None: the standard one
+    notes: list[str]
+
+
+def read_source(logs: Sequence[str], model: str | None, seed: int) -> Source:
+    loaded = load(logs)
+    notes = list(loaded.left_out)
+    control = _control_trials(main_stage(loaded.trials), model, notes)
+    headers = {log: read_eval_log(log, header_only=True) for log in control["log"].unique()}
+    largest = headers[control["log"].value_counts().idxmax()]
+    setup = _setup(largest)
+    if any(_setup(header) != setup for header in headers.values()):
+        notes.append(f"The logs differ in their settings. Those of {_arm(largest).task} are used.")
+    drawn = control.sample(min(len(control), MOST_REPLIES), random_state=seed)
+    return Source(
+        replies=list(read_replies(drawn)["response"].dropna()),
+        items=_items(control),
+        settings=setup[0],
+        shared_prompt=setup[1],
+        notes=notes,
+    )
+
+
+def _control_trials(trials: pd.DataFrame, model: str | None, notes: list[str]) -> pd.DataFrame:
+    if "log" not in trials or trials["log"].isna().all():
+        raise InputError("A trial table does not hold the questions. Name the logs instead.")
+    control = trials[(trials["condition"] == CONTROL) & trials["log"].notna()]
+    if control.empty:
+        raise InputError("The logs hold no control trials. Run the condition `control` first.")
+    models = sorted(control["model"].unique())
+    if model is None and len(models) > 1:
+        raise InputError(f"The logs hold several models. Pass --model: {', '.join(models)}.")
+    if model is not None and model not in models:
+        raise unknown("model", model, models)
+    control = control[control["model"] == (model or models[0])]
+    foreign = control["kind"].isna()
+    if foreign.any():
+        tasks = ", ".join(control.loc[foreign, "task"].unique())
+        reason = f"the items of another package's task cannot be split: {tasks}."
+        if foreign.all():
+            raise InputError(f"There are no items to use, since {reason}")
+        notes.append(f"Some trials were left out, since {reason}")
+    return control[~foreign]
+
+
+def _arm(header: EvalLog) -> ArmRecord:
+    return ArmRecord.model_validate((header.eval.metadata or {})[ARM_KEY])
+
+
+def _setup(header: EvalLog) -> tuple[dict[str, Any], str | None]:
+    """The study keys and the shared prompt that ask the model as this log did."""
+    arm = _arm(header)
+    config = header.eval.model_generate_config.merge(header.plan.config)
+    given = config.model_dump(mode="json", exclude_none=True)
+    url = header.eval.model_base_url
+    model = {
+        "model": header.eval.model,
+        "label": arm.model_label if arm.model_label != header.eval.model else None,
+        "args": _without_credentials(header.eval.model_args),
+        "settings": _without_credentials(
+            {key: given[key] for key in given.keys() - TRANSPORT_SETTINGS - _SET_BY_THE_STUDY}
+        ),
+        "base_url": None if url in os.environ.values() else url,
+    }
+    keys = {
+        "models": [{key: value for key, value in model.items() if value}],
+        "protocol": arm.protocol,
+        "temperatures": arm.temperatures,
+        "max_tokens": config.max_tokens,
+    }
+    is_standard = arm.system_prompt == Arm().system_prompt(arm.protocol)
+    return {k: v for k, v in keys.items() if v}, None if is_standard else arm.system_prompt
+
+
+def _without_credentials(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: _without_credentials(value) if isinstance(value, dict) else value
+        for name, value in sorted(values.items())
+        if not is_credential(name)
+    }
+
+
+def _items(control: pd.DataFrame) -> list[Item]:
+    """One for each distinct question, so that no copy of it can land in the other half."""
+    clusters = {(task, item): cluster for _, task, item, cluster in cell_means(control).index}
+    items = []
+    for log, rows in control.drop_duplicates("item_hash").groupby("log"):
+        for start in range(0, len(rows), _BATCH):
+            batch: list[Any] = list(rows.iloc[start : start + _BATCH].itertuples())
+            keys = [(row.sample_id, int(row.epoch)) for row in batch]
+            samples = read_eval_log_samples_by_id(str(log), keys, resolve_attachments="core")
+            for row, sample in zip(batch, samples, strict=True):
+                item = Item(
+                    id=row.item,
+                    task=row.task,
+                    kind=row.kind,
+                    question="",
+                    answer=str(sample.target),
+                    choices=tuple(sample.choices or ()),
+                    cluster=f"cluster-{clusters[row.task, row.item]}",
+                )
+                items.append(_with_question(item, sample, row.protocol))
+    return sorted(items, key=lambda item: (item.task, item.id))
+
+
+def _with_question(item: Item, sample: EvalSample, protocol: Protocol) -> Item:
+    """The question is the user message without the options and the request that end it."""
+    ending, asked = user_message(item, protocol), str(sample.input)
+    whole = replace(item, question=asked.removesuffix(f"\n\n{ending}") if ending else asked)
+    if user_message(whole, protocol) != asked:
+        raise InputError(
+            f"Item {item.id} of {item.task} was not asked as this wordtrial asks it. "
+            "Run the control again, and name its logs."
+        )
+    return whole
