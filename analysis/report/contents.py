@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from wordtrial.analysis import ban_paper, default
+from wordtrial.analysis import ban_paper, default, etymology, theory
 from wordtrial.analysis.design import Analysis, Design
 from wordtrial.analysis.report import figures
 from wordtrial.analysis.report.grids import Layout, crossed, without
@@ -52,6 +52,13 @@ HEAT_MAP = Plot(
     "Heat map of tasks and arms",
     "Change in accuracy against the baseline, in points. A star marks an adjusted p below 0.05.",
 )
+GAINS = Plot(
+    "gains",
+    "monitoring_ratio",
+    figures.gains,
+    "Gain against monitoring load and disruption",
+    "Each ban's change in accuracy, with 95% intervals. Disruption needs --responses.",
+)
 EXPLORATORY = ("exploratory",)
 PAPERS_METHOD = ("the paper's method",)
 
@@ -70,6 +77,8 @@ SECTIONS = (
     ),
     Section("compliance", "Keeping the bans", _default("compliance", "violation_words")),
     Section("costs", "Length and cost", _default("length", "costs")),
+    Section("rewriting", "Rewriting the input", etymology.REWRITE_ANALYSES, tags=EXPLORATORY),
+    Section("theory", "The regularizer theory", theory.ANALYSES, plots=[GAINS], tags=EXPLORATORY),
     Section(
         "ban-paper",
         "The vocabulary-ban paper's tables",
@@ -80,6 +89,14 @@ SECTIONS = (
         "noncompliant trials, which can create an effect, and most take repeats of an item as "
         "independent, which overstates it. The verdicts do not rest on them. Arms that rewrite "
         "the input are not included.",
+    ),
+    Section(
+        "etymology-paper",
+        "The etymology paper's tables",
+        etymology.PAPER_ANALYSES,
+        tags=PAPERS_METHOD,
+        introduction="These follow “The Etymology Tax: Etymological Register Effects on LLM "
+        "Multi-Step Reasoning”, for comparison with it. The verdicts do not rest on them.",
     ),
 )
 
@@ -98,5 +115,6 @@ LAYOUTS: dict[str, Layout] = {
     "paper_thresholds": crossed(["condition", "sample"], "threshold", "accuracy_pct", "trials"),
     "paper_temperature": crossed(["temperature"], "condition", "accuracy_pct", "trials"),
     "paper_words": crossed(["task"], "condition", "words", "change_pct"),
+    "etymology_accuracy": crossed(["model"], "condition", "accuracy_pct", "delta_pp"),
     "fisher": lambda table: without("trials_a", "trials_b")(table.sort_values("p", kind="stable")),
 }

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.report.cells import BLANK, interval, points
+from wordtrial.analysis.theory.plot import draw_gains
 
 INK, MUTED, BAND = "#1d232a", "#5b6672", "#eceff3"
 # Blue and orange stay apart under the common kinds of colour blindness.
@@ -82,6 +83,13 @@ def _forest_row(axes: Any, row: int, arm: Any) -> None:
     axes.text(0, row - 0.27, _label(arm.condition, 48), fontweight="bold", transform=across)
     estimate = f"{points(arm.effect_pp)} ({interval(arm.low_pp, arm.high_pp)})"
     axes.text(1.55, row, estimate, ha="right", va="center", transform=across)
+
+
+def gains(ratios: pd.DataFrame, design: Design) -> str:
+    """Each ban's gain against its monitoring load and its disruption."""
+    with _drawing(1, 1) as figure:  # `draw_gains` sets the size
+        draw_gains(figure, ratios, [_label(name, 36) for name in ratios["condition"]])
+        return _svg(figure)
 
 
 def heat_map(effects: pd.DataFrame, design: Design) -> str:

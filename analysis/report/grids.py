@@ -58,7 +58,8 @@ def plain(table: pd.DataFrame) -> Grid:
 def _interval_column(name: str, low: pd.Series, high: pd.Series) -> Column:
     if name.endswith("_pp"):
         return Column("95% interval", list(map(interval, low, high)), numeric=True)
-    ends = zip(column_text(name, low), column_text(name, high), strict=True)
+    texts = column_text(name, pd.concat([low, high]))  # together, to be rounded alike
+    ends = zip(texts[: len(low)], texts[len(low) :], strict=True)
     cells = [BLANK if BLANK in pair else " to ".join(pair) for pair in ends]
     return Column("95% interval", cells, numeric=True)
 

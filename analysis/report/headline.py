@@ -59,7 +59,9 @@ def untested(trials: pd.DataFrame, design: Design) -> list[str]:
 
 def _verdict(subject: str, row: Any, design: Design) -> Verdict:
     status = contrast_status(design, row.condition, row.reference) if design.study else ""
-    return Verdict(subject, row.verdict, _claim(row), _evidence(row), status)
+    return Verdict(
+        subject, row.verdict, _claim(row), _evidence(row) + _rejections(row, design), status
+    )
 
 
 def _claim(row: Any) -> str:
@@ -84,6 +86,12 @@ def _evidence(row: Any) -> str:
     if pd.notna(row.items_needed):
         evidence += f" A new study of about {row.items_needed:,.0f} items would settle it."
     return evidence
+
+
+def _rejections(row: Any, design: Design) -> str:
+    records = [one for arm in (row.condition, row.reference) for one in design.arms.get(arm, ())]
+    rejected = {(one.task, item) for one in records if one.stage == "main" for item in one.rejected}
+    return f" The rewrite of {counted(len(rejected), 'item')} was rejected." if rejected else ""
 
 
 def plan_summary(design: Design) -> str:

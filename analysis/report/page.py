@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from wordtrial.analysis import screening
 from wordtrial.analysis.design import Analysis, Design
 from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.loading.columns import main_stage
@@ -127,6 +128,8 @@ def _table(analysis: Analysis, trials: pd.DataFrame, design: Design) -> Table:
 def _verdicts(
     tables: Mapping[str, Result[Table]], design: Design
 ) -> Result[list[headline.Verdict]]:
+    if screening.is_screen(design):
+        return Result("Verdicts", reason=screening.WHY_NO_VERDICT)
     effects, planned = tables["effects"], tables["planned_contrasts"].value
     if effects.value is None:
         return Result("Verdicts", reason=effects.reason)

@@ -148,11 +148,11 @@ def _print_table(data: "pd.DataFrame", console: "Console") -> None:
     from wordtrial.analysis.report.grids import plain
 
     columns = plain(data).columns
-    table = Table(box=SIMPLE_HEAD, collapse_padding=True)
+    table = Table(box=SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for column in columns:
-        table.add_column(
-            column.header, justify="right" if column.numeric else "left", overflow="fold"
-        )
+        # On two lines, the headers leave room for the arms' names in 80 columns.
+        header = column.header.replace(" ", "\n", 1)
+        table.add_column(header, justify="right" if column.numeric else "left", overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
         table.add_row(*(_printable(cell, console) for cell in row))
     console.print(table)

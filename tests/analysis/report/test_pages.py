@@ -86,6 +86,7 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
     folded.locator("summary").click()
     assert folded.locator("table").is_visible()
 
+    assert "The rewrite of 1 item was rejected" in page.locator(".verdicts").inner_text()
     assert page.locator("script, u, [onerror]").count() == 0
     assert page.locator(".verdicts b", has_text=ARM).count() == 1
     assert page.locator("#methods pre").first.text_content() == PROMPT

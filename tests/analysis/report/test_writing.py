@@ -8,8 +8,17 @@ import pytest
 from tests.support.plans import plan_record, study_record
 from tests.support.trial_logs import plan_record as plan_of_trials
 from tests.support.trials import simulate_outcomes, simulate_trials
-from wordtrial.analysis import ban_paper, compare, default, read_trials
+from wordtrial.analysis import (
+    ban_paper,
+    compare,
+    default,
+    etymology,
+    read_trials,
+    screening,
+    theory,
+)
 from wordtrial.analysis.design import Analysis, Design
+from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.report import contents, headline, page, write_report
 from wordtrial.analysis.report.examples import examples
 from wordtrial.errors import InputError
@@ -38,8 +47,10 @@ def test_every_table_is_saved_and_none_fails(full):
     folder, report, _ = full
     assert report.failures == ()
     assert {path.stem for path in (folder / "out/tables").iterdir()} == set(report.tables)
-    assert {"effects", "warnings", "fisher", "paper_gee", "compliance"} <= set(report.tables)
-    assert {"forest", "heat_map"} <= {path.stem for path in (folder / "out/figures").iterdir()}
+    assert {"effects", "warnings", "fisher", "model_t_tests", "compliance"} <= set(report.tables)
+    assert {"forest", "heat_map", "gains"} <= {
+        path.stem for path in (folder / "out/figures").iterdir()
+    }
 
 
 def test_the_saved_trials_give_the_saved_effects(full):
@@ -72,7 +83,8 @@ def test_progress_finishes_each_stage_in_turn(full):
 def test_the_contents_list_every_analysis_once():
     names = [analysis.name for section in contents.SECTIONS for analysis in section.analyses]
     assert len(names) == len(set(names))
-    assert {analysis.name for analysis in (*default.ANALYSES, *ban_paper.ANALYSES)} <= set(names)
+    packages = (default, ban_paper, etymology, theory)
+    assert {analysis.name for package in packages for analysis in package.ANALYSES} == set(names)
     assert set(contents.LAYOUTS) <= set(names)
 
 
@@ -141,6 +153,14 @@ def test_a_primary_contrast_between_treatments_is_on_the_first_screen():
         "no_have": "exploratory",
         "As a primary contrast, neutral_ban against e_prime": "planned",
     }
+
+
+def test_a_screen_of_candidates_gets_no_verdict(monkeypatch):
+    monkeypatch.setattr(page, "SECTIONS", contents.SECTIONS[:1])
+    design = Design(study=study_record(name=screening.SCREEN_NAME))
+    loaded = Loaded(trials=simulate_trials(items=5), design=design)
+    verdicts = page.build_page(loaded, lambda done, steps: None).verdicts
+    assert (verdicts.value, verdicts.reason) == (None, screening.WHY_NO_VERDICT)
 
 
 def test_an_arm_without_trials_is_named():
