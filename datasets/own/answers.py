@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from wordtrial.datasets.item import LETTERS
+from wordtrial.datasets.own.numbers import Comma, read_number
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import AnswerKind
 from wordtrial.tables import Row, Table
@@ -13,9 +14,7 @@ from wordtrial.tables import Row, Table
 Answers = str | Mapping[str, str] | None  # a style, or the meaning of each value
 
 _LETTER = re.compile(r"(?:option |choice )?\(?([a-j])(?:[).:]\s*(.*))?", re.DOTALL)
-_NUMBER = re.compile(r"[$€£]?\s?(-?(?:(?:0|[1-9]\d*)(?:\.\d+|/\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s?%?")
-_GROUPED = re.compile(r"[$€£]?-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+\s?%?")
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE|SPILL)!)|#{3,}")
 
 
 class ChoiceRow(NamedTuple):
@@ -102,29 +101,20 @@ def _ambiguity(row: ChoiceRow, places: Mapping[str, int]) -> str:
     )
 
 
-def open_key(answer: str, kind: str, *, comma_decimals: bool) -> tuple[AnswerKind, str]:
+def open_key(answer: str, kind: str, comma: Comma) -> tuple[AnswerKind, str]:
     """The kind and key of an item without options. `kind` is the user's own, or empty."""
     if kind == "text":
         return "text", answer
+    if _SPREADSHEET_ERROR.fullmatch(answer):
+        raise InputError(
+            f"the answer {answer!r} is a spreadsheet's error. "
+            "Correct it, or add a column `kind` that says `text`."
+        )
     found: tuple[AnswerKind, str] = ("text", answer)
     if _plain(answer) in ("valid", "invalid"):
         found = ("validity", _plain(answer).upper())
-    elif number := _NUMBER.fullmatch(_with_decimal_point(answer.replace("−", "-"), comma_decimals)):
-        found = ("number", number[1])
+    elif number := read_number(answer, comma):
+        found = ("number", number)
     if kind and kind != found[0]:
         raise InputError(f"its kind is {kind!r}, but its answer {answer!r} reads as {found[0]}.")
     return found
-
-
-def _with_decimal_point(answer: str, comma_decimals: bool) -> str:
-    grouped, decimal = _GROUPED.fullmatch(answer), _DECIMAL_COMMA.fullmatch(answer)
-    if grouped and not (decimal and comma_decimals):
-        return answer.replace(",", "")
-    if decimal and comma_decimals and not grouped:
-        return answer.replace(",", ".")
-    if decimal:
-        raise InputError(
-            f"the comma in the answer {answer!r} is ambiguous. Write the number with a decimal "
-            "point and no grouping, or add a column `kind` that says `text`."
-        )
-    return answer

@@ -14,16 +14,14 @@ ColumnMap = Mapping[str, str | Sequence[str]]
 
 OPTION_FIELDS = tuple(LETTERS.lower())
 FIELDS = ("question", "answer", "choices", "context", "id", "task", "cluster", "kind")
+_OPTION_STEMS = ("option_", "option", "choice_", "choice", "answer_", "answer")
 _OTHER_HEADERS = {
+    "question": ("question_text",),
+    "answer": ("correct_answer", "answer_key"),
     "choices": ("options",),
     "context": ("passage",),
     **{
-        letter: tuple(
-            f"{word}{gap}{label}"
-            for word in ("option", "choice", "answer")
-            for gap in ("_", "")
-            for label in (letter, number)
-        )
+        letter: tuple(f"{stem}{label}" for stem in _OPTION_STEMS for label in (letter, number))
         for number, letter in enumerate(OPTION_FIELDS, 1)
     },
 }
@@ -75,8 +73,9 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
             raise unknown("item field in `columns`", field, [*FIELDS, *LETTERS])
         sources[header_key(field)] = _mapped_source(table, header_key(field), given)
     taken = {column for source in sources.values() for column in source.columns}
+    other_headers = _OTHER_HEADERS | _options_from_zero(table)
     for field in FIELDS + OPTION_FIELDS:
-        headers = [field, *_OTHER_HEADERS.get(field, ())]
+        headers = [field, *other_headers.get(field, ())]
         found = [name for name in headers if name in table.columns and name not in taken]
         if found and field not in sources:
             sources[field] = Source((found[0],))
@@ -89,6 +88,16 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
             )
     _check_option_columns(table, sources)
     return sources
+
+
+def _options_from_zero(table: Table) -> dict[str, tuple[str, ...]]:
+    """Where a table has `option_0`, its `option_1` is B."""
+    stems = [stem for stem in _OPTION_STEMS if f"{stem}0" in table.columns]
+    return {
+        letter: tuple(f"{stem}{number}" for stem in stems)
+        for number, letter in enumerate(OPTION_FIELDS)
+        if stems
+    }
 
 
 def _check_option_columns(table: Table, sources: Mapping[str, Source]) -> None:

@@ -12,6 +12,10 @@ from wordtrial.datasets.own.columns import cell_text
 from wordtrial.errors import InputError
 
 _SEPARATORS = ("\n", "|", ";")
+_LABEL_STYLES = (r"\({}\)", r"{}\)", r"{}\.(?=\s)", r"{}:(?=\s)")
+_ANY_LABEL = re.compile(rf"(?:{'|'.join(_LABEL_STYLES).replace('{}', '[A-J]')})\s*", re.IGNORECASE)
+_LINE_START = r"(?m:^)[ \t]*"
+_WORD_START = r"(?<![^\s,;|])"
 
 
 def read_options(cell: Any) -> tuple[str, ...]:
@@ -38,21 +42,33 @@ def options_in_question(question: str) -> tuple[str, tuple[str, ...]]:
     return (stem, tuple(options)) if stem and len(options) > 1 else (question, ())
 
 
-def _label(letter: str) -> str:
-    return rf"(?i:\({letter}\)|{letter}\)|{letter}[.:](?=\s))\s*"
-
-
 def _labelled_parts(text: str) -> tuple[str, list[str]]:
-    """The text before "A)", and each labelled option after it."""
-    parts = []
-    for letter in LETTERS:
-        label = re.search(rf"(?<![^\s,;|]){_label(letter)}", text)
-        if label is None:
-            break
-        parts.append(text[: label.start()])
-        text = text[label.end() :]
-    stem, *options = [*parts, text]
-    return stem.strip(), [option.strip().rstrip(",;| ") for option in options]
+    """The text before "A)", and each labelled option after it.
+
+    Labels share one style, and those that start lines come first, so that "vitamin A." in a
+    question or an option is not taken for one.
+    """
+    for start in (_LINE_START, _WORD_START):
+        runs = [_label_run(text, start + style) for style in _LABEL_STYLES]
+        labels = max(runs, key=lambda run: (len(run), run[0].start() if run else 0))
+        if len(labels) > 1:
+            ends = [*(label.start() for label in labels[1:]), len(text)]
+            options = [text[label.end() : end] for label, end in zip(labels, ends, strict=True)]
+            return text[: labels[0].start()].strip(), [o.strip().rstrip(",;| ") for o in options]
+    return text.strip(), []
+
+
+def _label_run(text: str, pattern: str) -> list[re.Match[str]]:
+    """The longest run of labels from A, and the last of equals: options end a question."""
+    best: list[re.Match[str]] = []
+    run: list[re.Match[str]] = []
+    for label in re.finditer(pattern.format("([A-J])"), text, re.IGNORECASE):
+        place = LETTERS.find(label[1].upper())
+        if place == 0:
+            best, run = max(run, best, key=len), [label]
+        elif place == len(run):
+            run.append(label)
+    return max(run, best, key=len)
 
 
 def _split(text: str) -> Any:
@@ -78,7 +94,10 @@ def _split(text: str) -> Any:
 
 def _listed(cell: Mapping[str, Any]) -> Sequence[Any]:
     if isinstance(cell.get("text"), list):  # {"label": [...], "text": [...]}, common on the Hub
-        return list(cell["text"])
+        labels = [str(label) for label in cell.get("label") or ()]
+        if len(labels) != len(cell["text"]) or sorted(labels) != list(LETTERS[: len(labels)]):
+            return list(cell["text"])
+        cell = dict(zip(labels, cell["text"], strict=True))
     by_letter = {str(label).strip().upper(): text for label, text in cell.items()}
     letters = list(LETTERS[: len(cell)])
     if sorted(by_letter) != letters:
@@ -88,8 +107,11 @@ def _listed(cell: Mapping[str, Any]) -> Sequence[Any]:
 
 def _without_labels(options: list[str]) -> list[str]:
     """Labels go only if every option has its own, so "A. Lincoln" beside "J. Adams" stays."""
-    labels = [
-        re.match(_label(letter), text) for letter, text in zip(LETTERS, options, strict=False)
-    ]
-    bare = [text[label.end() :] for label, text in zip(labels, options, strict=True) if label]
-    return bare if len(bare) == len(options) and all(bare) else options
+    labels = [label for label in map(_ANY_LABEL.match, options) if label]
+    letters = "".join(label[0].lstrip("(")[0].upper() for label in labels)
+    if "".join(sorted(letters)) != LETTERS[: len(options)]:
+        return options
+    if letters != LETTERS[: len(options)]:
+        raise InputError(f"the options are labelled {', '.join(letters)}. Put them in order.")
+    bare = [text[label.end() :] for label, text in zip(labels, options, strict=True)]
+    return bare if all(bare) else options

@@ -14,6 +14,7 @@ from wordtrial.datasets.own.columns import (
     cell_text,
     find_sources,
 )
+from wordtrial.datasets.own.numbers import Comma, shows_decimal_comma
 from wordtrial.datasets.own.options import options_in_question, read_options
 from wordtrial.errors import InputError
 from wordtrial.tables import Row, Table
@@ -28,18 +29,26 @@ def table_items(table: Table, columns: ColumnMap, answers: Answers) -> list[Item
             f"{table.source} holds no items. If it has no header, map `columns` by number."
         )
     sources = find_sources(table, columns)
+    comma = _comma(table, sources["answer"])
     items = []
     for place, row in enumerate(table.rows, 1):
         try:
-            items.append(_item(row, sources, str(place), answers, table.delimiter == ";"))
+            items.append(_item(row, sources, str(place), answers, comma))
         except InputError as error:
             raise table.fault(row, error.message) from error
     _check_options_were_found(table, items, sources)
-    return _with_unique_ids(table, _with_letter_keys(table, items, answers))
+    return _with_unique_ids(table, _with_one_spelling(_with_letter_keys(table, items, answers)))
+
+
+def _comma(table: Table, answer: Source) -> Comma:
+    if table.delimiter != ";":
+        return "groups"
+    cells = (str(row.cells.get(answer.columns[0], "")).strip() for row in table.rows)
+    return "decimal" if any(map(shows_decimal_comma, cells)) else "either"
 
 
 def _item(
-    row: Row, sources: Mapping[str, Source], default_id: str, answers: Answers, comma_decimals: bool
+    row: Row, sources: Mapping[str, Source], default_id: str, answers: Answers, comma: Comma
 ) -> Item:
     """The row's item. Where it has options, its answer is still as typed."""
 
@@ -69,7 +78,7 @@ def _item(
     )
     if options:
         return item
-    kind, key = open_key(answer, text("kind").lower(), comma_decimals=comma_decimals)
+    kind, key = open_key(answer, text("kind").lower(), comma)
     return replace(item, kind=kind, answer=key)
 
 
@@ -98,6 +107,17 @@ def _with_letter_keys(table: Table, items: list[Item], answers: Answers) -> list
         raise InputError(f"answers={answers} picks among options, but {table.source} has none.")
     keys = iter(choice_keys(table, rows, answers))
     return [replace(item, answer=next(keys)) if item.choices else item for item in items]
+
+
+def _with_one_spelling(items: list[Item]) -> list[Item]:
+    """A task typed as both "Sums" and "sums" is one task, named by its commonest spelling."""
+    names: dict[str, str] = {}
+    renamed = {}
+    for task, _ in Counter(item.task for item in items).most_common():
+        name = names.setdefault(unicodedata.normalize("NFKC", task).casefold().rstrip("."), task)
+        if name != task:
+            renamed[task] = name
+    return [replace(i, task=renamed[i.task]) if i.task in renamed else i for i in items]
 
 
 def _with_unique_ids(table: Table, items: list[Item]) -> list[Item]:

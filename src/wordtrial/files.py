@@ -1,6 +1,7 @@
 """Reading the text and YAML files that users write."""
 
 import codecs
+import re
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,17 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from wordtrial.errors import InputError, invalid, unknown
+
+_CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
+_CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
+_QUOTE_HINT = " Put single quotes around a value that starts with a punctuation mark."
+_YAML_HINTS = {
+    "mapping values": " Check its indent, and put quotes around text that holds ': '.",
+    r"'\t'": " Indent with spaces, not tabs.",
+    "for the tag": _QUOTE_HINT,
+    "alphabetic or numeric": _QUOTE_HINT,
+    "found '<scalar>'": _QUOTE_HINT,
+}
 
 
 class UserModel(BaseModel):
@@ -32,11 +44,21 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        return data.decode()
     except UnicodeDecodeError:
-        return data.decode("cp1252")
+        # Line by line, since a file joined from several may mix the two.
+        return "".join(map(_decode_line, data.splitlines(keepends=True)))
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252")
 
 
 def read_text(path: Path) -> str:
@@ -47,6 +69,11 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.") from error
+
+
+def unfenced(text: str) -> str:
+    """The text without a Markdown fence around it. Its lines keep their numbers."""
+    return _CODE_FENCE.sub(r"\1", text)
 
 
 class _LiteralLoader(yaml.SafeLoader):
@@ -68,7 +95,20 @@ class _LiteralLoader(yaml.SafeLoader):
         is_plain_integer = node.value.lstrip("-").isdigit() and str(int(node.value)) == node.value
         return int(node.value) if is_plain_integer else node.value
 
+    def construct_text(self, node: yaml.ScalarNode) -> str:
+        if node.style:
+            return str(node.value)
+        end = node.end_mark
+        following = (end.buffer or "")[end.pointer : end.pointer + 3]
+        if re.search(r"\s.*\w$", node.value) and re.fullmatch(r" #\w", following):
+            problem = "' #' cuts the text short. Put quotes around it, or a space after the #"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=end)
+        # A word processor turns the quotes around a value into curly ones.
+        quoted = _CURLY_QUOTED.fullmatch(node.value)
+        return str(quoted[1] if quoted else node.value)
 
+
+_LiteralLoader.add_constructor("tag:yaml.org,2002:str", _LiteralLoader.construct_text)
 for _tag in ("bool", "int", "timestamp", "value"):
     _LiteralLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _LiteralLoader.construct_literal)
 
@@ -76,15 +116,25 @@ for _tag in ("bool", "int", "timestamp", "value"):
 def read_yaml(path: Path) -> dict[str, Any]:
     """The mapping in a YAML file."""
     try:
-        content = yaml.load(read_text(path), _LiteralLoader)
+        content = yaml.load(_plainly_indented(unfenced(read_text(path))), _LiteralLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from error
+        hint = "".join(text for sign, text in _YAML_HINTS.items() if sign in str(error.problem))
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {error}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of the form `key: value`.")
     return content
+
+
+def _plainly_indented(text: str) -> str:
+    """Undo what web pages and editors do to the spaces that give YAML its structure."""
+    structure = r"(?m)^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?"
+    text = re.sub(structure, lambda found: found[0].replace("\xa0", " "), text)
+    if re.search(r"(?m)^\t* +\S", text):  # beside spaces, a tab's width is anyone's guess
+        return text
+    return re.sub(r"(?m)^\t+", lambda tabs: "    " * len(tabs[0]), text)
 
 
 def validated(model: type[Model], content: object, source: object) -> Model:

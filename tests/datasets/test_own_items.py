@@ -205,3 +205,71 @@ def test_public_files_need_only_a_mapping(reference_data):
     )
     assert (len(logic), sum(item.answer == "VALID" for item in logic)) == (790, 254)
     assert logic[0].question == "Some A are B. All B are C. So: All A are C."
+
+
+@pytest.mark.parametrize(
+    ("written", "kind", "key"),
+    [
+        ("1.250,5", "number", "1250.5"),
+        ("1\xa0250,5 €", "number", "1250.5"),
+        ("1'250.5", "number", "1250.5"),
+        ("1.234.567", "number", "1234567"),
+        ("1.250", "number", "1.250"),
+        ("-$5", "number", "-5"),
+        ("+5", "number", "5"),
+        ("\uff14\uff12", "number", "42"),
+        ("2²", "text", "2²"),
+        ("1-2", "text", "1-2"),
+        ("(1, 2)", "text", "(1, 2)"),
+        ("192.168.100.200", "text", "192.168.100.200"),
+    ],
+)
+def test_a_number_in_any_usual_spelling(read, written, kind, key):
+    (item,) = read(f"question;answer\nHow much?;{written}\n")
+    assert (item.kind, item.answer) == (kind, key)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [("1.250", "point"), ("(2.5)", "sign"), ("2.5-", "sign"), ("#REF!", "error")],
+)
+def test_a_doubtful_open_answer_is_refused_unless_declared_text(read, answer, cause):
+    content = f"question;answer;kind\nHalf of 7?;3,5;\nAnd now?;{answer};"
+    with pytest.raises(InputError, match=f"row 3: .*{cause}"):
+        read(content)
+    assert read(content + "text")[1].answer == answer
+
+
+def test_option_columns_may_count_from_zero(read):
+    (item,) = read("Question,option_0,option_1,option_2,Correct answer\nWhich?,x,y,z,B\n")
+    assert (item.choices, item.answer) == (("x", "y", "z"), "B")
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["A) vitamin B. B) iron", "\nA. vitamin B.\nB. iron", "\n(a) vitamin B. (b) iron"],
+)
+def test_a_letter_in_the_text_is_not_a_label(read, options):
+    (item,) = read(f'question,answer\n"Kale has vitamin A. What else? {options}",B\n')
+    assert (item.question, item.choices) == (
+        "Kale has vitamin A. What else?",
+        ("vitamin B.", "iron"),
+    )
+
+
+def test_labels_out_of_order_never_move_the_key(read):
+    row = {"question": "Which?", "answer": "A"}
+    listed = row | {"choices": {"label": ["B", "A"], "text": ["wrong", "right"]}}
+    assert read(json.dumps(listed), "items.jsonl")[0].choices == ("right", "wrong")
+    with pytest.raises(InputError, match="row 1: the options are labelled B, A"):
+        read(json.dumps(row | {"choices": ["B) wrong", "A) right"]}), "items.jsonl")
+
+
+def test_a_task_typed_in_two_ways_is_one_task(read):
+    items = read("task,question,answer\nSums,1?,1\nsums,2?,2\nsums,3?,3\nwords,Hi?,Hello\n")
+    assert [item.task for item in items] == ["sums", "sums", "sums", "words"]
+
+
+def test_a_file_joined_from_two_encodings(read):
+    items = read("question,answer\nDrink?,café\n".encode("utf-8-sig") + b"City?,Bogot\xe1\n")
+    assert [item.answer for item in items] == ["café", "Bogotá"]

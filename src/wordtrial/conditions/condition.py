@@ -71,7 +71,7 @@ class Condition(UserModel):
 
 def read_condition(path: Path) -> Condition:
     """The condition in a file, named after the file unless it gives a name."""
-    content = read_yaml(path)
+    content = {key: value for key, value in read_yaml(path).items() if value is not None}
     check_format(content.get("format", FORMAT), FORMAT, path)
     default_name = re.sub(r"[^\w.-]+", "_", path.stem)
     return validated(Condition, {"name": default_name} | content, path)

@@ -1,11 +1,10 @@
 """Opening a table by its file's ending."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 from wordtrial.errors import InputError
-from wordtrial.files import read_text
+from wordtrial.files import read_text, unfenced
 from wordtrial.tables.delimited import delimited_grid
 from wordtrial.tables.objects import json_records
 from wordtrial.tables.table import Table, header_key, table_of_grid, table_of_records
@@ -15,7 +14,6 @@ DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 JSON = (".json", ".jsonl", ".ndjson")
 WORKBOOK = (".xlsx", ".xlsm")
 PARQUET = (".parquet",)
-_CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
 def read_table(
@@ -53,7 +51,7 @@ def read_table(
     if ending in WORKBOOK:
         grid = sheet_grid(path, keys, sheet, max_megabytes)
         return table_of_grid(source, grid, keys, may_lack_header=may_lack_header)
-    text = _CODE_FENCE.sub(r"\1", read_text(path).replace("\0", "").rstrip("\x1a"))
+    text = unfenced(read_text(path).replace("\0", "").rstrip("\x1a"))
     if ending in JSON:
         return table_of_records(source, json_records(source, text, keys))
     grid, delimiter = delimited_grid(source, text, keys)

@@ -1,0 +1,73 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from wordtrial.errors import InputError
+
+# What a comma in a number is taken for, given the rest of the file.
+Comma = Literal["groups", "either", "decimal"]
+
+_DRESSED = re.compile(r"(?:\+|(-))?[$€£]?\s?(-?[\d.,][\d.,'\u2019/eE+\s-]*?)\s?[%$€£]?")
+_PLAIN = re.compile(r"-?(?:(?:0|[1-9]\d*)(?:\.\d+|/\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_ACCOUNTING = re.compile(r"\([$€£]?\d+(?:,\d{3})*(?:\.\d+)?\)|\d[\d.,]*-")
+
+
+def _grouped(mark: str, decimal_mark: str) -> re.Pattern[str]:
+    return re.compile(rf"-?[1-9]\d{{0,2}}(?:{mark}\d{{3}})+(?:{decimal_mark}\d+)?")
+
+
+_BY_COMMAS = _grouped(",", r"\.")
+_BY_POINTS = _grouped(r"\.", ",")
+_IP_ADDRESS = re.compile(r"\d+(?:\.\d+){3}")
+_BY_GAPS = _grouped(r"[\s'\u2019]", "[.,]")
+
+
+def read_number(answer: str, comma: Comma) -> str | None:
+    """The number with a decimal point and no grouping or unit, or None if it is not one."""
+    if _ACCOUNTING.fullmatch(answer):
+        raise _ambiguous("sign", answer, "with a minus sign in front")
+    digits = _digits(answer)
+    if _BY_GAPS.fullmatch(digits):
+        digits = re.sub(r"[\s'\u2019]", "", digits).replace(",", ".")
+    elif _BY_POINTS.fullmatch(digits) and not _PLAIN.fullmatch(digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    elif _BY_POINTS.fullmatch(digits) and comma == "decimal":
+        raise _ambiguous("point", answer, "with no grouping")
+    elif _DECIMAL_COMMA.fullmatch(digits):
+        # Only a file cut at semicolons has decimal commas, and there "1,250" can be either.
+        if bool(_BY_COMMAS.fullmatch(digits)) != (comma == "groups"):
+            raise _ambiguous("comma", answer, "with a decimal point and no grouping")
+        digits = digits.replace(",", "" if comma == "groups" else ".")
+    elif _BY_COMMAS.fullmatch(digits):
+        digits = digits.replace(",", "")
+    return digits if _PLAIN.fullmatch(digits) else None
+
+
+def shows_decimal_comma(answer: str) -> bool:
+    """Whether this number proves that its writer uses the comma for decimals."""
+    digits = _digits(answer)
+    if _PLAIN.fullmatch(digits) or _BY_COMMAS.fullmatch(digits):
+        return False
+    return bool(_DECIMAL_COMMA.fullmatch(digits) or _BY_POINTS.fullmatch(digits))
+
+
+def _digits(answer: str) -> str:
+    """The answer without a currency or percent sign; empty if it holds anything else."""
+    narrow = "".join(
+        unicodedata.normalize("NFKC", c) if unicodedata.east_asian_width(c) == "F" else c
+        for c in answer  # NFKC on all of it would make 2² into 22
+    )
+    match = _DRESSED.fullmatch(narrow.replace("\u2212", "-"))
+    if not match or _IP_ADDRESS.fullmatch(answer):
+        return ""
+    return (match[1] or "") + match[2]
+
+
+def _ambiguous(part: str, answer: str, fix: str) -> InputError:
+    return InputError(
+        f"the {part} in the answer {answer!r} is ambiguous. Write the number {fix}, "
+        "or add a column `kind` that says `text`."
+    )
