@@ -1,17 +1,19 @@
 """`wordtrial audit`: can these items be answered without reasoning?"""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wordtrial.errors import InputError
+from wordtrial.cli.terminal import printable
+from wordtrial.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from wordtrial.datasets.item import Item
+
+_EVERY_TASK = ("core", "generated")
 
 
 def audit(
@@ -56,7 +58,7 @@ def audit(
         typer.echo(json.dumps([asdict(finding) for finding in findings], indent=2))
     else:
         for finding in findings:
-            typer.echo(_printable(f"{finding.task}: {finding.code}: {finding.message}"))
+            typer.echo(printable(f"{finding.task}: {finding.code}: {finding.message}"))
         plural = "" if len(findings) == 1 else "s"
         typer.echo(f"{len(findings) or 'No'} finding{plural}. Items audited: {len(loaded):,}.")
     if findings:
@@ -83,14 +85,10 @@ def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
         if task not in (None, source):
             raise InputError(f"Name one task, not both {source} and {task}.")
         source, task = "core", source
-    every_task = REASONING_TASKS if source in ("core", "generated") else ("custom",)
+    elif source.isidentifier() and source not in _EVERY_TASK:
+        error = unknown("source of items", source, [*_EVERY_TASK, *TASK_NAMES])
+        raise InputError(f"{error.message} Or name a file, with its ending.")
+    every_task = REASONING_TASKS if source in _EVERY_TASK else ("custom",)
     options = validated(ItemOptions, given | {"items": source}, "Option")
     tasks = (task,) if task else every_task
     return [item for name in tasks for item in task_items(name, options, Path.cwd())]
-
-
-def _printable(line: str) -> str:
-    """The line without control characters, in what the terminal can encode."""
-    encoding = sys.stdout.encoding or "utf-8"
-    plain = "".join(character if character.isprintable() else " " for character in line)
-    return plain.encode(encoding, "replace").decode(encoding)
