@@ -77,7 +77,7 @@ REWRITE_ANALYSES = (
         "consistency_controls",
         selection.consistency_controls,
         "Consistency without the selection",
-        "The paper's Table 7 for random and split targets, with Wilson intervals over targets. An "
+        "The paper's Table 7 for random and split targets, with Wilson intervals. An "
         "asymmetry that random targets show too needs no more than a general loss. Split targets "
         "have half the models, and so more ties.",
         with_validation=True,

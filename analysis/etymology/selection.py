@@ -52,11 +52,15 @@ def _judged(variants: Variants, name: str, direction: str) -> pd.DataFrame:
 
 def _rates(targets: pd.DataFrame) -> Row:
     size = int(targets["complete"].sum())
+    # Arms that chose the same item share its baseline run, so their verdicts are not independent.
+    independent = len(targets.loc[targets["complete"], ["task", "cluster"]].drop_duplicates())
     row: Row = {"n": size}
     for name in ("consistent", "flipped"):
         count = int(targets[name].sum())
-        row |= {name: count, f"{name}_pct": 100 * count / size if size else nan}
-        row |= {f"{name}_{end}": value for end, value in wilson(count, size).items()}
+        rate = count / size if size else nan
+        ends = wilson(rate * independent, independent)
+        row |= {name: count, f"{name}_pct": 100 * rate}
+        row |= {f"{name}_{end}": value for end, value in ends.items()}
     return row | {"incomplete": len(targets) - size}
 
 

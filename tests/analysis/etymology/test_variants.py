@@ -49,6 +49,14 @@ def test_consistency(known):
     assert counts == [[3, 1, 1, 1], [3, 2, 1, 0], [6, 3, 2, 1]]
 
 
+def test_an_item_chosen_in_two_arms_is_no_more_evidence(known):
+    one = known[known["condition"].isin(["control", "classical_v2"])]
+    two = pd.concat([one, one[one["condition"] != "control"].assign(condition="anglish")])
+    once, twice = (table("etymology_consistency", trials) for trials in (one, two))
+    assert twice["n"].tolist() == (2 * once["n"]).tolist()
+    assert twice["flipped_high_pct"].tolist() == pytest.approx(once["flipped_high_pct"].tolist())
+
+
 def test_fragility_and_its_tests(known):
     minimal, full = (
         [np.std(counts, ddof=1) / 10 for *_, counts in part] for part in (TARGETS[:3], TARGETS[3:6])
