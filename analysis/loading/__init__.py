@@ -109,6 +109,8 @@ def _load_logs(
     folders = {header.file.location: header.file.study_folder for header in headers}
     for folder, record in found.studies.items():
         rows = trials["log"].isin([log for log in folders if folders[log] == folder])
+        if not rows.any():
+            continue
         trials.loc[rows, "tier"] = trials["model"].map(record.current.tiers).astype("str")
         trials.loc[rows, "study_baseline"] = record.current.baseline
         if record.current.margin_pp is not None:

@@ -109,6 +109,7 @@ def test_the_filler_bans_placebo_differs_only_in_its_list():
         ("name: e_prime\ninstruction: Hi", "built-in's name"),
         ("name: control\ninstruction: Hi", "built-in's name"),
         ("ban: [a]\nban: [b]", "line 2.*given twice"),
+        ("ban:\n  words:\n    -very\n    -really", "space after each dash"),
         ("ban: [a", "not valid YAML"),
         ("", "key: value"),
     ],

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -19,8 +18,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for _name in COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        app.command()(getattr(import_module(f"{__name__}.{_name}"), _name))
+    app.command()(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from wordtrial.cli.terminal import printable
 from wordtrial.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def check(
         source = f"{file}:" if file else ""
         for each in found:
             line = f"{source}{each.line}:{each.column}: {each.word}    {each.context}"
-            typer.echo(_printable(line))
+            typer.echo(printable(line))
         plural = "" if len(found) == 1 else "s"
         typer.echo(f"{len(found) or 'No'} violation{plural} of {arm.name}.")
     if found:
@@ -90,10 +91,3 @@ def _locate(text: str, violations: "list[Violation]") -> list[_Located]:
         column = start - starts[line - 1] + 1
         located.append(_Located(line, column, start, end, violation.word, context))
     return located
-
-
-def _printable(line: str) -> str:
-    """The line without control characters, in what the terminal can encode."""
-    encoding = sys.stdout.encoding or "utf-8"
-    plain = "".join(character if character.isprintable() else " " for character in line)
-    return plain.encode(encoding, "replace").decode(encoding)

@@ -35,6 +35,8 @@ class Ban(UserModel):
     def _as_entries(cls, given: object, info: ValidationInfo) -> object:
         if given is None:
             return ()
+        if isinstance(given, str) and re.match(r"-\w.* -\w", given):  # YAML joins such lines
+            raise ValueError(f"{given!r} is not a list. Put a space after each dash.")
         if isinstance(given, str) and info.field_name == "words":
             given = _WORD_SEPARATOR.split(given.strip())
         if isinstance(given, str | int | float):
