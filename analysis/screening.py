@@ -4,7 +4,8 @@ from typing import Literal
 
 import pandas as pd
 
-from wordtrial.analysis.default.effects import effect_rows, effects, judged
+from wordtrial.analysis.default.effects import effect_rows, judged, treatments
+from wordtrial.analysis.default.paired import cell_means, contrast
 from wordtrial.analysis.design import Design
 
 SCREEN_NAME = "Screening only, not a result"
@@ -21,9 +22,12 @@ def is_screen(design: Design) -> bool:
 
 def screen_winner(trials: pd.DataFrame, design: Design) -> str | None:
     """The arm with the largest gain, or None if none gains. That gain is biased upwards."""
-    table = effects(trials, design)
-    ahead = table[table["effect_pp"] > 1e-9]  # a tie can leave a rounding error
-    return str(ahead.loc[ahead["effect_pp"].idxmax(), "condition"]) if len(ahead) else None
+    cells, baseline = cell_means(trials), design.baseline
+    gains = {
+        arm: contrast(cells, {arm: 1, baseline: -1}).value for arm in treatments(trials, design)
+    }
+    ahead = [arm for arm, gain in gains.items() if gain > 1e-9]  # a tie can leave a rounding error
+    return max(ahead, key=gains.__getitem__, default=None)
 
 
 def confirmation(

@@ -39,7 +39,7 @@ def _replies_by_item(trials: pd.DataFrame, arms: Sequence[str]) -> Iterator[list
     wanted = (table["condition"].isin(arms) & table["response"].notna()).to_numpy()
     items = trials.groupby(["model", "task", "item"], observed=True).indices
     columns = [table[name].array for name in table]
-    for rows in items.values():
+    for rows in map(np.asarray, items.values()):
         kept = rows[wanted[rows]]
         yield list(zip(kept, *(column[kept] for column in columns), strict=True))
 

@@ -64,6 +64,8 @@ def average(parts: Sequence[Statistic]) -> Statistic:
 def log_ratio(above: pd.Series, below: pd.Series) -> Statistic:
     """The log of one count's total over another's. Both have an index level `cluster`."""
     clusters, tops, bottoms = _by_cluster(above, below)
+    if not (tops.any() or bottoms.any()):  # the correction alone would claim a ratio of 1
+        return Statistic(nan, pd.Series(0.0, clusters), padding=nan)
     top, bottom = tops.sum() + _HALF, bottoms.sum() + _HALF
     shifts = np.log1p(-tops / top) - np.log1p(-bottoms / bottom)
     padding = _HALF / top**2 + _HALF / bottom**2

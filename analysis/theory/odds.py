@@ -56,7 +56,7 @@ class Outcomes:
     def of(cls, trials: pd.DataFrame) -> "Outcomes":
         accuracy = cell_means(trials)
         sizes = trials.groupby(["model", "task", "item", "condition"], observed=True).size()
-        counts = sizes.unstack("condition").reindex(accuracy.index.droplevel("cluster"))
+        counts = sizes.unstack("condition").reindex(accuracy.droplevel("cluster").index)
         return cls(accuracy, counts.set_axis(accuracy.index))
 
     def where(self, rows: pd.Series) -> "Outcomes":
@@ -76,4 +76,4 @@ class Outcomes:
 
     @cached_property
     def items(self) -> int:
-        return len(self.accuracy.index.droplevel(["model", "cluster"]).unique())
+        return len(self.accuracy.droplevel(["model", "cluster"]).index.unique())

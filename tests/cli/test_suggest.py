@@ -14,16 +14,16 @@ from wordtrial.cli import app
 from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
 
-ITEMS = 24
+ITEMS = 12
 CHATTER = "This is very easy. It really adds up. However, we check. Thus it holds."
 
 
 def helped_by(*banned):
-    """Right only where the system prompt holds one of these, and on every sixth sum."""
+    """Right only where the system prompt holds one of these, and on the first sum."""
 
     def script(request):
         number = number_in(request)
-        right = number % 6 == 0 or any(text in request.system for text in banned)
+        right = number == 0 or any(text in request.system for text in banned)
         return f"{CHATTER}\nANSWER: {number + 1 + (not right)}"
 
     return script

@@ -6,8 +6,10 @@ from scipy.special import expit
 
 from tests.support.trials import arm_record
 from wordtrial.analysis.design import Design
+from wordtrial.analysis.screening import confirmation, screen_winner
 from wordtrial.language import Ban
 
+CANDIDATES = 6
 KINDS = [("frequent", "light"), ("frequent", "loaded"), ("rare", "light"), ("rare", "loaded")]
 
 
@@ -71,3 +73,15 @@ def frequency_study(advantage, *, seed, gain=0.8, list_sd=0.25, lists=4, **optio
             tags = {"frequency": frequency, "meaning": meaning}
             arms[name] = (arm_record("sums", name, bans=[Ban(words=(name,))], tags=tags),)
     return simulate(gains, seed=seed, **options), Design(arms=arms)
+
+
+def search_confirms(*, seed, items=500, centre=1.5, gain=0, best_gain=None, placebo_gain=0, **more):
+    """Whether a two-stage search confirms a winner. One candidate may have a gain of its own."""
+    gains = {f"ban_{number}": gain for number in range(CANDIDATES)}
+    gains["ban_3"] = gain if best_gain is None else best_gain
+    half = {"tasks": {"sums": centre}, "items": items // 2, "models": 1, **more}
+    winner = screen_winner(simulate(gains, seed=[seed, 1], **half), Design())
+    if winner is None:
+        return False
+    fresh = simulate({winner: gains[winner], "placebo": placebo_gain}, seed=[seed, 2], **half)
+    return confirmation(fresh, Design(), winner, "placebo")[0] == "confirmed"

@@ -14,7 +14,7 @@ connectives: >-
   interestingly
 signposts: >-
   first firstly secondly thirdly next finally lastly now here let's step note okay alright well
-  summary conclusion overview recap
+  summary overview recap
 appraisals: >-
   important key crucial essential vital critical significant clear obvious straightforward simple
   careful relevant appropriate specific particular actual various interesting comprehensive robust

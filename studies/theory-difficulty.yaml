@@ -1,0 +1,17 @@
+# The regularizer theory's prediction 1: a ban gains more on hard items.
+# 2 arms x 1,050 items x 6 trials = 12,600 trials. The repeats measure each item's difficulty,
+# so they share one temperature. The report's table is theory_difficulty.
+format: 1
+name: theory-difficulty
+models: [openai/gpt-4o-mini]
+conditions: [control, neutral_ban]
+tasks:
+  - {task: syllogisms, items: generated, count: 150}
+  - {task: causal_reasoning, items: generated, count: 150}
+  - {task: analogical_reasoning, items: generated, count: 150}
+  - {task: classification, items: generated, count: 150}
+  - {task: epistemic_calibration, items: generated, count: 150}
+  - {task: ethical_dilemmas, items: generated, count: 150}
+  - {task: math_word_problems, items: generated, count: 150}
+temperatures: [0.7, 0.7, 0.7, 0.7, 0.7, 0.7]
+primary: [neutral_ban]
