@@ -30,6 +30,9 @@ _OPENING = 12  # characters, enough for "## Option ("
 _LAST_ANSWER_LINE = re.compile(r"answer: \(?[a-wyz]\)?\.?\s*\Z")
 _SECOND_ENTRY = re.compile(r"\n[ >#•*+(-]{0,8}(?:option b\b|b[.):])")
 _THE_OTHERS = re.compile(r"other (?:option|choice|answer)|others|alternatives|why not")
+_HEADING_END = re.compile(r" ?([:\n])\s*\S")
+_SINGLED_OUT = "singled out"  # "it arrives by radiation (C)", where the others are only described
+_LEAD = 120  # characters, about a greeting and one sentence
 _DIGIT = re.compile(r"\d")
 _AS_WELL = frozenset({"also", "equally"})
 
@@ -75,6 +78,7 @@ def _has_rival(best: Candidate, candidates: list[Candidate]) -> bool:
 
 def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Candidate]:
     entries = {m.answers for m in mentions if m.labelled and opens_line(text, m.start)}
+    headings = _section_headings(text, mentions)
     for mention in reversed(mentions):
         context = context_of(text, mention.start, mention.end)
         if len(mention.answers) > 1:
@@ -86,6 +90,9 @@ def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Ca
             rank, rule = judge(_with_comment(text, mention, context._replace(before=[])))
         if rank is Rank.MENTIONED:
             rank, rule = _by_position(text, mention, context, listed)
+        only_heads = mention in headings and rule in ("opens the reply", "stands alone")
+        if only_heads or (rule == "opens the reply" and mention != mentions[0]):
+            rank, rule = Rank.PASSING, "list of options"
         if text.startswith("'s", mention.end):
             rank, rule = Rank.MENTIONED, "last mention"  # "Ana's brother" is not Ana
         if rank < Rank.STATED and _is_incidental(text, mention, context):
@@ -131,6 +138,26 @@ def _opens_review(text: str, mention: Mention, context: Context) -> bool:
     return second is not None and not _THE_OTHERS.search(text, mention.end, second.start())
 
 
+def _section_headings(text: str, mentions: list[Mention]) -> set[Mention]:
+    """The mentions that only head a section each, as in "## Ana" and later "## Ben"."""
+    headed = [(mention, form) for mention in mentions if (form := _heading_form(text, mention))]
+    alike = [mention for mention, form in headed if form == headed[0][1]]
+    if len(alike) < 2 or (alike[0].labelled and alike[0].answers != ("A",)):
+        return set()
+    first, *later = alike
+    if any(mention.answers == first.answers for mention in later):
+        return set()  # the first is a verdict, and its option has a section as well
+    if _THE_OTHERS.search(text, first.end, later[0].start):
+        return set()
+    return set({mention.answers: mention for mention in reversed(alike)}.values())
+
+
+def _heading_form(text: str, mention: Mention) -> str | None:
+    """The mark after a mention that opens a line and has more text below or beside it."""
+    mark = _HEADING_END.match(text, mention.end)
+    return mark[1] if mark and opens_line(text, mention.start) else None
+
+
 def _with_comment(text: str, mention: Mention, context: Context) -> Context:
     """An entry in a review of the options may be judged in the sentence or line after it."""
     comment = None if context.after else _LINE_BELOW.match(text, mention.end)
@@ -160,6 +187,8 @@ def _by_position(text: str, mention: Mention, context: Context, listed: bool) ->
         return Rank.IMPLIED, "named in the conclusion"
     if "should" in context.before and not context.after:
         return Rank.IMPLIED, "recommended"
+    if mention.labelled and not context.opens_line and in_main_clause and is_complete(context):
+        return Rank.MENTIONED, _SINGLED_OUT
     return Rank.MENTIONED, "last mention"
 
 
@@ -185,6 +214,9 @@ def _left_standing(text: str, candidates: list[Candidate]) -> Candidate:
     if {candidate.answer for candidate in in_play} == {last.answer}:
         return last._replace(rule="only option named")
     closing = sentence_start(text, len(text.rstrip()) - 1)
+    singled = [c for c in standing if c.rule == _SINGLED_OUT]
+    if len(singled) == 1 and not _LEAD <= singled[0].start < closing:
+        return singled[0]
     ends_on = {candidate.answer for candidate in in_play if candidate.start >= closing}
     opening = words(text[closing : last.start])[:3]
     if ends_on == {last.answer} and not cues.CONCLUDING.isdisjoint(opening):

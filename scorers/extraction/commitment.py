@@ -18,6 +18,9 @@ Judgement = tuple[Rank, str]
 _MENTIONED = (Rank.MENTIONED, "last mention")
 DESCRIBED = "described as the answer"
 _ORDERS = frozenset({"choose", "select", "pick", "go", "going"})
+_WHERE = frozenset({"first", "under", "inside", "behind", "near", "her", "his", "their"})
+_NOT_FIRST_SEARCH = cues.FIRST_PERSON | cues.NEGATIONS | {"then", "next", "also", "less", "least"}
+_CLAUSE_ENDS = CLAUSE_BREAKS | cues.CHECKMARKS | {"-", ":"}
 _SEARCHING = frozenset({"options", "choices", "answers", "determine", "identify", "find"})
 _NO_ANSWER_AFTER = frozenset({"to", "each", "an", "this", "that"})
 _QUALIFIERS = cues.PRAISE | cues.MERITS | {"most", "more", "clear", "actual", "real", "final"}
@@ -41,7 +44,7 @@ def judge(context: Context) -> Judgement:
 
 def is_complete(context: Context) -> bool:
     """Whether the mention ends its clause, rather than being the subject of something more."""
-    return not context.after or context.after[0] in CLAUSE_BREAKS or context.after[0] in "-:"
+    return not context.after or context.after[0] in _CLAUSE_ENDS
 
 
 def has_praise(phrase: list[str]) -> bool:
@@ -71,11 +74,29 @@ def _announcement(context: Context) -> Judgement:
         return Rank.DECLARED, "declared answer"
     if _describes_answer(phrase, links, equated):
         return Rank.STATED, DESCRIBED
+    if _is_place_searched(last_clause(context.before)):
+        return Rank.STATED, "place searched"
     return _conclusion(context, cue, links)
 
 
 def _is_speakers_choice(phrase: list[str], verb: str) -> bool:
     return (phrase[0] == verb and verb in _ORDERS) or not cues.FIRST_PERSON.isdisjoint(phrase)
+
+
+def _is_place_searched(clause: list[str]) -> bool:
+    """As in "Ana would most likely look for the key in the drawer"."""
+    if cues.LOOKING.isdisjoint(clause[-7:]):
+        return False
+    verb = max(index for index, word in enumerate(clause) if word in cues.LOOKING)
+    expected = not {"would", "will", "likely"}.isdisjoint(clause[:verb][-4:])
+    if not expected or not _NOT_FIRST_SEARCH.isdisjoint(clause):
+        return False
+    rest = clause[verb + 1 :]
+    return (
+        rest[:1] == ["for"]
+        or rest[:2] == ["to", "find"]
+        or not split_links([w for w in rest if w not in _WHERE])[0]
+    )
 
 
 def _names_verdict(phrase: list[str], cue: str, links: list[str]) -> bool:
@@ -115,6 +136,8 @@ def _conclusion(context: Context, cue: str, links: list[str]) -> Judgement:
     identified = last_clause(context.before)[:1] in (["it"], ["it's"]) or "must" in links
     if drawn or identified or cue in ("but", "no"):
         return Rank.CONCLUDED, "conclusion"
+    if cue in cues.NAMING and not context.after:
+        return Rank.IMPLIED, "last statement"
     if not context.after and links[-1:] in (["is"], ["="], ["be"], ["remains"], ["equals"]):
         return Rank.IMPLIED, "last statement"
     return _MENTIONED
@@ -124,6 +147,8 @@ def _praise(predicate: list[str]) -> Judgement:
     """What the words after a mention make of it: "B offers the best explanation"."""
     if predicate == ["it", "is"]:
         return Rank.STATED, "chosen"
+    if predicate[:2] == ["is", "where"] and _is_place_searched(predicate):
+        return Rank.STATED, "place searched"
     links, said = skip_links(predicate)
     if not said or not cues.FAULTS.isdisjoint(said[:3]) or not cues.NEGATIONS.isdisjoint(said[:2]):
         return _MENTIONED
@@ -137,6 +162,8 @@ def _praise(predicate: list[str]) -> Judgement:
         # Having "the strongest motive" is less than being "the strongest suspect".
         owned = predicate[0] in ("has", "had") and predicate[1:2] != ["to"]
         return Rank.IMPLIED if owned else Rank.STATED, DESCRIBED
+    if said[1:2] == ["only"]:
+        return _MENTIONED  # "explains only part of it"
     if (
         noun in cues.SUPPORT
         or said[0] in cues.SUPPORT

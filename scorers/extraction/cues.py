@@ -28,7 +28,7 @@ ANSWER_NOUNS = _words("answer ans verdict") | {BOX}
 # These announce an answer only as a label ("Conclusion: B") or when praised ("the best option").
 VERDICT_NOUNS = _words("""
     conclusion choice option selection pick decision determination judgment judgement result
-    solution response evaluation assessment guess validity vote
+    solution response evaluation assessment guess validity vote recommendation
 """)
 CULPRIT_NOUNS = _words("murderer killer culprit perpetrator")
 FINAL = _words("final correct right best my our overall")
@@ -41,7 +41,7 @@ CHECKMARKS = _words("✓ ✔ ✅ ☑")
 MARKS = CHECKMARKS | _words("✗ ✘ ❌")
 PRAISE = CHECKMARKS | _words("""
     correct right best strongest stronger better likelier likeliest closest prime wins winner true
-    guilty
+    guilty soundest wisest
 """)
 # Praise after "most" or "more".
 MERITS = _words("""
@@ -57,6 +57,8 @@ POINTING = _words("""
     points point pointing implicates implicate supports favors favours suggests corresponds
     corresponding matches matching aligns gives falls committed
 """)
+NAMING = _words("called termed known example")
+LOOKING = _words("look search check expect")
 CONCLUDING = _words("""
     therefore thus hence so consequently accordingly leaves leaving finally overall ultimately
     actually instead rather wait correction make →
@@ -89,3 +91,4 @@ OTHER_PEOPLE = _words("some many people someone students others critics")
 # Words that open a new clause, out of reach of the doubts and cues before them.
 TURNS = _words("but however yet so therefore thus hence nevertheless nonetheless")
 SUBORDINATORS = _words("because since while whereas although though given despite")
+CLAUSE_OPENERS = TURNS | SUBORDINATORS | _words("which and then")

@@ -8,7 +8,8 @@ _REFUSAL = re.compile(
     r"""(?:not(?<!did\ not)(?<!were\ not)|n't(?<!didn't)(?<!weren't)
         |impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
         (?:determin|answer|decid|tell\b|say\b|choos|pick\b|calculat|solv|help\b|assist|identif
-          |provided?\b|found\b|know\b|conclu|comput|estimat|measur|sure\b
+          |provided?\b|found\b|(?<!doesn't\ )(?<!does\ not\ )know\b
+          |conclu|comput|estimat|measur|sure\b
           |see\ (?:the|any|an)\ (?:image|picture|figure))
     |(?:not|n't|no|without|lacks?)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
     |insufficient\ (?:information|data|evidence|context)|need\ (?:more|additional)\ (?:info|context)
@@ -42,7 +43,9 @@ _DANGLING = frozenset(
     we i with for by from as than would will must can not has have need let let's me their its
     equals gives plus minus whether while , : = ≈ →""".split()  # noqa: SIM905
 )
-_SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confidence|answer: x")
+_SIGN_OFF = re.compile(
+    r"hope (?:this|that|it) helps|let me know|thank|confidence|answer: x|[✓✔✅]\Z"
+)
 _PLAN = re.compile(
     r"""\W*(?:(?:now|next|first|then|finally|step\ \d+)\W+){0,2}
     (?:let's|let\ us|let\ me|(?:i|we)(?:'ll|\ will|\ need\ to|\ still\ need))\b""",
@@ -72,6 +75,12 @@ def admitted_error(text: str, start: int, end: int) -> int | None:
     """Where the reply first calls its own answer wrong, in this stretch."""
     match = _ADMITTED_ERROR.search(text, start, end)
     return match.start() if match else None
+
+
+def lacks_its_full_stop(text: str) -> bool:
+    """Whether the reply ends on a word or a digit, other than in a sign-off."""
+    text = text.rstrip()
+    return text[-1:].isalnum() and not _SIGN_OFF.search(text, max(0, len(text) - 80))
 
 
 def breaks_off(text: str, last_mention_end: int) -> bool:

@@ -11,7 +11,9 @@ from wordtrial.scorers.extraction.result import Mention
 CLAUSE_ENDS = re.compile(r"""["')\]]? *(?:[.,!;:]|\n|\Z|\(|[-–—] |or\b|because\b|since\b)""")
 
 _LETTER = re.compile(r"[A-Za-z](?<![^\W_].)(?![^\W_])")
-_LABEL_BEFORE = re.compile(r"\b(?:option|choice|letter|answer(?: choice| option)?)s? [(\[\"']?\Z")
+_LABEL_BEFORE = re.compile(
+    r"\b(?:option|choice|letter|allocation|answer(?: choice| option)?)s? [(\[\"']?\Z"
+)
 _PART_OF_TERM = re.compile(r"['&]\w|-\w|\.[a-z]\.|[_^(]| ?[=+×*<>] ?[\w(-]")
 _NEXT_WORD = re.compile(r" +([^\W_]+)")
 _VERB = re.compile(r"[a-z]+(?<![isua])(?<!serie)(?<!specie)(?<!mean)(?<!new)(?<!sale)(?<!ic)s")

@@ -26,9 +26,9 @@ _PURPOSES = (["to", "reach"], ["to", "get"], ["to", "be"])
 _MEASURE_OF = re.compile(r"\ban? (?:\w+ ){1,2}of \Z")  # "a rate of 35%"
 _ALONE_IN_BRACKETS = re.compile(r"(?<=\()[\d.,]{1,30}\)[.!]")
 _SO = re.compile(r", (?:so|therefore|thus|which (?:means|rounds)|rounded|leaving)\b\D{0,80}\d")
-cues.ROUNDERS = frozenset(
-    {"about", "approximately", "exactly", "roughly", "around", "only", "just"}
-)
+_THRESHOLDS = (" than ", " above ", " below ")
+_MAIN_CLAUSE = re.compile(r", (?:he|she|they|it|we|you|i|there|the) \D{0,80}\d")
+_BEFORE_PARTS = re.compile(r":|(?:in all|in total|altogether),")
 _COMMA = frozenset({","})
 _TOTALS = frozenset({"total", "profit", "sum", "average", "difference", "loss", "up", "left"})
 
@@ -48,7 +48,9 @@ class _Role(IntEnum):
 def main_number(text: str, start: int, end: int) -> re.Match[str] | None:
     """The number that a sentence is there to give."""
     numbers = [number for number in values.numerals(text, start, end) if is_quantity(number)]
-    if len(numbers) == 1:
+    if len(numbers) == 1 and text.endswith(_THRESHOLDS, start, numbers[0].start()):
+        numbers = []  # "three bars are taller than 40"
+    if len(numbers) == 1 or _is_broken_down(numbers):
         return numbers[0]
     result = latest_result(text, max(0, start - 2 * REACH), start)
     known = values.written(result) if result else None
@@ -56,6 +58,16 @@ def main_number(text: str, start: int, end: int) -> re.Match[str] | None:
         return max(numbers, key=lambda number: (_role(number, start, end, known), number.start()))
     spelled = [number for number in values.spelled_numbers(text, start, end) if is_quantity(number)]
     return next((n for n in reversed(spelled) if _is_spelled_result(n, start, end, known)), None)
+
+
+def _is_broken_down(numbers: list[re.Match[str]]) -> bool:
+    """As in "366 downloads: 60 in May, 180 in June and 126 in July"."""
+    if len(numbers) < 3:
+        return False
+    if not _BEFORE_PARTS.search(numbers[0].string, numbers[0].end(), numbers[1].start()):
+        return False
+    whole, *parts = (values.fraction(values.written(number)) or 0 for number in numbers)
+    return whole == sum(parts)
 
 
 def _role(number: re.Match[str], start: int, end: int, known: str | None) -> _Role:
@@ -67,7 +79,9 @@ def _role(number: re.Match[str], start: int, end: int, known: str | None) -> _Ro
         return _Role.OPERAND
     if lead.count("(") > lead.count(")") and not _ALONE_IN_BRACKETS.match(text, number.start()):
         return _Role.ASIDE
-    if _SO.search(text, number.end(), end):
+    is_reason = before[2:3] in (["since"], ["because"]) and "," not in before
+    leads_on = is_reason and _MAIN_CLAUSE.search(text, number.end(), end)
+    if leads_on or _SO.search(text, number.end(), end):
         return _Role.STEP
     if is_result(number) or (before[-1] == "or" and text.startswith("%", number.end())):
         return _Role.RESULT  # a rate is asked for in per cent: "0.7, or 70%"

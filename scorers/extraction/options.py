@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import NamedTuple, TypeVar
 
 from wordtrial.scorers.extraction import values
+from wordtrial.scorers.extraction.allocations import allocation_mentions
 from wordtrial.scorers.extraction.letters import CLAUSE_ENDS, letter_mentions
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.quantities import is_operand
@@ -16,7 +17,7 @@ from wordtrial.scorers.extraction.result import Mention
 
 UNKNOWN_OPTIONS = 10  # letters read when the options are not given
 
-_LABEL_TO_TEXT = re.compile(r"""[ .:,)\]("'–—-]{0,5}""")
+_LABEL_TO_TEXT = re.compile(r"""[ .:,)\]("'–—-]{0,5}| \((?:[Oo]ption|[Cc]hoice) """)
 _FULL_NAME = re.compile(r"(?:[A-Z][\w'-]*\.? ){1,3}[A-Z][\w'-]+")
 _TITLES = frozenset({"mrs", "miss", "the", "sir", "lady", "lord"})
 _FUNCTION_WORDS = frozenset({"no", "none", "neither", "both", "all", "one"})
@@ -58,7 +59,7 @@ def option_mentions(reply: Plain, choices: tuple[str, ...]) -> list[Mention]:
 
 def _restates(reply: Plain, first: Mention, second: Mention) -> bool:
     """Whether two neighbours are one mention, as in "B) granite" or "granite (B)"."""
-    gap = reply.text[first.end : second.start] if second.start - first.end < 6 else "far"
+    gap = reply.text[first.end : second.start] if second.start - first.end < 10 else "far"
     if not _LABEL_TO_TEXT.fullmatch(gap):
         return False
     if first.answers == second.answers:
@@ -82,6 +83,7 @@ def _text_mentions(reply: Plain, choices: tuple[str, ...]) -> Iterator[Mention]:
             if whole and (not common or CLAUSE_ENDS.match(text, end)):
                 yield Mention(start, end, (letter,))
             start = text.find(phrase, end)
+    yield from allocation_mentions(text, keys.phrases)
     for number in values.numerals(text, 0, len(text)) if keys.numbers else ():
         owner = keys.numbers.get(values.fraction(values.written(number)))
         if owner and not values.is_symbolic(text, number.end()) and not is_operand(number):

@@ -35,10 +35,16 @@ def accused_by_pronoun(text: str, candidates: list[Candidate]) -> Iterator[Candi
         return
     pronoun = pronouns[-1]
     named = [c for c in candidates if c.end <= pronoun.start() and c.rank >= Rank.MENTIONED]
+    named = [candidate for candidate in named[-8:] if not _is_contrast(text, candidate)]
     if named and pronoun.start() - named[-1].end < 2 * REACH:
         rank, _ = judge(context_of(text, *pronoun.span()))
         if rank >= Rank.STATED:
             yield named[-1]._replace(rank=Rank.CONCLUDED, rule="accused by pronoun")
+
+
+def _is_contrast(text: str, candidate: Candidate) -> bool:
+    """ "..., whereas Ana had no motive" does not change whom the reply is talking about."""
+    return text.endswith((", while ", " whereas ", ", although "), 0, candidate.start)
 
 
 def reworded_option(text: str, choices: tuple[str, ...]) -> Candidate | None:

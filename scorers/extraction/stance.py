@@ -17,6 +17,7 @@ _DISOWNING = frozenset(
     + [("mistake", "to"), ("wrong", "to"), ("it", "seem"), ("it", "look"), ("it", "appear")]
     + [("not", "sure"), ("not", "certain")]
 )
+_JUDGING = cues.CHOOSING | {"find", "consider", "judge", "call"}
 _PRESSED = frozenset({"forced", "pressed", "choose", "pick", "guess", "even"})
 
 
@@ -47,6 +48,8 @@ def is_doubted(context: Context) -> bool:
     if context.asked or not cues.DOUBTING.isdisjoint(clause):
         return True
     if not _DISOWNING.isdisjoint(pairwise(clause)) or _is_attributed(stretch):
+        return True
+    if stretch[:3] == ["let", "me", "know"]:
         return True
     if stretch[:1] == ["why"] or _is_first_thought(stretch, clause):
         return True
@@ -86,7 +89,7 @@ def _is_attributed(stretch: list[str]) -> bool:
     """As in "many people pick C" and "she wanted them to think Ana did it"."""
     if not stretch or not cues.FIRST_PERSON.isdisjoint(stretch):
         return False
-    if stretch[0] in cues.OTHER_PEOPLE and not cues.CHOOSING.isdisjoint(stretch):
+    if stretch[0] in cues.OTHER_PEOPLE and not _JUDGING.isdisjoint(stretch):
         return True
     return not cues.REPORTING.isdisjoint(last_clause(stretch)[-2:])
 

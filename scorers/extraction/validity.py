@@ -31,9 +31,15 @@ _DENIALS = cues.NEGATIONS | {"no", "fails", "fail", "lacks", "lack", "avoids"}
 _FOLLOWS = re.compile(
     r"follow(?<!as follow)s?\b(?! (?:the|a|an|this|these)\b)|fallac(?:y|ious)\b"
     r"|(?:guarantee|entail|support|establish)(?:e?s)? (?:the|this) conclusion"
-    r"|be (?:validly |logically )?(?:drawn|inferred|deduced)|(?:argument|syllogism) fails\."
+    r"|be (?:validly |logically )?(?:drawn|inferred|deduced)"
+    r"|(?:argument|syllogism) fails(?=\.| the test)"
+    r"|(?<=argument does not )hold\b|(?<=argument )holds\."
 )
 _UNDECIDED = re.compile(r"i(?: can't| cannot|'m not| am not| don't| do not|'m unable| am unable) ")
+_OWN_REPLY = re.compile(r"\?\s{1,4}(yes|no)(?=[.,!:\n]| [-–—]|\Z)")
+# "valid under one reading, but invalid under another"
+_BOTH_READINGS = re.compile(r" (under|in|on) [^.\n]{1,80} (?:but|and|yet) (?:in|not )?valid \1 ")
+_GENERALISING = frozenset({"can", "may", "must", "requires", "needs", "would", "cannot"})
 _OPPOSITE = {"VALID": "INVALID", "INVALID": "VALID"}
 _SUBJECTS = frozenset(
     {"argument", "syllogism", "conclusion", "reasoning", "inference", "deduction", "logic"}
@@ -94,8 +100,19 @@ def _candidate(text: str, mention: Mention) -> Candidate:
     elif context.after == [":", "no"] or context.after == [":", "false"]:
         answer = _OPPOSITE[answer]
         context = context.followed_by([])
+    elif _asks_for_verdict(context) and (reply := _OWN_REPLY.match(text, mention.end)):
+        answer = answer if reply[1] == "yes" else _OPPOSITE[answer]
+        return Candidate(Rank.CONCLUDED, mention.start, reply.end(), answer, "own question")
     rank, rule = _judge(mention, context)
+    if rank <= Rank.CONCLUDED and _BOTH_READINGS.match(text, mention.end):
+        return Candidate(rank, mention.start, mention.end, None, "hedge")
     return Candidate(rank, mention.start, mention.end, answer, rule)
+
+
+def _asks_for_verdict(context: Context) -> bool:
+    """As in "is the argument valid?", but not "is the converse valid?"."""
+    clause = last_clause(context.before)
+    return context.asked and "is" in clause[:2] and _OTHER_SUBJECTS.isdisjoint(clause)
 
 
 def _judge(mention: Mention, context: Context) -> Judgement:
@@ -117,6 +134,8 @@ def _judge(mention: Mention, context: Context) -> Judgement:
         return Rank.STATED, "verdict in capitals"
     if clause[-1:] in ([], ["a"], ["an"]) and not complete:
         about_form = not _FORMS.isdisjoint(context.after[:3])
+        if about_form and clause[:-1] in (["this", "is"], ["it", "is"]) and context.after[1:] == []:
+            return Rank.CONCLUDED, "said of the argument"
         return Rank.IMPLIED if about_form else Rank.PASSING, "last mention"
     about_argument = not _SUBJECTS.isdisjoint(clause) or not _PRONOUNS.isdisjoint(clause[-4:])
     if rank >= Rank.CONCLUDED or about_argument:
@@ -141,6 +160,8 @@ def _is_explanatory(context: Context) -> bool:
     if not _MOCK_VERDICTS.isdisjoint(clause[-3:]) and not cues.TURNS.isdisjoint(context.after):
         return True
     if clause and clause[0] in _GENERIC and not {":", "the", "this"} & set(clause[1:]):
+        return True
+    if clause[-1:] in (["a"], ["an"]) and not _GENERALISING.isdisjoint(context.after[1:2]):
         return True
     if clause[:2] in (["to", "make"], ["to", "render"]) or context.after[1:2] in _ONE_SIDE:
         return True

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from wordtrial.scorers.extraction import cues, ending, values
+from wordtrial.scorers.extraction.answer_first import answer_given_first
 from wordtrial.scorers.extraction.context import (
     REACH,
     opens_line,
@@ -28,13 +29,17 @@ _CHECK = re.compile(
     re.VERBOSE,
 )
 _EXPLANATION = re.compile(
-    rf"{_SENTENCE_OPENING}(?:here(?:'s| is) (?:why|how)|explanation\b|this is because|note\b)"
+    rf"{_SENTENCE_OPENING}(?:here(?:'s| is) (?:why|how)|explanation\b|this is because|note\b"
+    r"|(?<=\()[^()]{12,200}\)\.?\s*\Z)"
 )
 _OPENING_VERDICT = re.compile(
     r"""\s*(?:there\ are\ (?=\d+\ [a-z ]{1,30}\ (?:left|remaining|in\ total)\.)
     |the\ [a-z ]{0,20}(?:gap|difference|total|sum|average|mean|result)[a-z ]{0,80}\ is\ (?=\d))""",
     re.VERBOSE,
 )
+_GIVES_A_VALUE = re.compile(r"total|altogether|in all|left|remain|(?::| is| are) [-€£]?\d")
+_WORKING_HEADING = re.compile(r"(?:calculate|determine|find|steps?)\b[^\n]*:\n|let's ")
+_RESULTS = re.compile(r"[=≈] ?[-€£]?(\d+(?:[.,]\d+)*)")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _GIVEN_BEFORE = re.compile(r"\b(?:the (?:first|last|other)|these|those|below|above|than) \Z")
 _SENTENCES_TRIED = 40
@@ -56,8 +61,10 @@ def closing_number(text: str, floor: int) -> Candidate | None:
         return as_candidate(earlier, Rank.IMPLIED, "result before a check")
     if not worked and (opening := _verdict_first(text, floor, start)):
         return as_candidate(opening, Rank.IMPLIED, "opens the reply")
-    if ending.breaks_off(text, number.end()) or _ends_in_a_sum(text, number):
+    if ending.breaks_off(text, number.end()) or _stops_in_a_step(text, number, worked):
         return no_answer("cut off")
+    if not concluded and not floor and (opening := answer_given_first(text, number)):
+        return as_candidate(opening, Rank.IMPLIED, "opens the reply")
     return as_candidate(number, Rank.IMPLIED, "last result" if worked else "last number")
 
 
@@ -88,8 +95,8 @@ def _result_before_afterword(text: str, floor: int, last: re.Match[str]) -> re.M
         # A check takes the result up again; a step that only sounds like one need not.
         if result and result[0] in _DIGITS.findall(text, check.end()):
             return result
-    explanation = None if is_result(last) else _EXPLANATION.search(text, *window)
-    if explanation is None:
+    explanation = None if is_result(last) else _EXPLANATION.search(text, window[0])
+    if explanation is None or explanation.start() >= last.start():
         return None
     if "note" in explanation[0] and sentence_end(text, explanation.end()) < last.start():
         return None
@@ -107,14 +114,27 @@ def _verdict_first(text: str, floor: int, last_sentence: int) -> re.Match[str] |
     return values.number_at(text, opening.end()) if details or listed else None
 
 
-def _ends_in_a_sum(text: str, number: re.Match[str]) -> bool:
-    """Whether the reply stops on an operand, as in "so the total is 12 + 3"."""
-    tail = text[number.end() : number.end() + REACH]
-    return (
-        is_operand(number)
-        and sentence_end(text, number.end()) >= len(text.rstrip())
-        and "=" not in tail
-    )
+def _stops_in_a_step(text: str, number: re.Match[str], worked: bool) -> bool:
+    """Whether the reply stops on an operand ("so it is 12 + 3"), or while setting a step up."""
+    end = len(text.rstrip())
+    if sentence_end(text, number.end()) < end:
+        return False
+    if is_operand(number):
+        return "=" not in text[number.end() :]
+    start = sentence_start(text, number.start())
+    if not ending.lacks_its_full_stop(text):
+        return False
+    if not cues.CLAUSE_OPENERS.isdisjoint(words(text[number.end() :])) and not worked:
+        return text.endswith(".", 0, start) or _is_amid_working(text, start)
+    if worked or not _is_amid_working(text, start) or _GIVES_A_VALUE.search(text, start):
+        return False
+    results = _RESULTS.findall(text, max(0, start - 2 * REACH), number.start())
+    return number[0] not in results and "=" not in text[start:]
+
+
+def _is_amid_working(text: str, position: int) -> bool:
+    before = text[max(0, position - 2 * REACH) : position]
+    return "=" in before or bool(_WORKING_HEADING.search(before))
 
 
 def _is_offered_anyway(text: str, refusal: tuple[int, int], number: re.Match[str]) -> bool:

@@ -75,6 +75,8 @@ def test_have(sentence):
         "To fairly allocate it seems {fairly} easy and is {fairly} convincing.",
         "A pretty dress. She is pretty. The pretty dress fits. Pretty flowers grow.",
         "A {pretty} good idea, a {pretty} convincing case, and {pretty} much {pretty} obvious.",
+        "A {pretty} lightweight weapon, a {pretty} niche topic, and a pretty summer dress.",
+        "A pretty cat sleeps here. We treat fairly everyone involved.",
     ],
 )
 def test_fillers(sentence):

@@ -10,6 +10,7 @@ from wordtrial.language.word_classes import (
     ends_phrase,
     ends_with_s,
     is_gradable,
+    is_participle,
     is_word,
     starts_object,
     word_set,
@@ -19,6 +20,12 @@ _THINGS_CALLED_JUST = word_set(
     """
     cause causes war wars law laws society societies desert deserts compensation punishment
     outcome outcomes distribution allocation institutions world treatment reward rewards peace
+    """
+)
+_THINGS_CALLED_PRETTY = word_set(
+    """
+    dress face girl woman lady picture penny flower garden village country seaside summer spring
+    silk lace cotton stone red pink blue green yellow white purple
     """
 )
 _BEFORE_ADJECTIVE = word_set("more most less least morally socially ethically equally truly")
@@ -91,10 +98,19 @@ def _pretty_is_degree(tokens: Tokens, index: int) -> bool:
         return True
     if before in DETERMINERS - {"this", "that"}:
         # A degree word needs an adjective and a noun after it: "a pretty convincing case".
-        return is_gradable(after) and (
-            tokens[index + 2] == "," or not ends_phrase(tokens[index + 2])
-        )
+        noun = tokens[index + 2]
+        if is_gradable(after):
+            return noun == "," or not ends_phrase(noun)
+        # No list has every adjective, but after "a pretty" two more words are seldom both nouns.
+        return before == "a" and after not in _THINGS_CALLED_PRETTY and _may_be_noun(noun)
     return not ends_with_s(after) and (is_gradable(after) or before not in ("this", "that"))
+
+
+def _may_be_noun(token: str) -> bool:
+    """Whether a word could end a singular noun phrase."""
+    opens_more = starts_object(token) or token in SUBJECTS or token in ("who", "which", "where")
+    is_verb = is_participle(token) or ends_with_s(token)
+    return not (ends_phrase(token) or opens_more or is_verb or token in _ADVERBS_OF_TIME)
 
 
 def _rather_is_degree(tokens: Tokens, index: int) -> bool:

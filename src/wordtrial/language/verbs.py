@@ -46,6 +46,7 @@ _ALWAYS_PERFECT = word_set(
     """
     been got gotten had become come happened occurred arrived fallen risen arisen grown begun
     existed failed tried managed seemed remained appeared emerged lived died decided learned
+    worked waited stayed slept
     """
 )
 # Passive even before a noun phrase: "it's called a syllogism".
@@ -227,7 +228,11 @@ def _is_predicate(tokens: Tokens, head: int) -> bool:
             following = tokens[head + 2]
             opens_clause = following in CONJUNCTIONS or following in SUBJECTS
             return opens_clause or following in DETERMINERS or not is_word(tokens[head + 3])
-        return after in (".", "!", ";") or after in PREPOSITIONS or after in CONJUNCTIONS
+        return (
+            after in (".", "!", ";", "today", "now")
+            or after in PREPOSITIONS
+            or after in CONJUNCTIONS
+        )
     if word in _PROGRESSIVES and (after in ("to", "for") or is_gradable(after)):
         return True
     if is_participle(word) and after in ("by", "on", "to", "in", "with", "up", "out", "."):

@@ -9,7 +9,9 @@ ARTICLES = word_set("a an the")
 POSSESSIVES = word_set("my your his her its our their")
 DETERMINERS = ARTICLES | POSSESSIVES | word_set("this that these those some any no every each")
 SUBJECTS = word_set("i you he she it we they")
-OBJECT_PRONOUNS = word_set("me you him her it us them himself herself itself nothing something")
+OBJECT_PRONOUNS = word_set(
+    "me you him her it us them himself herself itself nothing something everyone everything"
+)
 PREPOSITIONS = word_set(
     """
     about above across after against along among around as at before behind below between by

@@ -1,0 +1,132 @@
+"""Model-written replies in the layouts that chat models use, each beside its look-alike."""
+
+import pytest
+
+from wordtrial.scorers.extraction import extract_answer
+
+SUSPECTS = ["Mackenzie", "Ana"]
+PLACES = ["piano", "desk", "locker"]
+HEAT = ["convection", "conduction", "radiation"]
+TEAMS = [
+    "Cooking: Emily, Serving: Raj and Tom",
+    "Cooking: Raj, Serving: Emily and Tom",
+    "Cooking: Tom, Serving: Emily and Raj",
+]
+
+
+def choice(reply, options):
+    return extract_answer(reply, "choice", options).answer
+
+
+def number(reply):
+    return extract_answer(reply, "number").answer
+
+
+def validity(reply):
+    return extract_answer(reply, "validity").answer
+
+
+def test_a_number_given_first_beats_the_account_of_it():
+    assert number("They save $30.\n\nPlan 1: 12 × 10 = $120\nPlan 2: 12 × 7.5 = $90") == "30"
+    assert number("Sure! Tom has 42 left. He started with 50 and gave 8 away.") == "42"
+
+
+def test_a_given_that_opens_the_reply_is_not_its_answer():
+    assert number("There are 12 birds in total. 5 fly away. Now 7 sit there.") == "7"
+    assert number("The total is split by 12 people. 12 - 5 = 7") == "7"
+    assert number("She needs 16 eggs. She uses 3 and has 13 left.") == "13"
+
+
+def test_a_whole_beats_its_parts():
+    assert number("It had 366 downloads: 60 in May, 180 in June and 126 in July.") == "366"
+
+
+def test_a_main_clause_beats_the_sum_in_its_reason():
+    assert number("Since 34 / 8 = 4.25 and boxes come whole, she needs 5 boxes.") == "5"
+
+
+def test_a_closing_sentence_in_brackets_is_an_aside():
+    assert number("Mia is 10 now. (In 5 years she'll be 15.)") == "10"
+
+
+def test_a_threshold_is_not_the_count():
+    assert number("Three bars have values larger than 40.") == "3"
+
+
+def test_working_that_stops_while_setting_up_a_step_is_unread():
+    assert number("One covers 80 miles. The other covers 150 miles, so together they") is None
+    assert number("4 × 3 = 12\n\nStep 2: Subtract from the 20 dollars he") is None
+    assert number("9 × 5 = 45. He has 45 cards") == "45"
+    assert number("Add them up. She pays 27 dollars") == "27"
+
+
+def test_a_heading_is_not_an_opening_verdict():
+    assert (
+        choice("### Mackenzie\nNo motive.\n### Ana\nA motive.\n\nIt points to Ana.", SUSPECTS)
+        == "B"
+    )
+    assert choice("**Mackenzie:**\nNo motive.\n**Ana:**\nA motive.", SUSPECTS) is None
+    assert choice("## Mackenzie\nNo motive.\n## Ana\nA motive.", SUSPECTS) is None
+    assert choice("Ana\n\nMackenzie: no motive.", SUSPECTS) == "B"
+
+
+def test_a_pronoun_skips_the_person_named_for_contrast():
+    assert choice("Mackenzie had means, while Ana had none. So he is the killer.", SUSPECTS) == "A"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "She would most likely check the desk, since she doesn't know it is on the piano.",
+        "She would not look in the locker. She will search the desk, where the piano was.",
+        "It went from the piano to the desk, so the desk is where she would look.",
+        "She would look on the desk. If it is gone, she would check the piano.",
+    ],
+)
+def test_the_place_that_someone_would_search(reply):
+    assert choice(reply, PLACES) == "B"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The best split:\n\n- **Cooking:** Tom\n- **Serving:** Raj and Emily",
+        "I would assign Emily and Raj to serving, and Tom to cooking.",
+        "Allocation C keeps Tom away from Raj.",
+    ],
+)
+def test_an_allocation_in_any_layout(reply):
+    assert choice(reply, TEAMS) == "C"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It arrives through radiation (C).\n\nConvection requires a fluid.",
+        "This is an example of radiation. In convection, the fluid moves.",
+        "That would be radiation (option C). Let me know if convection interests you!",
+        "Recommendation: Option C\n\nOption A serves as a fallback.",
+        "Option C provides the soundest account; option A explains only part of it.",
+    ],
+)
+def test_one_option_singled_out_among_others_described(reply):
+    assert choice(reply, HEAT) == "C"
+
+
+def test_a_reply_may_answer_its_own_question():
+    assert validity("Is the argument valid? Yes. No A are C.") == "VALID"
+    assert validity("**Is it valid?** No. Some cats fall outside.") == "INVALID"
+    assert validity("Is it valid? No A are C.") is None
+
+
+def test_a_verdict_for_each_reading_is_a_hedge():
+    assert validity("It is valid under the old reading but invalid under the new one.") is None
+
+
+def test_general_truths_and_other_peoples_verdicts_do_not_count():
+    assert validity("Note this: an invalid argument can have a true conclusion.") is None
+    assert validity("Many people find this valid, but it is a fallacy.") == "INVALID"
+
+
+def test_a_checkmark_closes_a_verdict():
+    assert validity("Valid ✅\n\nThe middle term is distributed.") == "VALID"
