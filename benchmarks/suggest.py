@@ -31,6 +31,9 @@ NULLS = {
     "each prompt moves each item": {"luck": 1.0, "models": 1},
     "identical repeats": {"same_seed": True},
 }
+# No target: here the gain is no longer the same for every item, and a slight bias remains.
+HARDEST_NULL = ("theory_difficulty", theory.difficulty_study, 0)
+HARDEST_OPTIONS = {"items": 1050, "models": 1, "trials": 6, "luck": 1.0}
 
 
 def confirms(name, study, effect, *, seed, **options):
@@ -70,6 +73,9 @@ def main():
             met.append(report_null(null, rate))
         planted = share(partial(confirms, name, study, effect), arguments.theory_studies)
         print(f"  a planted effect of {effect}: {planted:.1%} confirmed")
+    if arguments.theory_studies:
+        rate = share(partial(confirms, *HARDEST_NULL, **HARDEST_OPTIONS), arguments.theory_studies)
+        print(f"theory_difficulty, large, and each prompt moves each item: {rate:.1%} confirmed")
     raise SystemExit(0 if all(met) else 1)
 
 
