@@ -38,6 +38,8 @@ class Loaded:
     """By package, the versions that wrote the logs."""
     models: Mapping[str, str] = field(default_factory=dict)
     """By label, Inspect's name for the model."""
+    settings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By label, the generation settings that it ran with."""
 
 
 def load(
@@ -130,6 +132,10 @@ def _load_logs(
             "inspect_ai": _distinct(header.inspect_version for header in headers),
         },
         models=dict(sorted((header.label, header.model) for header in headers)),
+        settings={
+            label: _distinct(header.settings for header in headers if header.label == label)
+            for label in {header.label for header in headers}
+        },
     )
 
 

@@ -38,14 +38,19 @@ def conflicts_in_trials(trials: pd.DataFrame) -> Iterator[str]:
 
 
 def conflicts_in_headers(headers: Iterable["Header"]) -> Iterator[str]:
-    models, prompts = defaultdict(set), defaultdict(set)
+    models, prompts, settings = defaultdict(set), defaultdict(set), defaultdict(set)
     for header in headers:
         models[header.label].add(header.model)
+        schedule = f"temperatures {sorted(set(header.arm.temperatures))}"
+        settings[header.label, header.arm.task].add(f"{header.settings}, {schedule}".lstrip(", "))
         if header.arm.score is None:  # another package's task keeps its own system prompt
             prompts[header.arm.condition].add(header.arm.prompt_hash)
     for label, names in models.items():
         if len(names) > 1:
             yield f"the label {label} stands for different models ({some(sorted(names))})"
+    for (label, task), used in settings.items():
+        if len(used) > 1:
+            yield f"{label} ran {task} with different settings ({' and '.join(sorted(used))})"
     for condition, texts in prompts.items():
         if len(texts) > 1:
             yield f"{condition} has different prompts in different tasks"

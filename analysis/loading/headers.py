@@ -16,6 +16,21 @@ from wordtrial.records import ARM_KEY, FORMAT, ArmRecord, CellRecord, StudyRecor
 
 CellKey = tuple[str, str, str]  # model label, model hash, fingerprint
 
+# Of Inspect's generation settings, those that move accuracy. Others may hold credentials.
+REPLY_SETTINGS = (
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "top_k",
+    "frequency_penalty",
+    "presence_penalty",
+    "stop_seqs",
+    "reasoning_effort",
+    "reasoning_tokens",
+    "effort",
+    "verbosity",
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Header:
@@ -26,6 +41,7 @@ class Header:
     label: str
     model: str
     model_hash: str
+    settings: str  # in words
     inspect_version: str | None
     created: datetime
     eval_id: str  # shared by copies of a log, rescored or not
@@ -88,12 +104,19 @@ def _header(file: LogFile, log: EvalLog) -> Header:
         label=arm.model_label or log.eval.model,
         model=log.eval.model,
         model_hash=metadata.get("model_hash", ""),
+        settings=_settings(log),
         inspect_version=log.eval.packages.get("inspect_ai"),
         created=datetime.fromisoformat(log.eval.created),
         eval_id=log.eval.eval_id,
         task_id=log.eval.task_id,
         finished=log.status == "success",
     )
+
+
+def _settings(log: EvalLog) -> str:
+    config = log.eval.model_generate_config.merge(log.plan.config)
+    values = {name: getattr(config, name) for name in REPLY_SETTINGS}
+    return ", ".join(f"{name} {value}" for name, value in values.items() if value is not None)
 
 
 def in_current_plan(

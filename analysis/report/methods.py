@@ -51,6 +51,8 @@ def _models(loaded: Loaded) -> pd.DataFrame:
     table = trials.size().to_frame("trials")
     names = {label: name for label, name in loaded.models.items() if label != name}
     table.insert(0, "run_as", table.index.map(names))
+    settings = {label: "; ".join(used) for label, used in loaded.settings.items() if used}
+    table.insert(1, "settings", table.index.map(settings))
     if "started" in loaded.trials:
         for name, times in (("first", trials["started"].min()), ("last", trials["started"].max())):
             table[f"{name}_trial"] = times.dt.strftime("%Y-%m-%d %H:%M UTC")

@@ -4,6 +4,7 @@ import shutil
 import pandas as pd
 import pytest
 from inspect_ai.log import EvalError
+from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Score
 
 from tests.support.trial_logs import make_logs, save_log, write_logs, write_study_record
@@ -207,4 +208,23 @@ def test_another_packages_score_gives_correct(tmp_path, trials):
 def test_a_score_that_is_no_accuracy_is_an_error(tmp_path, trials, value, score, message):
     save_foreign(trials, tmp_path, [value] * 8, score)
     with pytest.raises(InputError, match=message):
+        load(tmp_path)
+
+
+def test_arms_that_ran_with_different_token_caps_are_not_compared_silently(tmp_path, trials):
+    for log in make_logs(trials):
+        is_control = log.eval.metadata[ARM_KEY]["condition"] == "control"
+        log.plan.config = GenerateConfig(max_tokens=2048 if is_control else 64)
+        save_log(log, tmp_path)
+    loaded = load(tmp_path)
+    assert "mixed_versions" in warned(loaded)
+    assert list(loaded.settings.values()) == [("max_tokens 2048", "max_tokens 64")]
+
+
+def test_a_study_without_a_finished_trial_is_an_error(tmp_path, trials):
+    logs = make_logs(trials)
+    for log in logs:
+        save_log(log.model_copy(update={"samples": [], "status": "started"}), tmp_path / "trials")
+    write_study_record(trials, tmp_path)
+    with pytest.raises(InputError, match="did not finish"):
         load(tmp_path)
