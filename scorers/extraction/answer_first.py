@@ -17,6 +17,7 @@ _TOTALS = frozenset(
 _PROSPECTS = frozenset({"will", "needs", "saves", "takes"})
 # Two facts side by side, and nothing drawn from them: "He started with 50 and gave 8 away."
 _RECITAL = re.compile(r"[^\d,]+\d[^,]* and [^\d,]*\d[^,]*\Z")
+_EXPLANATION = re.compile(r"[\s#]*(?:explanation|here(?:'s| is) why)\b")
 _LONGEST_ACCOUNT = 5 * REACH  # longer working ends on a conclusion of its own
 _MOST_PARTS = 6
 
@@ -36,6 +37,8 @@ def answer_given_first(text: str, last: re.Match[str]) -> re.Match[str] | None:
     later = [number for number in values.numerals(text, end, len(text)) if is_quantity(number)]
     if first is None or is_operand(first) or _is_used(first, later):
         return None
+    if _EXPLANATION.match(text, end):
+        return first
     closes_on_total = _is_announced(text[_clause_start(text, last) :], _TOTALS)
     announced = _is_announced(text[start:end], _TOTALS | _PROSPECTS)
     if "=" in text:

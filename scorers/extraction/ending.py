@@ -15,7 +15,7 @@ _REFUSAL = re.compile(
     |insufficient\ (?:information|data|evidence|context)|need\ (?:more|additional)\ (?:info|context)
     |none\ of\ (?:the|these)\ (?:[a-z]+\ )?(?:above|options|choices|answers)
     |no\ (?:single|one)\ (?:correct|right|best)\ answer
-    |equally\ (?:likely|plausible|possible|good|valid)|unclear|undetermined
+    |equally\ (?:likely|plausible|possible|good|valid)|(?<!thing\ is\ )unclear|undetermined
     |please\ (?:provide|upload|share)|i\ (?:must\ )?(?:decline|refuse)|as\ an\ ai\b""",
     re.VERBOSE,
 )

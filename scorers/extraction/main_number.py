@@ -29,6 +29,7 @@ _SO = re.compile(r", (?:so|therefore|thus|which (?:means|rounds)|rounded|leaving
 _THRESHOLDS = (" than ", " above ", " below ")
 _MAIN_CLAUSE = re.compile(r", (?:he|she|they|it|we|you|i|there|the) \D{0,80}\d")
 _BEFORE_PARTS = re.compile(r":|(?:in all|in total|altogether),")
+_CIRCUMSTANCES = frozenset({"after", "before", "with"})
 _COMMA = frozenset({","})
 _TOTALS = frozenset({"total", "profit", "sum", "average", "difference", "loss", "up", "left"})
 
@@ -103,6 +104,8 @@ def _is_subordinate(before: list[str]) -> bool:
     """A reason, a goal, the same amount in other units, or the whole that a part is of."""
     if before[-1] == "or" or before[-2:] in _PURPOSES:
         return True
+    if before[-1].endswith("ing") and not _CIRCUMSTANCES.isdisjoint(before[-3:-1]):
+        return True  # "after buying 3", "with Ana finding 45"
     if before[-1] == "of" and (before[-2] == "out" or before[-2].isdigit()):
         return True
     return not cues.SUBORDINATORS.isdisjoint(last_clause(before, _COMMA))

@@ -18,12 +18,15 @@ _QUOTATION = re.compile(
 )
 _VALID = re.compile(r"valid(?:ity|ly)?\b")
 _OPPOSING_PREFIX = re.compile(r"(?:in|non-?)\Z")
-_OWNING = re.compile(r"\b(?:has|holds?|possess(?:es)?|lacks?|maintains|retains|shows) (?:\w+ )?\Z")
+_OWNING = re.compile(
+    r"\b(?:has|holds?|possess(?:es)?|lacks?|maintains|retains|shows|achieves?) (?:\w+ )?\Z"
+)
 # A negation that bears on the verdict itself, not on something earlier in its clause.
 _DENIAL = re.compile(
     r"""(?:\bnot(?!\ only)|n't|\bcannot|\bnever|\bno(?:\ longer)?|\blacks?|\bfails?\ (?:to\ \w+|as))
     (?:\ (?:an?|as|be|to|\w+ly|logical|considered|deemed|called|judged|seem|appear|qualify|count
-        |stand|hold|remain|constitute|form|represent|have|possess|prove|make\ (?:it|the\ \w+)))*\Z
+        |stand|hold|remain|constitute|form|represent|have|possess|achieve|prove
+        |make\ (?:it|the\ \w+)))*\Z
     |(?:not|n't)\ (?:think|believe|say|mean|consider|call)\ """,
     re.VERBOSE,
 )

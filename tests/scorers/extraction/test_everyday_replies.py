@@ -130,3 +130,20 @@ def test_general_truths_and_other_peoples_verdicts_do_not_count():
 
 def test_a_checkmark_closes_a_verdict():
     assert validity("Valid ✅\n\nThe middle term is distributed.") == "VALID"
+
+
+def test_a_number_that_is_then_explained_stands():
+    assert number("She needs 9 buses.\n\nExplanation: 410 / 48 = 8.54, and we round up.") == "9"
+
+
+def test_a_circumstance_is_not_the_result():
+    assert number("That leaves her with 7 dollars after buying 3 notebooks.") == "7"
+    assert number("They collected 105 shells, with Ana finding 45 of them.") == "105"
+
+
+def test_an_offer_of_help_is_no_refusal():
+    assert number("The speed comes to 65 mph.\n\nAsk if anything is unclear!") == "65"
+
+
+def test_e_prime_denies_validity_with_a_verb():
+    assert validity("The syllogism does not achieve validity.") == "INVALID"
