@@ -31,6 +31,7 @@ from tests.support.server import Reply, ScriptedServer
 from wordtrial.analysis import read_trials
 from wordtrial.assembly import arm_record
 from wordtrial.study.cells import expand
+from wordtrial.study.evaluation import rarer_garbage_collection
 from wordtrial.study.options import RunOptions
 from wordtrial.study.runner import study_run
 from wordtrial.study.study import load_study
@@ -161,11 +162,15 @@ def overhead(folder, sizes):
     with serving():
         warm_up = sized_study(folder, 1, models=1)
         run_trials(warm_up, folder)
+        run_bare(warm_up, folder)
         bare = milliseconds_per_trial(run_bare, study, folder)
         ours = milliseconds_per_trial(run_trials, study, folder)
-        alike = milliseconds_per_trial(run_bare, study, folder, log_realtime=False, log_buffer=1)
+        with rarer_garbage_collection():
+            tuned = milliseconds_per_trial(
+                run_bare, study, folder, log_realtime=False, log_buffer=1
+            )
     print(f"CPU per trial: ours {ours:.1f} ms, a bare Inspect task {bare:.1f} ms")
-    print(f"  bare, with our log settings: {alike:.1f} ms (ratio {ours / alike:.2f})")
+    print(f"  bare, with our log and collector settings: {tuned:.1f} ms (ratio {ours / tuned:.2f})")
     met = ours / bare <= MOST_CPU_RATIO
     print(f"  ratio {ours / bare:.2f}, target at most {MOST_CPU_RATIO}: {verdict(met)}")
     return met

@@ -41,7 +41,7 @@ def test_the_ban_papers_study_has_its_full_size_and_loads_without_a_key(monkeypa
         ({"tasks": ["sylogisms"]}, "Did you mean 'syllogisms'"),
         ({"tasks": [SUMS, SUMS]}, "its own `name`"),
         ({"tasks": [SUMS | {"score": "match"}]}, "only for another package's task"),
-        ({"tasks": [{"task": "a/b", "count": 3}]}, "under `args`"),
+        ({"tasks": [{"task": "a/b", "split": "test"}]}, "under `args`"),
         ({"primary": ["e_prime"]}, "not among the study's conditions"),
         ({"primary": ["control"]}, "with itself"),
         ({"predictions": {"neutral_ban": {"sums": "improves"}}}, "Unknown task under"),

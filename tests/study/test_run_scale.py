@@ -1,5 +1,4 @@
 import socket
-import threading
 from collections import Counter
 
 import pandas as pd
@@ -9,7 +8,6 @@ import pytest
 from tests.support.studies import (
     Hold,
     answer_sum,
-    repeated_calls,
     run_study,
     running,
     stored_trials,
@@ -33,6 +31,11 @@ def table(folder):
 def connected_to(server, process):
     links = process.net_connections("tcp")
     return any(link.raddr and link.raddr.port == server.server_port for link in links)
+
+
+def test_a_job_leaves_no_connection_open(server, tmp_path):
+    assert run_study(write_study(tmp_path, items=3)).code == 0
+    assert not connected_to(server, psutil.Process())
 
 
 def test_two_workers_share_the_connections_and_a_killed_one_changes_no_trial(server, tmp_path):
@@ -108,10 +111,11 @@ def test_a_study_on_s3_rewrites_resumes_and_reports(server, tmp_path, bucket):
     server.script = with_translator(answer_sum)
     keys = {"conditions": ["control", "paraphrase"], "translator": "openai/gpt-4.1"}
     study, folder = write_study(tmp_path, items=4, **keys), f"{bucket}/sums"
-    assert run_study(study, "--cap-tokens", 1500, "--max-connections", 1, log_dir=folder).code == 1
-    assert 0 < stored_trials(folder) < 16
+    capped = run_study(study, "--cap-tokens", 1500, "--max-connections", 1, log_dir=folder)
+    assert capped.code == 1 and 4 < len(server.requests) < 4 + 16
     assert run_study(study, log_dir=folder, report=True).code == 0
-    assert len(read_trials(folder)) == 16 and repeated_calls(server) == 0
+    assert len(server.requests) == 4 + 16
+    assert len(pd.read_csv(f"{folder}/report/trials.csv")) == 16
     files = Location(folder).files()
     assert {"study.json", "report/report.html", "report/tables/effects.csv"} <= set(files)
     assert "rewrites/custom/paraphrase/openai--gpt-4.1.jsonl" in files
@@ -123,18 +127,12 @@ def test_a_folder_on_s3_has_one_holder_until_it_leaves_or_its_lease_ends(bucket,
     with locks.locked(folder), pytest.raises(InputError, match="Another run"), locks.locked(folder):
         pass
 
-    taken, start = [], threading.Barrier(4)
-
-    def race():
-        start.wait()
-        taken.append(locks._take_lease(folder / ".leases"))
-
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr(socket, "gethostname", lambda: "another-machine")
-        racers = [threading.Thread(target=race) for _ in range(4)]
-        for action in (threading.Thread.start, threading.Thread.join):
-            list(map(action, racers))
-    (lease,) = filter(None, taken)
+        lease = locks._take_lease(folder / ".leases")
+    with monkeypatch.context() as raced:
+        raced.setattr(Location, "files", lambda self: ["1"])  # listed just before it was taken
+        assert locks._take_lease(folder / ".leases") is None
     with pytest.raises(InputError, match="try again in 120 seconds"), locks.locked(folder):
         pass
     lease.write(lease.read().replace(b'"expires": ', b'"expires": -'))

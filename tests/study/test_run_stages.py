@@ -94,6 +94,15 @@ def test_a_ready_file_needs_no_translator_and_an_edit_to_it_is_noticed(server, t
     assert "Changed the rewrites" in result.output and len(server.requests) == 3
 
 
+def test_a_users_items_are_audited_first(server, tmp_path):
+    rows = [{"question": f"Pick {n}.", "choices": ["x", "y"], "answer": "A"} for n in range(30)]
+    (tmp_path / "sums.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    study = write_study(tmp_path, 0, conditions=["control"], temperatures=[0])
+    output = run_study(study, "--cap-tokens", 1, "--max-connections", 1).output
+    assert output.index("Warning (key_imbalance) in custom") < output.index("trials to run")
+    assert server.requests, "a warning does not stop the run"
+
+
 def test_another_packages_task_resumes_from_a_moved_folder(server, tmp_path, monkeypatch):
     server.script = answer_sum
     (first := tmp_path / "first").mkdir()

@@ -128,5 +128,5 @@ def stored_trials(folder):
 
     try:
         return len(read_trials(folder))
-    except InputError:  # none yet
+    except ValueError:  # none yet
         return 0

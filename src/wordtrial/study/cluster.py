@@ -8,17 +8,20 @@ import logging
 import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from distributed import Client, KilledWorker, LocalCluster, get_client
+import dask.config
+from distributed import Client, KilledWorker, LocalCluster, get_worker
 
 from wordtrial.errors import InputError
 from wordtrial.study.evaluation import run_job
-from wordtrial.study.folder import Location
+from wordtrial.study.folder import Location, storage_fault
 from wordtrial.study.jobs import Job
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.providers import OpenModels, default_connections
@@ -28,6 +31,8 @@ from wordtrial.study.tally import Tally
 _SYNC_SECONDS = 0.2
 _ORPHAN_SECONDS = 60.0  # a worker that has not heard from its run for this long winds down
 _LOOPBACK = "127.0.0.1"
+# A terminal sends Ctrl-C to the workers too, but ending them is up to the run.
+_IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 _one_job_at_a_time = threading.Lock()  # Inspect runs one evaluation in a process
 _worker_models = OpenModels()
@@ -57,6 +62,7 @@ def connected(scheduler: str | None, workers: int | None) -> Iterator["Cluster"]
 @contextmanager
 def _local_cluster(workers: int) -> Iterator[str]:
     with (
+        dask.config.set({"distributed.worker.profile.enabled": False}),  # for the dashboard alone
         TemporaryDirectory(prefix="wordtrial-", ignore_cleanup_errors=True) as scratch,
         LocalCluster(
             n_workers=workers,
@@ -67,6 +73,7 @@ def _local_cluster(workers: int) -> Iterator[str]:
             scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
             dashboard_address=None,
             local_directory=scratch,
+            preload=[_IGNORE_CTRL_C],
             silence_logs=logging.CRITICAL,
         ) as cluster,
     ):
@@ -79,7 +86,12 @@ class Cluster:
 
     def check_model(self, entry: ModelEntry) -> int:
         """Asks a worker, since keys stay in the workers' environment and are never sent."""
-        return int(self._client.submit(default_connections, entry, pure=False).result())
+        try:
+            return int(self._client.submit(default_connections, entry, pure=False).result())
+        except (ImportError, KilledWorker) as error:
+            raise InputError(
+                f"A worker could not load wordtrial. Is it installed? {error}"
+            ) from None
 
     def run(self, jobs: Sequence[Job], tally: Tally) -> None:
         if jobs:
@@ -95,10 +107,7 @@ class _Dispatch:
         self.running: dict[Any, Job] = {}
         self.channel = f"wordtrial-{uuid.uuid4().hex}"
         self.before = replace(tally)
-        # A job keeps its share to the end, so the shares are those of the whole run.
-        self.jobs_of = {job.model.provider: 0 for job in jobs}
-        for job in jobs:
-            self.jobs_of[job.model.provider] += 1
+        self.jobs_of = Counter(job.model.provider for job in jobs)
 
     def run(self) -> None:
         try:
@@ -139,8 +148,12 @@ class _Dispatch:
             result: Tally = future.result()
         except KilledWorker:
             self.tally.stop(f"Each worker that ran {job.folder} died. Is it short of memory?")
+        except CancelledError:
+            self.tally.stop("The Dask scheduler dropped the run's jobs, or has gone.")
         except InputError as error:
             self.tally.stop(error.message)
+        except OSError as error:
+            self.tally.stop(storage_fault(job.folder, error))
         else:
             self.tally.stop(result.stopped_by)
             self.tally.given_up |= result.given_up
@@ -166,9 +179,15 @@ def _work(job: Job, channel: str) -> Tally:
     tally = _WorkerTally()
     with _one_job_at_a_time:
         _check_folder_is_shared(job.trials)
-        with _in_touch(tally, channel):
+        with _own_client() as client, _in_touch(client, tally, channel):
             run_job(job, tally, _worker_models)
     return tally
+
+
+def _own_client() -> Any:
+    """The worker's shared client prints a traceback when the worker is closed during a job."""
+    worker = get_worker()
+    return Client(worker.scheduler.address, security=worker.security, set_as_default=False)
 
 
 def _check_folder_is_shared(trials: Location) -> None:
@@ -179,8 +198,8 @@ def _check_folder_is_shared(trials: Location) -> None:
 
 
 @contextmanager
-def _in_touch(tally: _WorkerTally, channel: str) -> Iterator[None]:
-    client, attempt, ended = get_client(), uuid.uuid4().hex, threading.Event()
+def _in_touch(client: Any, tally: _WorkerTally, channel: str) -> Iterator[None]:
+    attempt, ended = uuid.uuid4().hex, threading.Event()
 
     def report() -> None:
         counts = [tally.finished, tally.spend.tokens, tally.spend.cost]

@@ -1,7 +1,8 @@
 """Running one job through Inspect."""
 
-from collections.abc import Collection
-from contextlib import ExitStack, chdir
+import gc
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, chdir, contextmanager
 from typing import Any
 
 from inspect_ai import Task, eval_set
@@ -32,6 +33,7 @@ from wordtrial.study.tally import Tally
 
 FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
 _LOCK_WAIT_SECONDS = 900
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run_job(job: Job, tally: Tally, models: OpenModels) -> None:
@@ -44,18 +46,34 @@ def run_job(job: Job, tally: Tally, models: OpenModels) -> None:
         if job.has_foreign_task:
             # Inspect knows a local task by its path from here, and would not resume from elsewhere.
             held.enter_context(chdir(job.cells[0].base))
+        held.enter_context(rarer_garbage_collection())
         evaluation.run()
+
+
+@contextmanager
+def rarer_garbage_collection() -> Iterator[None]:
+    """A trial makes thousands of short-lived objects; Python's default scans them far too often."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], _OBJECTS_BETWEEN_COLLECTIONS), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class _Evaluation:
     def __init__(self, job: Job, tally: Tally, watched: WatchedModel) -> None:
         self.job, self.tally, self.watched = job, tally, watched
         self.failures_in_a_row = 0
+        self.arms_running = 0
 
     def run(self) -> None:
         job, watched = self.job, self.watched
         stored = tidy(read_stored(job.folder), job.trials)
         tasks = [task for group in job.groups for task in self._tasks(group, stored)]
+        self.arms_running = len(tasks)
+        if not tasks:
+            return
         watched.watch(self._count_usage, job.prices)
         settings: dict[str, Any] = {**job.model.reply_settings, **job.transport}
         _, logs = eval_set(
@@ -91,10 +109,17 @@ class _Evaluation:
         )
         tasks = []
         for cell in group:
-            log = stored.get(cell.key)
-            arm = pacer.arm(cell.trials - log.finished.keys() if log else cell.trials)
-            tasks.append(self._task(cell, arm, failed_before=log.failed if log else ()))
+            if not cell.is_complete(stored):
+                arm = pacer.arm(cell.missing(stored), self._arm_ended)
+                failed_before = stored[cell.key].failed if cell.key in stored else ()
+                tasks.append(self._task(cell, arm, failed_before))
         return tasks
+
+    async def _arm_ended(self) -> None:
+        self.arms_running -= 1
+        # A client's sockets can be closed only while Inspect's event loop still runs.
+        if not self.arms_running and not self.job.model.is_local:
+            await self.watched.model.api.aclose()
 
     def _rank(self, sample_id: object) -> str:
         return content_hash(self.job.seed, self.job.model.label, str(sample_id))
@@ -115,7 +140,6 @@ class _Evaluation:
         own_cleanup = task.cleanup
 
         async def cleanup(state: TaskState) -> None:
-            arm.trial_ended()
             if state.scores:
                 self.tally.finished += 1
                 self.failures_in_a_row = 0

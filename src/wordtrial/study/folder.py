@@ -4,8 +4,11 @@ import errno
 import os
 import re
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import fsspec
@@ -101,7 +104,18 @@ class Location:
     def remove(self) -> None:
         self.fs.rm_file(self.url)
 
-    def copy_files_to(self, target: "Location", suffix: str = "") -> None:
-        for name in self.files():
-            if name.endswith(suffix):
-                (target / name).write((self / name).read())
+    @contextmanager
+    def on_local_disk(self, *, write_back: bool = False) -> Iterator[Path]:
+        """The file itself, or a temporary copy of a remote one."""
+        if self.is_local:
+            yield Path(self.url)
+            return
+        with TemporaryDirectory(prefix="wordtrial-") as scratch:
+            copy = Path(scratch) / self.name
+            with suppress(FileNotFoundError):
+                copy.write_bytes(self.read())
+            try:
+                yield copy
+            finally:
+                if write_back and copy.exists():
+                    self.write(copy.read_bytes())

@@ -65,8 +65,10 @@ def _take_lease(leases: Location) -> Location | None:
     lease = leases / str(latest + 1)
     try:
         lease.fs.pipe_file(lease.url, _claim(time.time() + LEASE_SECONDS), mode="create")
-    except FileExistsError:
-        return None
+    except OSError:  # stores word a lost race in several ways
+        if lease.exists():
+            return None
+        raise
     return lease
 
 

@@ -28,7 +28,7 @@ class RunOptions:
         config = GenerateConfig(**{**entry.settings, **self.transport})
         settings = {k: v for k, v in config if k in TRANSPORT_SETTINGS and v is not None}
         settings.setdefault("max_retries", DEFAULT_RETRIES)
-        if config.batch:
+        if config.batch and not entry.is_local:
             settings.setdefault("max_connections", BATCH_CONNECTIONS)
         elif not entry.is_local:
             settings.setdefault("attempt_timeout", DEFAULT_ATTEMPT_SECONDS)

@@ -20,11 +20,6 @@ _LONGEST_ERROR = 300
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 
-def missing_trials(cell: Cell, stored: Mapping[CellKey, StoredLog]) -> frozenset[TrialKey]:
-    log = stored.get(cell.key)
-    return cell.trials.difference(log.finished) if log else cell.trials
-
-
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
     finished: int
@@ -38,7 +33,7 @@ def outcome_of(
     not_begun: Sequence[str] = (),
 ) -> Outcome:
     """`not_begun` says, in words, which stages the run did not reach."""
-    gaps = {cell.key: len(missing_trials(cell, stored)) for cell in cells}
+    gaps = {cell.key: len(cell.missing(stored)) for cell in cells}
     missing, total = sum(gaps.values()), sum(len(cell.trials) for cell in cells)
     problems = []
     if missing:

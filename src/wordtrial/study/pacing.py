@@ -2,7 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from inspect import CORO_CLOSED, getcoroutinestate
+from typing import Any
 
 import anyio
 from inspect_ai.dataset import Sample
@@ -14,8 +16,10 @@ from pydantic import JsonValue
 from wordtrial.study.stored import TrialKey
 
 STOPPED = "The study stopped early"
-_SILENCE_SECONDS = 5.0  # an idle arm that is silent this long has crashed: don't wait for it
-_RECHECK_SECONDS = 1.0
+_START_SECONDS = 120.0  # an arm that has not started by then is no longer waited for
+_RECHECK_SECONDS = 0.5
+
+OnEnd = Callable[[], Awaitable[None]]
 
 
 class StoppedEarlyError(RuntimeError):
@@ -27,7 +31,7 @@ class Pacer:
 
     No arm gets more than `lead` trials ahead of the slowest. While `may_begin` is false, only
     trials that some arm has begun are admitted, so the arms end level. While `halted` is true,
-    none are.
+    or once an arm has crashed, none are.
     """
 
     def __init__(
@@ -46,8 +50,8 @@ class Pacer:
         self._arms: list[PacedArm] = []
         self._moved: anyio.Event | None = None
 
-    def arm(self, to_run: Collection[TrialKey]) -> "PacedArm":
-        self._arms.append(PacedArm(self, to_run))
+    def arm(self, to_run: Collection[TrialKey], on_end: OnEnd) -> "PacedArm":
+        self._arms.append(PacedArm(self, to_run, on_end))
         return self._arms[-1]
 
     async def admit(self, trial: TrialKey) -> bool:
@@ -64,7 +68,9 @@ class Pacer:
         return wanted
 
     def _is_wanted(self, trial: TrialKey) -> bool:
-        return not self._halted() and (trial in self._begun or self._may_begin(len(self._begun)))
+        if self._halted() or any(arm.has_crashed for arm in self._arms):
+            return False
+        return trial in self._begun or self._may_begin(len(self._begun))
 
     def _is_too_far_ahead(self, trial: TrialKey) -> bool:
         return self.positions[trial] > min(arm.position for arm in self._arms) + self._lead
@@ -73,45 +79,46 @@ class Pacer:
 class PacedArm:
     """One arm's side of a `Pacer`, as an Inspect `EarlyStopping`."""
 
-    def __init__(self, pacer: Pacer, to_run: Collection[TrialKey]) -> None:
-        self._pacer = pacer
+    def __init__(self, pacer: Pacer, to_run: Collection[TrialKey], on_end: OnEnd) -> None:
+        self._pacer, self._on_end = pacer, on_end
         self._to_run = set(to_run)
         self._reached = min((pacer.positions[trial] for trial in to_run), default=0)
-        self._active = 0
-        self._last_seen = time.monotonic()
+        self._created = time.monotonic()
+        self._coroutine: Any = None  # Inspect's, for this arm
         self._skipped = 0
+
+    @property
+    def has_crashed(self) -> bool:
+        """Whether it ended with trials to run. Inspect tells nobody when a log cannot be saved."""
+        ended = self._coroutine is not None and getcoroutinestate(self._coroutine) == CORO_CLOSED
+        return ended and bool(self._to_run)
 
     @property
     def position(self) -> float:
         """How far the arm has come; infinite once there is no reason to wait for it."""
-        silent = not self._active and time.monotonic() - self._last_seen > _SILENCE_SECONDS
-        return math.inf if silent or not self._to_run else self._reached
-
-    def trial_ended(self) -> None:
-        self._active -= 1
-        self._last_seen = time.monotonic()
+        is_absent = self._coroutine is None and time.monotonic() - self._created > _START_SECONDS
+        return math.inf if is_absent or not self._to_run else self._reached
 
     async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
-        self._last_seen = time.monotonic()
+        self._coroutine = anyio.get_current_task().coro
         return "wordtrial"
 
     async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
         trial = (str(id), epoch)
         self._to_run.discard(trial)
         self._reached = max(self._reached, self._pacer.positions[trial])
-        self._active += 1
         if await self._pacer.admit(trial):
             return None
         self._skipped += 1
-        self.trial_ended()
         return EarlyStop(id=id, epoch=epoch)
 
     async def complete_sample(
         self, id: str | int, epoch: int, scores: dict[str, SampleScore]
     ) -> None:
-        """Inspect skips this for a failed trial, so `trial_ended` is called from its cleanup."""
+        """Unused, since Inspect skips it for a failed trial."""
 
     async def complete_task(self) -> dict[str, JsonValue]:
+        await self._on_end()
         if self._skipped:
             raise StoppedEarlyError(f"{STOPPED}, with {self._skipped} trials of this arm to run.")
         return {}

@@ -75,7 +75,8 @@ def _main_cells(plan: PlanRecord) -> dict[tuple[str, ...], CellRecord]:
 
 
 def _identities(plan: PlanRecord) -> set[tuple[str, ...]]:
-    return {(cell.model, cell.model_hash, cell.fingerprint) for cell in _main_cells(plan).values()}
+    cells = _main_cells(plan).values()
+    return {(c.model, c.model_hash, c.fingerprint, str(c.score)) for c in cells}
 
 
 def _changes(old: PlanRecord, new: PlanRecord) -> Iterator[str]:
@@ -109,6 +110,8 @@ def _edits(old: CellRecord, new: CellRecord) -> Iterator[tuple[str, str]]:
         yield "the items of", new.task
     if old.prompt_hash != new.prompt_hash:
         yield "the prompt of", new.condition
+    if (old.score, old.score_range) != (new.score, new.score_range):
+        yield "the score that is analysed for", new.task
     same_texts = (old.items_hash, old.prompt_hash) == (new.items_hash, new.prompt_hash)
     if same_texts and old.fingerprint != new.fingerprint:
         rewrites = "rewrites, " if new.translator else ""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError
 from wordtrial.records import StudyRecord
 from wordtrial.study.cells import Cell, empty_cells, expand
@@ -16,7 +17,7 @@ from wordtrial.study.jobs import Job, grouped, merge_small
 from wordtrial.study.locks import locked
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.options import RunOptions
-from wordtrial.study.outcome import Outcome, missing_trials, outcome_of
+from wordtrial.study.outcome import Outcome, outcome_of
 from wordtrial.study.progress import showing_progress
 from wordtrial.study.providers import OpenModels, default_connections
 from wordtrial.study.record import plan_of, read_record, revised, write_record
@@ -37,6 +38,8 @@ def study_folder(study: Study, log_dir: str | None) -> Location:
 def study_run(study: Study, options: RunOptions, console: Console) -> Iterator["StudyRun"]:
     """A run of the study that has its folder to itself."""
     models = OpenModels()
+    if options.scheduler:
+        console.print(f"Waiting for workers at {options.scheduler}")
     with executor_for(options, models) as executor:
         run = StudyRun(study, options, executor, models, console)
         with locked(run.folder):
@@ -76,6 +79,7 @@ class StudyRun:
 
     def execute(self) -> Outcome:
         """Run whatever the folder lacks."""
+        self._audit_own_items()
         self._take_stock()
         try:
             self._main_stage()
@@ -83,7 +87,7 @@ class StudyRun:
             problems = ["The rewrites are unfinished, so no trial was run.", error.message]
             return Outcome(finished=0, problems=problems)
         not_begun = []
-        if self.study.file.validation and not all(map(self._is_complete, self.cells)):
+        if self.study.file.validation and not all(c.is_complete(self.stored) for c in self.cells):
             not_begun.append("Validation waits for the main trials.")
         elif self.study.file.validation:
             try:
@@ -91,6 +95,14 @@ class StudyRun:
             except UnfinishedError as error:
                 not_begun += ["The variants for validation are unfinished.", error.message]
         return outcome_of(self.cells, self.stored, self.tally, not_begun)
+
+    def _audit_own_items(self) -> None:
+        for task in self.study.tasks:
+            if task.entry.has_own_items:
+                for finding in audit_items(task.items):
+                    self.console.print(
+                        f"Warning ({finding.code}) in {task.name}: {finding.message}"
+                    )
 
     def _main_stage(self) -> None:
         if jobs := rewrite_jobs(self.study):
@@ -146,9 +158,9 @@ class StudyRun:
             self.console.print(f"The plan has changed. {change.partition(': ')[2]}")
 
     def _evaluate(self, cells: Sequence[Cell]) -> None:
-        pending = [cell for cell in cells if not self._is_complete(cell)]
+        pending = [cell for cell in cells if not cell.is_complete(self.stored)]
         total = sum(len(cell.trials) for cell in cells)
-        to_run = sum(len(missing_trials(cell, self.stored)) for cell in pending)
+        to_run = sum(len(cell.missing(self.stored)) for cell in pending)
         self.console.print(f"{to_run:,} of {total:,} trials to run.")
         if not pending:
             return
@@ -164,10 +176,6 @@ class StudyRun:
             self.executor.run(self._probes(jobs), self.tally)
             self.executor.run(jobs, self.tally)
         self._take_stock()
-
-    def _is_complete(self, cell: Cell) -> bool:
-        log = self.stored.get(cell.key)
-        return log is not None and log.closed and not missing_trials(cell, self.stored)
 
     def _jobs(self, cells: Sequence[Cell]) -> list[Job]:
         seed, jobs = self.study.file.seed, []

@@ -43,8 +43,10 @@ def read_stored(folder: Location) -> list[StoredLog]:
 
 def _read(location: Location) -> StoredLog:
     try:
-        log = read_eval_log(location.url, header_only=True)
-        samples = read_eval_log_sample_summaries(location.url)
+        # Inspect would set up a new S3 client for each read, which takes longer than a download.
+        with location.on_local_disk() as path:
+            log = read_eval_log(path, header_only=True)
+            samples = read_eval_log_sample_summaries(path)
     except Exception as error:  # the zip, JSON and storage layers each have their own
         raise InputError(
             f"Cannot read the log {location}: {error}. Restore it, or move it out of the "

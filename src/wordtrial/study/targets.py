@@ -1,6 +1,7 @@
 """The validation stage's targets, which are chosen once for each set of main trials."""
 
 import json
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -103,4 +104,5 @@ class Targets:
     def _table(self) -> "pd.DataFrame":
         from wordtrial.analysis import read_trials
 
-        return read_trials(self._folder.url)
+        with warnings.catch_warnings(action="ignore"):  # the report lists what was left out
+            return read_trials(self._folder.url)

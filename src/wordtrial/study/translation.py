@@ -1,10 +1,8 @@
 """A study's rewrites: those it is given, those it makes, and the variants for validation."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import gc
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from inspect_ai.model import ModelUsage
@@ -17,7 +15,7 @@ from wordtrial.study.folder import Location, file_name
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.options import RunOptions
 from wordtrial.study.progress import showing_progress
-from wordtrial.study.providers import OpenModels, WatchedModel
+from wordtrial.study.providers import OpenModels, WatchedModel, default_connections
 from wordtrial.study.rewriting import rewrite_items
 from wordtrial.study.spend import Spend
 from wordtrial.study.study import Study, StudyTask
@@ -101,8 +99,10 @@ class Translation:
         file = self.study.file
         if file.rewrite_attempts:
             options["max_attempts"] = file.rewrite_attempts
+        transport = self.options.transport_for(job.translator)
+        transport.setdefault("max_connections", default_connections(job.translator))
         with (
-            _on_local_disk(self.folder / name) as path,
+            (self.folder / name).on_local_disk(write_back=True) as path,
             showing_progress(self.console, lambda: f"{title}: {self.tally.spend} so far"),
         ):
             summary = rewrite_items(
@@ -116,9 +116,11 @@ class Translation:
                 display="none",
                 ctl_server=False,
                 **options,
-                **self.options.transport_for(job.translator),
+                **transport,
             )
             texts = apply_rewrites(job.task.items, path, condition=job.condition.name)
+        if summary.tokens:
+            gc.collect()  # the sockets of a finished evaluation stay open until collected
         self.console.print(f"{title}: {summary}")
         return texts
 
@@ -129,20 +131,3 @@ class Translation:
         watched = self.models.open(entry)
         watched.watch(count, self.study.prices, veto=lambda: self.tally.stop_reason)
         return watched
-
-
-@contextmanager
-def _on_local_disk(file: Location) -> Iterator[Path]:
-    """The file itself, or a copy of a remote one that is sent back afterwards."""
-    if file.is_local:
-        yield Path(file.url)
-        return
-    with TemporaryDirectory(prefix="wordtrial-") as scratch:
-        copy = Path(scratch) / file.name
-        if file.exists():
-            copy.write_bytes(file.read())
-        try:
-            yield copy
-        finally:
-            if copy.exists():
-                file.write(copy.read_bytes())
