@@ -9,6 +9,7 @@ from wordtrial.analysis.default.paired import cell_means, contrast
 from wordtrial.analysis.design import Design
 
 SCREEN_NAME = "Screening only, not a result"
+DESCRIPTIVE_TABLES = ("accuracy", "compliance", "violation_words", "length")
 WHY_NO_VERDICT = (
     "these trials only choose a candidate, whose effect is measured on other items by "
     "`wordtrial suggest --run`"

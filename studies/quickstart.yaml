@@ -1,6 +1,6 @@
 # The vocabulary-ban paper's five conditions, small enough for a laptop with no GPU.
 # This model is near chance, so the run shows the machinery and settles nothing.
-# For another model: wordtrial run studies/quickstart.yaml --model openai/gpt-4o-mini
+# For another model, add `--model openai/gpt-4o-mini --log-dir logs/hosted`.
 format: 1
 name: quickstart
 models:

@@ -144,6 +144,9 @@ def adjusted(p: pd.Series, method: Literal["holm", "fdr_bh"]) -> pd.Series:
     known = p.dropna()
     if len(known) < 2:
         return p.astype("float64")
+    if method == "holm":  # statsmodels' own runs a full garbage collection on every call
+        rising = known.astype("float64").sort_values()
+        return (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1).reindex(p.index)
     # Imported here because statsmodels takes a while to load.
     from statsmodels.stats.multitest import multipletests
 

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from wordtrial.analysis import screening
-from wordtrial.analysis.design import Analysis, Design
+from wordtrial.analysis.design import Analysis, Design, UnsupportedError
 from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.report import headline
@@ -119,6 +119,8 @@ def build_page(loaded: Loaded, progress: Callable[[int, int], None]) -> Page:
 
 
 def _table(analysis: Analysis, trials: pd.DataFrame, design: Design) -> Table:
+    if screening.is_screen(design) and analysis.name not in screening.DESCRIPTIVE_TABLES:
+        raise UnsupportedError(screening.WHY_NO_VERDICT)
     # A shallow copy is free, and keeps one analysis's columns from the next.
     data = analysis.compute(trials.copy(deep=False), design)
     layout = LAYOUTS.get(analysis.name, plain) if len(data) else plain
@@ -128,8 +130,6 @@ def _table(analysis: Analysis, trials: pd.DataFrame, design: Design) -> Table:
 def _verdicts(
     tables: Mapping[str, Result[Table]], design: Design
 ) -> Result[list[headline.Verdict]]:
-    if screening.is_screen(design):
-        return Result("Verdicts", reason=screening.WHY_NO_VERDICT)
     effects, planned = tables["effects"], tables["planned_contrasts"].value
     if effects.value is None:
         return Result("Verdicts", reason=effects.reason)

@@ -34,10 +34,10 @@ class ItemOptions(UserModel):
 
     items: str | None = None
     """`core`, `generated`, a file, or `hf:OWNER/NAME` for a Hugging Face data set."""
-    count: int | None = Field(None, ge=1)
+    count: int | None = Field(default=None, ge=1)
     """How many to generate, or else to draw from the source."""
     seed: int = 42
-    difficulty: int | None = Field(None, ge=1, le=3)
+    difficulty: int | None = Field(default=None, ge=1, le=3)
     split: str | None = None
     """A split of MuSR or of a data set, or a sheet of a workbook."""
     subset: str | None = None
@@ -55,7 +55,7 @@ class TrialSettings(UserModel):
 
     protocol: Protocol = "default"
     temperatures: Temperatures = PAPER_TEMPERATURES
-    max_tokens: int = Field(PAPER_MAX_TOKENS, ge=1)
+    max_tokens: int = Field(default=PAPER_MAX_TOKENS, ge=1)
     shared_prompt: str | None = None
     """Text that replaces the shared part of the system prompt."""
     model_label: str | None = None

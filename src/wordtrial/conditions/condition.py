@@ -28,7 +28,7 @@ class Condition(UserModel):
     ban: Ban | None = None
     announce: bool = True
     """Whether the prompt lists the ban. If not, the instruction alone has to convey it."""
-    retries: int = Field(0, ge=0, le=MAX_RETRIES)
+    retries: int = Field(default=0, ge=0, le=MAX_RETRIES)
     placebo: bool = False
     rewrite: Rewrite | None = None
     tags: dict[str, str] = Field(default_factory=dict)

@@ -17,7 +17,7 @@ from inspect_ai.scorer import ScoreEdit
 
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
-from wordtrial.records import ARM_KEY, FORMAT, FOREIGN_SCORER_NAME, SCORER_NAME, STUDY_RECORD_FILE
+from wordtrial.records import ARM_KEY, FOREIGN_SCORER_NAME, FORMAT, SCORER_NAME, STUDY_RECORD_FILE
 from wordtrial.scorers.reading import Question, score_trial
 
 

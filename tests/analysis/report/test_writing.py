@@ -159,8 +159,9 @@ def test_a_screen_of_candidates_gets_no_verdict(monkeypatch):
     monkeypatch.setattr(page, "SECTIONS", contents.SECTIONS[:1])
     design = Design(study=study_record(name=screening.SCREEN_NAME))
     loaded = Loaded(trials=simulate_trials(items=5), design=design)
-    verdicts = page.build_page(loaded, lambda done, steps: None).verdicts
-    assert (verdicts.value, verdicts.reason) == (None, screening.WHY_NO_VERDICT)
+    built = page.build_page(loaded, lambda done, steps: None)
+    assert (built.verdicts.value, built.verdicts.reason) == (None, screening.WHY_NO_VERDICT)
+    assert set(built.tables) == {"accuracy", "warnings"}
 
 
 def test_an_arm_without_trials_is_named():
