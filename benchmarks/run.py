@@ -28,7 +28,6 @@ from rich.console import Console
 
 from tests.support.commands import ROOT, command_line
 from tests.support.server import Reply, ScriptedServer
-from wordtrial.analysis import read_trials
 from wordtrial.assembly import arm_record
 from wordtrial.study.cells import expand
 from wordtrial.study.evaluation import rarer_garbage_collection
@@ -183,7 +182,7 @@ def workers(folder, sizes):
             start = time.perf_counter()
             trials = run_trials(study, folder, connections=2 * CONNECTIONS, workers=count)
             rates[count] = trials / (time.perf_counter() - start)
-    print(f"{trials:,} trials a second, with start-up: {rates[1]:.1f} on one worker, ", end="")
+    print(f"{trials:,} trials. Per second, with start-up: {rates[1]:.1f} on one worker, ", end="")
     print(f"{rates[2]:.1f} on two")
     met = rates[2] / rates[1] >= LEAST_SPEEDUP
     print(f"  ratio {rates[2] / rates[1]:.2f}, target at least {LEAST_SPEEDUP}: {verdict(met)}")
@@ -191,6 +190,8 @@ def workers(folder, sizes):
 
 
 def full(folder, sizes):
+    from wordtrial.analysis import read_trials  # here, since each Dask worker imports this file
+
     study = paper_study(folder, models=sizes.full_models, items=sizes.full_items)
     planned = sum(cell.record.trials for cell in expand(load_study(study)))
     out, start = study.parent / "out", time.perf_counter()

@@ -80,7 +80,7 @@ def test_trials_that_keep_failing_are_named_and_alone_run_again(server, tmp_path
     assert result.code == 1
     assert "2 of 6 trials are missing" in result.output
     assert "openai/gpt-4o, custom: control 1, neutral_ban 1" in result.output
-    assert "2 failed with" in result.output and "oops" in result.output
+    assert "2 failed" in result.output and result.output.count("oops") == 1
 
     server.script = answer_sum
     server.requests.clear()

@@ -33,6 +33,11 @@ _ORPHAN_SECONDS = 60.0  # a worker that has not heard from its run for this long
 _LOOPBACK = "127.0.0.1"
 # A terminal sends Ctrl-C to the workers too, but ending them is up to the run.
 _IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+_NO_SELF_MEASUREMENT = {  # it serves only the dashboard, and takes CPU from the trials
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+}
 
 _one_job_at_a_time = threading.Lock()  # Inspect runs one evaluation in a process
 _worker_models = OpenModels()
@@ -62,7 +67,7 @@ def connected(scheduler: str | None, workers: int | None) -> Iterator["Cluster"]
 @contextmanager
 def _local_cluster(workers: int) -> Iterator[str]:
     with (
-        dask.config.set({"distributed.worker.profile.enabled": False}),  # for the dashboard alone
+        dask.config.set(_NO_SELF_MEASUREMENT),
         TemporaryDirectory(prefix="wordtrial-", ignore_cleanup_errors=True) as scratch,
         LocalCluster(
             n_workers=workers,

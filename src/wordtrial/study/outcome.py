@@ -1,7 +1,7 @@
 """How a run ended, and what it left to do."""
 
-import re
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import shorten
@@ -17,7 +17,7 @@ from wordtrial.study.tally import Tally
 _MOST_GROUPS_LISTED = 12
 _MOST_ERRORS_LISTED = 3
 _LONGEST_ERROR = 300
-_ADDRESS = re.compile(r"0x[0-9a-f]+")
+_MOST_ERRORS_READ = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +71,13 @@ def _gap_lines(cells: Sequence[Cell], gaps: Mapping[CellKey, int]) -> list[str]:
 
 
 def _error_lines(logs: Sequence[StoredLog]) -> list[str]:
-    alike = defaultdict(list)
-    for log in logs:
-        for trial, error in log.failed.items():
-            alike[_ADDRESS.sub("", error)[-_LONGEST_ERROR:]].append((log, trial))
-    commonest = sorted(alike.values(), key=len, reverse=True)[:_MOST_ERRORS_LISTED]
-    return [f"{len(failures):,} failed with: {_cause(*failures[0])}" for failures in commonest]
+    failures = [(log, trial) for log in logs for trial in log.failed]
+    if not failures:
+        return []
+    spread = failures[:: math.ceil(len(failures) / _MOST_ERRORS_READ)]
+    causes = Counter(_cause(log, trial) for log, trial in spread)
+    commonest = [f"  {cause}" for cause, _ in causes.most_common(_MOST_ERRORS_LISTED)]
+    return [f"{len(failures):,} failed, with errors such as:", *commonest]
 
 
 def _cause(log: StoredLog, trial: TrialKey) -> str:
