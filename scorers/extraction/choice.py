@@ -10,6 +10,7 @@ from wordtrial.scorers.extraction.context import (
     Context,
     context_of,
     follows_verdict_heading,
+    last_clause,
     opens_line,
     sentence_end,
     sentence_start,
@@ -34,6 +35,7 @@ _HEADING_END = re.compile(r" ?([:\n])\s*\S")
 _SINGLED_OUT = "singled out"  # "it arrives by radiation (C)", where the others are only described
 _LEAD = 120  # characters, about a greeting and one sentence
 _DIGIT = re.compile(r"\d")
+_CLASSIFYING = frozenset({"classified", "classed", "categorized", "categorised", "counts"})
 _AS_WELL = frozenset({"also", "equally"})
 
 
@@ -187,7 +189,14 @@ def _by_position(text: str, mention: Mention, context: Context, listed: bool) ->
         return Rank.IMPLIED, "named in the conclusion"
     if "should" in context.before and not context.after:
         return Rank.IMPLIED, "recommended"
-    if mention.labelled and not context.opens_line and in_main_clause and is_complete(context):
+    if (
+        closes
+        and context.before[-1:] == ["as"]
+        and not _CLASSIFYING.isdisjoint(context.before[-3:])
+    ):
+        return Rank.IMPLIED, "classified as"
+    asserted = in_main_clause and cues.NEGATIONS.isdisjoint(last_clause(context.before))
+    if mention.labelled and not context.opens_line and asserted and is_complete(context):
         return Rank.MENTIONED, _SINGLED_OUT
     return Rank.MENTIONED, "last mention"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from wordtrial.scorers.extraction import cues, ending, stance
 from wordtrial.scorers.extraction.commitment import Judgement, is_complete, judge
@@ -42,6 +43,13 @@ _UNDECIDED = re.compile(r"i(?: can't| cannot|'m not| am not| don't| do not|'m un
 _OWN_REPLY = re.compile(r"\?\s{1,4}(yes|no)(?=[.,!:\n]| [-–—]|\Z)")
 # "valid under one reading, but invalid under another"
 _BOTH_READINGS = re.compile(r" (under|in|on) [^.\n]{1,80} (?:but|and|yet) (?:in|not )?valid \1 ")
+_OPENS_WITH_VERDICT = re.compile(
+    r"^(?:(?:yes|no|therefore|thus|so), )?(?:the|this) (?:conclusion|argument|syllogism) "
+    r"(?:(?:is|does|not|isn't|doesn't|logically|necessarily) )*\Z",
+    re.MULTILINE,
+)
+_HEDGED = re.compile(r"\b(?:if|unless|when|provided|but|only|or)\b")
+_SENTENCE_END = re.compile(r"[^.?\n]{0,300}\.")
 _GENERALISING = frozenset({"can", "may", "must", "requires", "needs", "would", "cannot"})
 _OPPOSITE = {"VALID": "INVALID", "INVALID": "VALID"}
 _SUBJECTS = frozenset(
@@ -69,13 +77,26 @@ def read_validity(reply: Plain, cut_off: bool) -> Candidate:
         return said
     candidates = sorted([*candidates, *_paraphrases(text)], key=lambda found: found.start)
     if cut_off or ending.breaks_off(text, candidates[-1].end if candidates else 0):
-        return no_answer("cut off")
+        return _verdict_before_cut(text, candidates) or no_answer("cut off")
     best = firmest(text, candidates, Rank.MENTIONED)
     # "We cannot determine that..." is how a syllogism is refuted, so only "I cannot" refuses.
     if _UNDECIDED.search(text, best.end if best else 0):
         return no_answer("refusal")
     hedged = any(candidate.rule == "hedge" for candidate in candidates)
     return best or no_answer("hedge" if hedged else "no answer")
+
+
+def _verdict_before_cut(text: str, candidates: list[Candidate]) -> Candidate | None:
+    """A whole sentence that opens a paragraph with the verdict, if nothing else disagrees."""
+    verdicts = [found for found in candidates if found.rank >= Rank.MENTIONED]
+    if len({found.answer for found in verdicts}) != 1:
+        return None
+    for found in reversed(verdicts):
+        opens = _OPENS_WITH_VERDICT.search(text, max(0, found.start - REACH), found.start)
+        ends = _SENTENCE_END.match(text, found.end)
+        if opens and ends and found.rank >= Rank.IMPLIED and not _HEDGED.search(ends[0]):
+            return found
+    return None
 
 
 def _mentions(reply: Plain, text: str) -> Iterator[Mention]:
@@ -184,5 +205,7 @@ def _paraphrases(text: str) -> Iterator[Candidate]:
         about = "fails" in match[0] or not _PARAPHRASED.isdisjoint(clause)
         if about and not _is_explanatory(context):
             denied = stance.is_negated(clause) or not _DENIALS.isdisjoint(clause[:1] + clause[-3:])
+            if ("conclusion", "that") in pairwise(clause):  # its own words may hold a negation
+                denied = _DENIAL.search(" ".join(clause)) is not None
             answer = "INVALID" if faulted != denied else "VALID"
             yield Candidate(Rank.IMPLIED, *match.span(), answer, "verdict in other words")

@@ -119,7 +119,7 @@ def test_no_verdict(reply):
 
 
 def test_a_reply_stopped_at_the_cap_needs_an_explicit_verdict():
-    assert read("The conclusion follows. Next", cut_off=True) is None
+    assert read("The conclusion follows from the", cut_off=True) is None
     assert read("The argument is INVALID, because the", cut_off=True) == "INVALID"
 
 
