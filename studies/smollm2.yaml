@@ -4,7 +4,7 @@ format: 1
 name: smollm2
 models:
   - model: hf/HuggingFaceTB/SmolLM2-135M-Instruct
-    settings: {max_tokens: 256}
+    settings: {max_tokens: 192}
 conditions: [control, e_prime, no_have, elaborated, neutral_ban, placebo_ban]
 tasks:
   - syllogisms
@@ -15,5 +15,5 @@ tasks:
   - ethical_dilemmas
   - math_word_problems
 temperatures: [0]
-retries: {e_prime: 1}
+retries: 0
 primary: [e_prime, no_have, elaborated, neutral_ban, placebo_ban]

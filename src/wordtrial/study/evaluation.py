@@ -140,7 +140,8 @@ class _Evaluation:
         own_cleanup = task.cleanup
 
         async def cleanup(state: TaskState) -> None:
-            if state.scores:
+            # Another package's own scorer runs first, so its score alone is not a finished trial.
+            if len(state.scores or ()) >= len(task.scorer or ()):
                 self.tally.finished += 1
                 self.failures_in_a_row = 0
             elif (str(state.sample_id), state.epoch) not in failed_before:
