@@ -184,6 +184,10 @@ def _by_position(text: str, mention: Mention, context: Context, listed: bool) ->
         return Rank.CONCLUDED, "opens the reply"
     if not context.after and (context.opens_line or not context.before):
         return Rank.CONCLUDED if mention.labelled or closes else Rank.IMPLIED, "stands alone"
+    return _within_sentence(text, mention, context, closes)
+
+
+def _within_sentence(text: str, mention: Mention, context: Context, closes: bool) -> Judgement:
     in_main_clause = cues.SUBORDINATORS.isdisjoint(context.before)
     if in_main_clause and follows_verdict_heading(text, mention.start):
         return Rank.IMPLIED, "named in the conclusion"

@@ -31,7 +31,7 @@ def test_a_negation_within_the_restated_conclusion_is_not_the_verdicts(verb, exp
 
 
 def test_the_one_option_ruled_out_is_not_singled_out():
-    reply = "A) Flood\nB) Seepage\nC) Escape\nD) Storm\n\nThe only one that is not supported is option D."
+    reply = "A) Flood\nB) Seepage\nC) Escape\nD) Storm\n\nThe one not supported is option D."
     assert extract_answer(reply, "choice", CAUSES).answer is None
 
 
