@@ -11,6 +11,7 @@ from wordtrial.analysis.design import UnsupportedError
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.choices import chosen_design
 from wordtrial.analysis.loading.columns import REQUIRED, main_stage
+from wordtrial.analysis.loading.conflicts import with_distinct_items
 from wordtrial.errors import InputError, unknown
 
 __all__ = ["compare", "read_trials"]
@@ -27,9 +28,7 @@ def read_trials(
     logs, which is much slower. Whatever is left out is said in a `UserWarning`.
     """
     loaded = load(sources, columns=columns, responses=responses)
-    conflicts = [f"One name stands for several things: {one}." for one in loaded.design.conflicts]
-    for note in (*loaded.left_out, *conflicts):
-        _warnings.warn(note, stacklevel=2)
+    _warn(loaded.left_out, loaded.design.conflicts)
     return loaded.trials
 
 
@@ -49,11 +48,18 @@ def compare(
     groups = [by] if isinstance(by, str) else list(by or ())
     _check(trials, groups)
     design = chosen_design(trials, baseline, margin_pp)
-    trials = main_stage(trials)
+    conflicts: list[str] = []  # the caller may have joined tables that were read apart
+    trials = with_distinct_items(main_stage(trials).reset_index(drop=True), conflicts)
+    _warn((), conflicts)
     try:
         return effects_by(trials, design, groups) if groups else effects(trials, design)
     except UnsupportedError as error:
         raise InputError(f"Cannot compare arms: {error}.") from error
+
+
+def _warn(notes: Sequence[str], conflicts: Sequence[str]) -> None:
+    for note in (*notes, *(f"One name stands for several things: {one}." for one in conflicts)):
+        _warnings.warn(note, stacklevel=3)
 
 
 def _check(trials: pd.DataFrame, groups: list[str]) -> None:

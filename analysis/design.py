@@ -52,3 +52,13 @@ def require(trials: pd.DataFrame, *columns: str) -> None:
         raise UnsupportedError("it needs every reply's text: pass --responses")
     if missing:
         raise UnsupportedError(f"the trials have no {', '.join(missing)}")
+
+
+def is_graded(trials: pd.DataFrame) -> bool:
+    """Whether some score lies between wrong and right."""
+    return not trials["correct"].astype("float64").isin([0, 1]).all()
+
+
+def require_binary(trials: pd.DataFrame) -> None:
+    if is_graded(trials):
+        raise UnsupportedError("it needs right-or-wrong scores, and these are graded")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from wordtrial.analysis.default.paired import ALPHA, cell_means, paired_cells
+from wordtrial.analysis.default.paired import ALPHA, REPEATS, cell_means, paired_cells
 from wordtrial.analysis.loading.choices import chosen_design
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.errors import InputError
@@ -137,7 +137,7 @@ def _check_pilot(cells: pd.DataFrame) -> None:
 
 def _repeat_variance(trials: pd.DataFrame) -> float | None:
     """The variance of one trial about its cell's mean, or None without repeats."""
-    within = trials.groupby(["model", "task", "item", "condition"])["correct"].var().dropna()
+    within = trials.groupby(REPEATS)["correct"].var().dropna()
     return float(within.mean()) if len(within) else None
 
 
@@ -145,7 +145,7 @@ def _contrast_variance(trials: pd.DataFrame, pair: pd.DataFrame) -> Variance:
     trials = trials[trials["condition"].isin(pair.columns)]
     by_cluster = (pair.iloc[:, 0] - pair.iloc[:, 1]).groupby(level=["cluster", "model"])
     per_cell = float((1 / by_cluster.size()).mean())
-    per_trial = float((1 / trials.groupby(["model", "task", "item", "condition"]).size()).mean())
+    per_trial = float((1 / trials.groupby(REPEATS).size()).mean())
     covariance = by_cluster.mean().unstack("model").cov().to_numpy()
     total = float(np.nanmean(np.diag(covariance)))
     between_models = covariance[~np.eye(len(covariance), dtype=bool) & ~np.isnan(covariance)]

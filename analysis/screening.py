@@ -4,7 +4,8 @@ from typing import Literal
 
 import pandas as pd
 
-from wordtrial.analysis.default.effects import effect_rows, judged, treatments
+from wordtrial.analysis.arms import treatments
+from wordtrial.analysis.default.effects import effect_rows, judged
 from wordtrial.analysis.default.paired import cell_means, contrast
 from wordtrial.analysis.design import Design
 

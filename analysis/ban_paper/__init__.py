@@ -15,8 +15,6 @@ from wordtrial.analysis.ban_paper import (
 )
 from wordtrial.analysis.design import Analysis
 
-__all__ = ["ANALYSES"]
-
 ANALYSES = (
     Analysis(
         "paper_flow",
@@ -80,7 +78,7 @@ ANALYSES = (
         "paper_predictions",
         predictions.directions,
         "Predicted and observed directions (§3.4)",
-        "A difference within 1 point counts as neutral.",
+        "Against the study's own baseline. A difference within 1 point counts as neutral.",
     ),
     Analysis(
         "paper_prediction_test",

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from wordtrial.analysis.ban_paper.correlation import spearman
-from wordtrial.analysis.ban_paper.sample import PAPER_ARMS, paper_sample, tally, treatments
+from wordtrial.analysis.ban_paper.sample import PAPER_ARMS, paper_sample, tally, treated_rows
 from wordtrial.analysis.design import Design, UnsupportedError, require
 
 PAPER_DEPTH_ORDER = PAPER_ARMS  # §3.2 ranks them from deepest to shallowest in the same order
@@ -44,7 +44,7 @@ def ranks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 def _ordered_by_depth(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The rows of the arms that have a depth, deepest first. The shallowest has depth 1."""
     declared = design.study.current.depth_order if design.study else []
-    table = treatments(table, design)
+    table = treated_rows(table, design)
     present = set(table["condition"])
     order = [arm for arm in declared or PAPER_DEPTH_ORDER if arm in present]
     if len(order) < 2:
@@ -86,7 +86,7 @@ def depth_by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def item_deltas(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """How each arm's difference from the baseline is spread over the items."""
-    items = treatments(tally(paper_sample(trials, design), design, "task", "item"), design)
+    items = treated_rows(tally(paper_sample(trials, design), design, "task", "item"), design)
     if items.empty:
         raise UnsupportedError("no item is left in both the baseline and a treatment")
     deltas = items["delta_pp"].round(TIE_DECIMALS)

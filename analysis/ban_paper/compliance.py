@@ -3,7 +3,7 @@
 import pandas as pd
 
 from wordtrial.analysis.ban_paper.correlation import spearman
-from wordtrial.analysis.ban_paper.sample import first_attempts, numbers, tally, treatments
+from wordtrial.analysis.ban_paper.sample import first_attempts, numbers, tally, treated_rows
 from wordtrial.analysis.design import Design, UnsupportedError
 
 MAX_UNCLEAN_SHARE = 0.1
@@ -43,7 +43,7 @@ def gradient(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     attempts = _checked_attempts(trials, design)
     keys = ["model", "task", "condition"]
     rates = attempts[attempts["checked"]].groupby(keys, observed=True)["compliant"].mean()
-    cells = treatments(tally(attempts, design, "model", "task"), design)
+    cells = treated_rows(tally(attempts, design, "model", "task"), design)
     cells = cells.merge(rates.reset_index().astype({"condition": str}), on=keys)
     rows = []
     for condition, arm in cells.groupby("condition", sort=False):

@@ -6,7 +6,7 @@ from math import nan
 import pandas as pd
 from scipy import stats
 
-from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treatments
+from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treated_rows
 from wordtrial.analysis.design import Design, UnsupportedError, require
 
 MIN_POINTS = 3  # two points always lie on a line
@@ -27,7 +27,7 @@ def spearman(first: pd.Series, second: pd.Series) -> tuple[float, float]:
 
 def model_pairs(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Pearson's r between two models' per-task differences, for each arm and pair of models."""
-    cells = treatments(tally(paper_sample(trials, design), design, "model", "task"), design)
+    cells = treated_rows(tally(paper_sample(trials, design), design, "model", "task"), design)
     rows = []
     for condition, arm in cells.groupby("condition", sort=False):
         deltas = arm.pivot_table(index="task", columns="model", values="delta_pp", observed=True)

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_effectsize
 
-from wordtrial.analysis.ban_paper.sample import paper_sample, require_binary, tally, treatments
-from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.arms import control_arm
+from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treated_rows
+from wordtrial.analysis.default.paired import ALPHA, adjusted
+from wordtrial.analysis.design import Design, UnsupportedError, require_binary
 
-ALPHA = 0.05
 POWER = 0.8
 RESAMPLES = 10_000
 SEED = 42
@@ -67,7 +67,7 @@ def pairwise(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if not rows:
         raise UnsupportedError("no task has trials of two arms")
     table = pd.DataFrame(rows)
-    table["q"] = multipletests(table["p"], method="fdr_bh")[1]
+    table["q"] = adjusted(table["p"], "fdr_bh")
     table["significant"] = table["q"] < ALPHA
     return table
 
@@ -75,11 +75,12 @@ def pairwise(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 def design_contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The contrasts of §1.3 whose arms were run, pooled over tasks and models."""
     counts = _counts(_binary_tally(trials, design))
-    baseline = [design.baseline]
+    untreated = control_arm(trials, design)
+    control = [untreated] if untreated else []
     contrasts = {
-        "constraint presence": (baseline, [arm for arm in counts if arm != design.baseline]),
-        "prompt complexity": (baseline, ["elaborated"]),
-        "monitoring load": (baseline, ["neutral_ban"]),
+        "constraint presence": (control, [arm for arm in counts if arm != untreated]),
+        "prompt complexity": (control, ["elaborated"]),
+        "monitoring load": (control, ["neutral_ban"]),
         "semantic content": (["no_have"], ["e_prime"]),
         "inference relevance": (["neutral_ban"], ["e_prime", "no_have"]),
     }
@@ -87,18 +88,21 @@ def design_contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     def total(arms: list[str]) -> Count:
         return sum(counts[arm][0] for arm in arms), sum(counts[arm][1] for arm in arms)
 
-    return pd.DataFrame(
+    rows = [
         {"contrast": name, "a": ", ".join(a), "b": ", ".join(b), **_test(total(a), total(b))}
         for name, (a, b) in contrasts.items()
-        if a != b and all(arm in counts for arm in a + b)
-    )
+        if a and all(arm in counts for arm in a + b)
+    ]
+    if not rows:
+        raise UnsupportedError("it needs the control, or both e_prime and no_have")
+    return pd.DataFrame(rows)
 
 
 def power(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The smallest gain and loss that each test against the baseline would find 80% of the time."""
     cells = _binary_tally(trials, design, "task")
     baseline = cells[cells["condition"] == design.baseline]
-    table = treatments(cells, design).merge(baseline, on="task", suffixes=("", "_baseline"))
+    table = treated_rows(cells, design).merge(baseline, on="task", suffixes=("", "_baseline"))
     if table.empty:
         raise UnsupportedError("no task has trials of both the baseline and a treatment")
     z = stats.norm.ppf(1 - ALPHA / 2) + stats.norm.ppf(POWER)

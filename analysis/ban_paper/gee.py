@@ -8,8 +8,8 @@ from statsmodels.genmod.cov_struct import Exchangeable
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_estimating_equations import GEE
 
-from wordtrial.analysis.ban_paper.sample import paper_sample, require_binary
-from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.ban_paper.sample import paper_sample
+from wordtrial.analysis.design import Design, UnsupportedError, require_binary
 
 MIN_ITEMS = 5  # the robust standard error is estimated from the spread between items
 MIN_STANDARD_ERROR = 1e-6  # below it, the arms agree on every item and z is rounding noise

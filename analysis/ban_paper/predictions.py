@@ -1,9 +1,11 @@
 """Predicted against observed directions (§3.4)."""
 
+from dataclasses import replace
+
 import pandas as pd
 from scipy import stats
 
-from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treatments
+from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treated_rows
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.records import Direction
 
@@ -18,13 +20,16 @@ def _direction(delta_pp: float) -> Direction:
 
 def directions(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """A row per prediction. One that no trial tests has no observed direction."""
-    if not design.study or not design.study.current.predictions:
+    study = design.study
+    if not study or not study.current.predictions:
         raise UnsupportedError("no study file states predictions")
-    cells = treatments(tally(paper_sample(trials, design), design, "task"), design)
+    # The predictions were made against the study's baseline, whichever this report has.
+    design = replace(design, baseline=study.current.baseline)
+    cells = treated_rows(tally(paper_sample(trials, design), design, "task"), design)
     deltas = cells.set_index(["condition", "task"])["delta_pp"].to_dict()
     rows = []
-    for condition, predictions in design.study.current.predictions.items():
-        first = design.study.first.predictions.get(condition, {})
+    for condition, predictions in study.current.predictions.items():
+        first = study.first.predictions.get(condition, {})
         for task, predicted in predictions.items():
             delta = deltas.get((condition, task))
             observed = None if delta is None else _direction(delta)

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from wordtrial.analysis.arms import rewritten_arms
+from wordtrial.analysis.default.paired import REPEATS
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.records import CONTROL
 
 PAPER_ARMS = ("e_prime", "no_have", "elaborated", "neutral_ban")  # in the order of its tables
-IDENTITY = ("model", "task", "item", "condition")
 
 
 def numbers(trials: pd.DataFrame, column: str) -> pd.Series:
@@ -21,13 +22,9 @@ def _has_value(trials: pd.DataFrame, column: str) -> pd.Series:
     return trials[column].notna() if column in trials else pd.Series(False, index=trials.index)
 
 
-def _rewrites(condition: str, design: Design) -> bool:
-    return any(arm.rewrite for arm in design.arms.get(condition, ()))
-
-
 def _arm_order(trials: pd.DataFrame, design: Design) -> list[str]:
     # These tables are unpaired, so an arm that lost items to rejected rewrites would bias them.
-    arms = {arm for arm in trials["condition"].unique() if not _rewrites(arm, design)}
+    arms = set(trials["condition"].unique()) - rewritten_arms(trials, design)
     if design.baseline not in arms:
         raise UnsupportedError("there is no baseline that leaves the input as it is")
     if len(arms) < 2:
@@ -61,7 +58,7 @@ def first_attempts(trials: pd.DataFrame, design: Design, *carry: str) -> pd.Data
     unclean = _by_protocol(trials, "violating_sentences") / numbers(trials, "sentences")
     compliant = ~violations.gt(0)
 
-    attempts = trials[[*IDENTITY, *(name for name in carry if name in trials)]].assign(
+    attempts = trials[[*REPEATS, *(name for name in carry if name in trials)]].assign(
         correct=paper_correct.fillna(numbers(trials, "correct")),
         scoreable=_has_value(trials, "paper_answer").where(
             paper_correct.notna(), _answered(trials)
@@ -91,11 +88,6 @@ def paper_sample(trials: pd.DataFrame, design: Design, *carry: str) -> pd.DataFr
     return sample
 
 
-def require_binary(sample: pd.DataFrame) -> None:
-    if not sample["correct"].isin([0, 1]).all():
-        raise UnsupportedError("it needs right-or-wrong scores, and these are graded")
-
-
 def tally(sample: pd.DataFrame, design: Design, *by: str) -> pd.DataFrame:
     """Trials, accuracy and the difference from the baseline, per arm within the groups `by`."""
     cells = sample.groupby([*by, "condition"], observed=True)["correct"]
@@ -110,7 +102,7 @@ def tally(sample: pd.DataFrame, design: Design, *by: str) -> pd.DataFrame:
     return table.astype({"condition": str})
 
 
-def treatments(table: pd.DataFrame, design: Design) -> pd.DataFrame:
+def treated_rows(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The rows of a tally that have a difference from the baseline."""
     return table[(table["condition"] != design.baseline) & table["delta_pp"].notna()]
 

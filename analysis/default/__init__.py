@@ -10,8 +10,6 @@ from wordtrial.analysis.default.items import item_changes, rejected_rewrites
 from wordtrial.analysis.default.planned import planned_contrasts
 from wordtrial.analysis.design import Analysis
 
-__all__ = ["ANALYSES"]
-
 _EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
 
 ANALYSES: tuple[Analysis, ...] = (
@@ -28,7 +26,7 @@ ANALYSES: tuple[Analysis, ...] = (
         planned_contrasts,
         "Planned contrasts",
         "The primary contrasts are a Holm family of their own. One is planned only if it was "
-        "named at the first run, and its items, prompts, models and margin are still the same.",
+        "named at the first run, and its items, prompts, models, score and margin are unchanged.",
     ),
     Analysis(
         "accuracy",
@@ -92,6 +90,7 @@ ANALYSES: tuple[Analysis, ...] = (
         "rejected_rewrites",
         rejected_rewrites,
         "Items without an accepted rewrite",
-        "These items drop out of that arm's comparison, in both arms.",
+        "Unless another translator's was accepted, these items drop out of that arm's comparison, "
+        "in both arms.",
     ),
 )

@@ -6,6 +6,7 @@ from math import nan
 
 import pandas as pd
 
+from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.records import WATCHED_BANS
 
@@ -13,8 +14,7 @@ from wordtrial.records import WATCHED_BANS
 def watched_hits(trials: pd.DataFrame, condition: str, design: Design) -> pd.Series | None:
     """Each trial's hits of this arm's bans, or None unless all of them are counted in every arm."""
     columns = [f"{part}_hits" for part in condition.split("+") if part in WATCHED_BANS]
-    records = design.arms.get(condition, ())
-    if not columns or any(len(record.bans) != len(columns) for record in records):
+    if not columns or len(bans_of(design, condition)) != len(columns):
         return None
     if not all(has(trials, column) for column in columns):
         return None

@@ -1,38 +1,27 @@
 """Each arm's effect on accuracy, and the verdict on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from math import ceil, isnan, nan
 from typing import Any, Literal
 
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri  # the normal distribution's inverse
 
+from wordtrial.analysis.arms import translators, treatments
 from wordtrial.analysis.default.paired import (
     ALPHA,
     adjusted,
+    cell_counts,
     cell_means,
     contrast,
     model_mean,
     paired_cells,
+    within_translators,
 )
 from wordtrial.analysis.design import Design, UnsupportedError
 
 Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
-
-
-def treatments(trials: pd.DataFrame, design: Design) -> list[str]:
-    """The arms to compare with the baseline."""
-    arms = sorted(trials["condition"].unique())
-    if len(arms) < 2:
-        found = f"only one arm, {arms[0]!r}" if arms else "no arms"
-        raise UnsupportedError(f"the trials have {found}, so there is nothing to compare")
-    if design.baseline not in arms:
-        raise UnsupportedError(
-            f"the trials have no baseline {design.baseline!r}: "
-            f"name one of {', '.join(arms)} as the baseline"
-        )
-    return [arm for arm in arms if arm != design.baseline]
 
 
 def effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -44,7 +33,7 @@ def effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 def effects_by(trials: pd.DataFrame, design: Design, by: Sequence[str]) -> pd.DataFrame:
     """The same within each group, with Benjamini-Hochberg over all the cells."""
     pairs = [(arm, design.baseline) for arm in treatments(trials, design)]
-    needed = ["model", "task", "item", "cluster", "condition", "correct", *by]
+    needed = ["model", "task", "item", "cluster", "condition", "translator", "correct", *by]
     narrow = trials[[name for name in dict.fromkeys(needed) if name in trials]]
     rows = [
         dict(zip(by, values, strict=True)) | row
@@ -64,31 +53,32 @@ def pairwise(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def effect_rows(trials: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
     """A row for each (condition, reference), still without correction or verdict."""
+    if len(set(translators(trials).unique()) - {""}) > 1:
+        return [row for pair in pairs for row in _rows(within_translators(trials, pair), [pair])]
+    return list(_rows(trials, pairs))
+
+
+def _rows(trials: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> Iterator[dict[str, Any]]:
     cells = cell_means(trials)
-    repeats = trials.groupby(["model", "task", "item", "condition"], observed=True).size()
-    counts = repeats.unstack("condition")
-    rows = []
+    counts = cell_counts(trials, cells)
     for condition, reference in pairs:
         estimate = contrast(cells, {condition: 1, reference: -1})
         paired = paired_cells(cells, condition, reference)
-        rows.append(
-            {
-                "condition": condition,
-                "reference": reference,
-                "effect_pp": 100 * estimate.value,
-                "low_pp": 100 * estimate.low,
-                "high_pp": 100 * estimate.high,
-                "p": estimate.p,
-                "se_pp": 100 * estimate.se,
-                "accuracy_pct": 100 * model_mean(paired[condition]),
-                "reference_pct": 100 * model_mean(paired[reference]),
-                "models": estimate.models,
-                "items": estimate.items,
-                "clusters": estimate.clusters,
-                "trials": int(paired_cells(counts, condition, reference).to_numpy().sum()),
-            }
-        )
-    return rows
+        yield {
+            "condition": condition,
+            "reference": reference,
+            "effect_pp": 100 * estimate.value,
+            "low_pp": 100 * estimate.low,
+            "high_pp": 100 * estimate.high,
+            "p": estimate.p,
+            "se_pp": 100 * estimate.se,
+            "accuracy_pct": 100 * model_mean(paired[condition]),
+            "reference_pct": 100 * model_mean(paired[reference]),
+            "models": estimate.models,
+            "items": estimate.items,
+            "clusters": estimate.clusters,
+            "trials": int(paired_cells(counts, condition, reference).to_numpy().sum()),
+        }
 
 
 def judged(
@@ -129,7 +119,7 @@ def _items_needed(row: dict[str, float], margin_pp: float, family: int) -> float
     clusters = row["clusters"]
     padding = 1 / row["models"]
     variance = max((row["se_pp"] / 100) ** 2 * clusters - padding / clusters, 0)
-    allowed = (margin_pp / 100 / stats.norm.isf([ALPHA / 2, ALPHA / 2 / family]).sum()) ** 2
+    allowed = (margin_pp / 100 / ndtri([1 - ALPHA / 2, 1 - ALPHA / 2 / family]).sum()) ** 2
     # The n at which variance/n + padding/n² is the allowed squared error.
     needed = (variance + (variance**2 + 4 * allowed * padding) ** 0.5) / (2 * allowed)
     return float(ceil(max(needed, clusters + 1) * row["items"] / clusters))

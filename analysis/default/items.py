@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from wordtrial.analysis.default.effects import treatments
+from wordtrial.analysis.arms import treatments
 from wordtrial.analysis.default.paired import cell_means, paired_cells
 from wordtrial.analysis.design import Design, UnsupportedError
 

@@ -1,8 +1,8 @@
 """The paired estimator behind every interval of the default analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from math import nan, sqrt
+from math import isfinite, nan, sqrt
 from typing import Literal
 
 import numpy as np
@@ -10,7 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit  # Student's t: its distribution and the inverse
 
+from wordtrial.analysis.arms import translators
+
 ALPHA = 0.05
+REPEATS = ["model", "task", "item", "condition"]  # trials that share these are repeats
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
@@ -30,6 +33,15 @@ class Estimate:
     models: int = 0
 
 
+def t_estimate(value: float, se: float, df: float) -> Estimate:
+    """The value with its 95% interval and two-sided p, if it has an error."""
+    if not (isfinite(value) and isfinite(se)):
+        return Estimate(value)
+    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
+    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
+    return Estimate(value, se, df, value - reach, value + reach, p)
+
+
 def paired_estimate(
     trials: pd.DataFrame,
     weights: Mapping[str, float],
@@ -44,16 +56,45 @@ def paired_estimate(
     Set `padded=False` for a measure that is not a share, such as words or seconds.
     For many contrasts of one measure, call `cell_means` once and then `contrast`.
     """
-    return contrast(cell_means(trials, measure), weights, padded=padded)
+    chosen = trials[trials["condition"].isin(list(weights))]
+    if chosen.empty:
+        return Estimate()
+    cells = cell_means(within_translators(chosen, weights, measure), measure)
+    return contrast(cells, weights, padded=padded)
+
+
+def within_translators(
+    trials: pd.DataFrame, arms: Iterable[str], measure: str = "correct"
+) -> pd.DataFrame:
+    """The trials, with the measure blank for a rewrite that another of these arms lacks.
+
+    Otherwise a translator who failed more often in one arm would pass for an effect of that arm.
+    """
+    texts = trials[REPEATS].assign(translator=translators(trials))
+    rewritten = (texts["condition"].isin(list(arms)) & (texts["translator"] != "")).to_numpy()
+    texts = texts[rewritten]
+    if not (texts.groupby("condition", observed=True)["translator"].nunique() > 1).any():
+        return trials
+    by_text = texts.groupby(["model", "task", "item", "translator"], observed=True)
+    unmatched = np.zeros(len(trials), dtype=bool)
+    unmatched[rewritten] = by_text["condition"].transform("nunique") < texts["condition"].nunique()
+    return trials.assign(**{measure: trials[measure].astype("float64").mask(unmatched)})
 
 
 def cell_means(trials: pd.DataFrame, measure: str = "correct") -> pd.DataFrame:
     """The measure's mean over repeats: a row per model, task and item, and a column per arm."""
-    keys = [trials["model"], trials["task"], trials["item"], trials["condition"]]
+    keys = [trials[name] for name in REPEATS]
     values = trials[measure].astype("float64")
     cells = values.groupby(keys, observed=True).mean().unstack("condition")
     clusters = _cluster_numbers(trials).reindex(cells.droplevel("model").index)
     return cells.set_index(pd.Index(clusters.to_numpy(), name="cluster"), append=True)
+
+
+def cell_counts(trials: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """The number of trials behind each of `cells`, which is `cell_means(trials)`."""
+    counts = trials.groupby(REPEATS, observed=True)["correct"].count().unstack("condition")
+    counts = counts.reindex(cells.droplevel("cluster").index).set_axis(cells.index)
+    return counts.where(cells.notna())
 
 
 def _cluster_numbers(trials: pd.DataFrame) -> pd.Series:
@@ -79,14 +120,14 @@ def model_mean(values: pd.Series) -> float:
 def contrast(cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool = True) -> Estimate:
     """`paired_estimate` on the result of `cell_means`, or on some of its rows."""
     coefficients = np.array(list(weights.values()), dtype="float64")
-    differences = cells.reindex(columns=list(weights)).to_numpy() @ coefficients
-    paired = ~np.isnan(differences)
+    means = cells.reindex(columns=list(weights)).to_numpy(dtype="float64")
+    paired = ~np.isnan(means).any(axis=1)  # an arm whose weight is zero must have the item too
     if not paired.any():
         return Estimate()
     assert isinstance(cells.index, pd.MultiIndex)
     model, task, item, cluster = (codes[paired].astype("int64") for codes in cells.index.codes)
     padding = float(np.sum(coefficients**2)) / 2 if padded else 0.0
-    estimate = mean_difference(differences[paired], model, cluster, padding)
+    estimate = mean_difference(means[paired] @ coefficients, model, cluster, padding)
     return replace(estimate, items=len(np.unique(task * (item.max() + 1) + item)))
 
 
@@ -106,11 +147,7 @@ def mean_difference(
         return Estimate(value, clusters=clusters, models=models)
     variance, df = _clustered_variance(sums, counts)
     se = sqrt(variance + padding * np.sum((models * np.count_nonzero(counts, axis=1)) ** -2.0))
-    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
-    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
-    return Estimate(
-        value, se, df, value - reach, value + reach, p, clusters=clusters, models=models
-    )
+    return replace(t_estimate(value, se, df), clusters=clusters, models=models)
 
 
 def _by_model_and_cluster(

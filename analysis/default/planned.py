@@ -27,7 +27,7 @@ def contrast_status(design: Design, condition: str, reference: str) -> Status:
 
 def _cells(plan: PlanRecord, arms: set[str]) -> set[tuple[object, ...]]:
     return {
-        (cell.model, cell.model_hash, cell.fingerprint, cell.trials)
+        (cell.model, cell.model_hash, cell.fingerprint, cell.trials, cell.score, cell.score_range)
         for cell in plan.cells
         if cell.condition in arms and cell.stage == "main"
     }

@@ -3,8 +3,6 @@
 from wordtrial.analysis.design import Analysis
 from wordtrial.analysis.etymology import accuracy, contrasts, flips, fragility, selection, shift
 
-__all__ = ["ANALYSES", "PAPER_ANALYSES", "REWRITE_ANALYSES"]
-
 REWRITE_ANALYSES = (
     Analysis(
         "manipulation_check",

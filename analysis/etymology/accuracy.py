@@ -1,14 +1,17 @@
 """The paper's tables of accuracy, which take a model or a trial as the unit."""
 
+from collections.abc import Iterable
 from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from wordtrial.analysis.design import Design, UnsupportedError, has
-from wordtrial.analysis.etymology.arms import compared_arms, rewrite_arms
-from wordtrial.analysis.etymology.estimates import CELL, ITEM, NOTHING_PAIRED, ROUNDING_ERROR, Row
+from wordtrial.analysis.arms import translators, treatments
+from wordtrial.analysis.default.paired import cell_means
+from wordtrial.analysis.design import Design, UnsupportedError, has, is_graded, require_binary
+from wordtrial.analysis.etymology.arms import rewrite_arms
+from wordtrial.analysis.etymology.estimates import ITEM, NOTHING_PAIRED, ROUNDING_ERROR, Row
 
 CLARIFIED = "clarified_baseline"
 TIERS = ("top", "mid", "lower")
@@ -23,18 +26,27 @@ def wilson(successes: float, size: int) -> Row:
     return {"low_pct": 100 * low, "high_pct": 100 * high}
 
 
-def _cells(trials: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy over repeats: a row per model, task and item, and a column per arm."""
-    keys = [trials[name] for name in (*CELL, "condition")]
-    return trials["correct"].astype(float).groupby(keys, observed=True).mean().unstack("condition")
+def _ids_are_arbitrary(trials: pd.DataFrame) -> bool:
+    """Whether no two models share an id, as in a table that was expanded from counts.
 
-
-def _shared(cells: pd.DataFrame, arm: str, baseline: str) -> pd.DataFrame:
-    """Both arms on the items that both ran.
-
-    As in the paper, a trial that one model lost is left out of its own arm alone.
+    A rejected rewrite cannot then be told from a lost trial, unless a translator is named.
     """
-    pair = pd.DataFrame({"arm": cells[arm], "baseline": cells[baseline]})
+    if trials["model"].nunique() < 2 or (translators(trials) != "").any():
+        return False
+    return not trials[["model", *ITEM]].drop_duplicates().duplicated(ITEM).any()
+
+
+def _pairs(trials: pd.DataFrame, arms: Iterable[str], baseline: str) -> dict[str, pd.DataFrame]:
+    """By arm, its accuracy and the baseline's for each model and item."""
+    cells = cell_means(trials)
+    pairs = {arm: pd.DataFrame({"arm": cells[arm], "baseline": cells[baseline]}) for arm in arms}
+    if _ids_are_arbitrary(trials):
+        return pairs
+    return {arm: _on_shared_items(pair) for arm, pair in pairs.items()}
+
+
+def _on_shared_items(pair: pd.DataFrame) -> pd.DataFrame:
+    """As in the paper, a trial that one model lost is left out of its own arm alone."""
     ran = pair.notna().groupby(level=ITEM, observed=True).transform("any")
     return pair[ran["arm"] & ran["baseline"]]
 
@@ -46,10 +58,9 @@ def _by_model(pair: pd.DataFrame) -> pd.DataFrame:
 
 def accuracy_by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Tables 3 and 4."""
-    arms, cells = rewrite_arms(trials, design), _cells(trials)
+    arms = rewrite_arms(trials, design)
     rows = []
-    for arm in (arms.baseline, *arms.treatments):
-        pair = _shared(cells, arm, arms.baseline)
+    for arm, pair in _pairs(trials, [arms.baseline, *arms.treatments], arms.baseline).items():
         means = _by_model(pair)
         means["items"] = pair["arm"].groupby(level="model", observed=True).count()
         lines = [*means.iterrows(), ("mean of models", means.drop(columns="items").mean())]
@@ -69,14 +80,12 @@ def accuracy_by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def model_t_tests(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Tables 5 and 6: a paired t test with each model as one observation."""
-    baseline, others = compared_arms(trials, design)
-    cells = _cells(trials)
-    rows: list[Row] = [
-        {"condition": arm} | _t_test(_shared(cells, arm, baseline)) for arm in others
-    ]
+    pairs = _pairs(trials, treatments(trials, design), design.baseline)
+    rows: list[Row] = [{"condition": arm} | _t_test(pair) for arm, pair in pairs.items()]
     if all(row["models"] < 2 for row in rows):
         raise UnsupportedError("it needs two models that ran the same items in two arms")
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    return table.assign(d=nan) if is_graded(trials) else table
 
 
 def _t_test(pair: pd.DataFrame) -> Row:
@@ -100,7 +109,8 @@ def _cohens_d(pair: pd.DataFrame) -> float:
 
 def wilson_intervals(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Appendix B."""
-    baseline, others = compared_arms(trials, design)
+    baseline, others = design.baseline, treatments(trials, design)
+    require_binary(trials)
     keys = [trials[name] for name in ("condition", *ITEM)]
     counts = trials["correct"].astype(float).groupby(keys, observed=True).agg(["sum", "count"])
     rows = []
@@ -123,7 +133,9 @@ def _percent(part: float, whole: float) -> float:
 def chi_square(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The pilot's test (§4.1): right and wrong by arm, pooled over models."""
     arms = 1 + len(rewrite_arms(trials, design).treatments)
-    shared = trials[trials.groupby(ITEM, observed=True)["condition"].transform("nunique") == arms]
+    require_binary(trials)
+    in_every_arm = trials.groupby(ITEM, observed=True)["condition"].transform("nunique") == arms
+    shared = trials if _ids_are_arbitrary(trials) else trials[in_every_arm]
     if shared.empty:
         raise UnsupportedError("no item ran in every arm")
     counts = pd.crosstab(shared["condition"].to_numpy(), shared["correct"].to_numpy())
@@ -137,15 +149,14 @@ def chi_square(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def by_tier(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Table 10."""
-    arms, cells = rewrite_arms(trials, design), _cells(trials)
+    arms = rewrite_arms(trials, design)
     if not arms.translations:
         raise UnsupportedError("no arm shifts the register")
-    deltas = pd.DataFrame(
-        {arm: _by_model(_shared(cells, arm, arms.baseline))["delta"] for arm in arms.treatments}
-    )
+    pairs = _pairs(trials, [arms.baseline, *arms.treatments], arms.baseline)
+    deltas = pd.DataFrame({arm: _by_model(pairs[arm])["delta"] for arm in arms.treatments})
     if deltas[arms.translations].isna().all(axis=None):
         raise UnsupportedError(NOTHING_PAIRED)
-    accuracy = 100 * cells[arms.baseline].groupby(level="model", observed=True).mean().dropna()
+    accuracy = _by_model(pairs[arms.baseline])["baseline"]
     declared = _declared_tiers(trials, design)
     models = pd.DataFrame(
         {

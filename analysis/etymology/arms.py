@@ -1,15 +1,12 @@
 """What each arm of a study does to the input."""
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 
 import pandas as pd
 
-from wordtrial.analysis.default.effects import treatments
+from wordtrial.analysis.arms import rewritten_arms, treatments
 from wordtrial.analysis.design import Design, UnsupportedError
-from wordtrial.analysis.loading.names import arm_name
-from wordtrial.conditions import load_arm
-from wordtrial.conditions.condition import builtin_names
+from wordtrial.conditions.condition import builtin_condition, builtin_names
 from wordtrial.records import CONTROL, Depth, Register
 
 REGISTERS: tuple[Register, ...] = ("germanic", "latinate")
@@ -49,18 +46,9 @@ class Arms:
         ]
 
 
-def compared_arms(trials: pd.DataFrame, design: Design) -> tuple[str, list[str]]:
-    """The baseline as the trials spell it, and the other arms."""
-    names = list(trials["condition"].unique())
-    if design.baseline not in names:
-        spellings = {arm_name(name): name for name in names}
-        design = replace(design, baseline=spellings.get(arm_name(design.baseline), design.baseline))
-    return design.baseline, treatments(trials, design)
-
-
 def rewrite_arms(trials: pd.DataFrame, design: Design) -> Arms:
     """The arms of a study of rewriting. Any other study is unsupported."""
-    translated = trials["condition"][translators(trials) != ""].unique()
+    translated = rewritten_arms(trials, design)
     rewriting = {}
     for arm in sorted(trials["condition"].unique()):
         if how := _recorded(arm, design) or _built_in(arm):
@@ -69,14 +57,7 @@ def rewrite_arms(trials: pd.DataFrame, design: Design) -> Arms:
             rewriting[arm] = Rewriting(arm, alone="+" not in arm)
     if not rewriting:
         raise UnsupportedError("no arm with trials rewrites the input")
-    return Arms(*compared_arms(trials, design), rewriting)
-
-
-def translators(trials: pd.DataFrame) -> pd.Series:
-    """Each trial's translator, which is empty where the input was not rewritten."""
-    if "translator" not in trials:
-        return pd.Series("", index=trials.index, dtype="str")
-    return trials["translator"].astype("str").fillna("")
+    return Arms(design.baseline, treatments(trials, design), rewriting)
 
 
 def _recorded(arm: str, design: Design) -> Rewriting | None:
@@ -93,16 +74,6 @@ def _recorded(arm: str, design: Design) -> Rewriting | None:
 def _built_in(arm: str) -> Rewriting | None:
     parts = arm.split("+")
     for part in parts:
-        if how := _built_in_part(part):
-            return replace(how, alone=len(parts) == 1)
+        if part in builtin_names() and (how := builtin_condition(part).rewrite):
+            return Rewriting(part, how.target_register, how.depth, alone=len(parts) == 1)
     return None
-
-
-@cache
-def _built_in_part(name: str) -> Rewriting | None:
-    if name not in builtin_names():
-        return None
-    condition = load_arm(name).rewriting
-    if condition is None or condition.rewrite is None:
-        return None
-    return Rewriting(name, condition.rewrite.target_register, condition.rewrite.depth)

@@ -5,12 +5,12 @@ from itertools import combinations
 
 import pandas as pd
 
+from wordtrial.analysis.default.paired import paired_estimate
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.etymology.arms import REGISTERS, Arms, rewrite_arms
 from wordtrial.analysis.etymology.estimates import (
     ITEM,
     Row,
-    arm_contrast,
     family,
     in_points,
     mean_weights,
@@ -32,7 +32,7 @@ def register_and_depth(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(
         [
             {"contrast": name}
-            | in_points(arm_contrast(table, weights))
+            | in_points(paired_estimate(table, weights))
             | {"arms": ", ".join(sorted(weights))}
             for name, weights in contrasts.items()
         ]
@@ -83,7 +83,7 @@ def against_paraphrase(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(
         [
             {"condition": name, "reference": reference}
-            | in_points(arm_contrast(table, mean_weights(own) | {reference: -1}))
+            | in_points(paired_estimate(table, mean_weights(own) | {reference: -1}))
             for reference in arms.with_factors("same")
             for name, own in groups.items()
         ]
@@ -100,7 +100,7 @@ def by_translator(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         texts = {str(name): group for name, group in own.groupby("translator")}
         if len(texts) < 2:
             continue
-        pairs = [(name, arms.baseline, texts[name], baseline) for name in texts]
+        pairs = [(name, arms.baseline, texts[name], _own_or_all(baseline, name)) for name in texts]
         pairs += [(b, a, texts[b], texts[a]) for a, b in combinations(texts, 2)]
         rows += [
             {"condition": arm, "translator": name, "reference": other} | _difference(*sides)
@@ -111,10 +111,16 @@ def by_translator(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(rows)
 
 
+def _own_or_all(baseline: pd.DataFrame, translator: str) -> pd.DataFrame:
+    """A baseline that is itself a rewrite is taken from the same translator."""
+    own = baseline[baseline["translator"] == translator]
+    return own if len(own) else baseline
+
+
 def _difference(treated: pd.DataFrame, reference: pd.DataFrame) -> Row:
     sides = [treated.assign(condition="treated"), reference.assign(condition="reference")]
     both = pd.concat(sides, ignore_index=True).assign(translator="")
-    return in_points(arm_contrast(both, {"treated": 1, "reference": -1}))
+    return in_points(paired_estimate(both, {"treated": 1, "reference": -1}))
 
 
 def without_flagged(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -135,7 +141,7 @@ def without_flagged(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                 unjudged = table["condition"].isin(list(arms.rewriting)) & verdict.isna()
                 rows.append(
                     {"condition": arm, "sample": sample}
-                    | in_points(arm_contrast(kept, {arm: 1, arms.baseline: -1}))
+                    | in_points(paired_estimate(kept, {arm: 1, arms.baseline: -1}))
                     | {"flagged_rewrites": _texts(table[compared & (verdict == 1)])}
                     | {"unjudged_rewrites": _texts(table[compared & unjudged])}
                 )
@@ -161,7 +167,7 @@ def payback(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         every_arm = {arm: 0.0 for weights in contrasts.values() for arm in weights}
         rows += [
             {"condition": stacked, "contrast": name}
-            | in_points(arm_contrast(table, every_arm | weights))
+            | in_points(paired_estimate(table, every_arm | weights))
             for name, weights in contrasts.items()
         ]
     if not rows:

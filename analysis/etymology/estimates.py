@@ -1,14 +1,14 @@
 """The default analysis's paired estimator, fitted to arms that rewrite."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from math import nan
 from typing import Any
 
 import pandas as pd
 
-from wordtrial.analysis.default.paired import Estimate, adjusted, cell_means, paired_estimate
+from wordtrial.analysis.arms import translators
+from wordtrial.analysis.default.paired import Estimate, adjusted, cell_means, contrast
 from wordtrial.analysis.design import UnsupportedError
-from wordtrial.analysis.etymology.arms import translators
 
 Row = dict[str, Any]
 ITEM = ["task", "item"]
@@ -27,22 +27,6 @@ def narrow(trials: pd.DataFrame, *columns: str) -> pd.DataFrame:
     return table[table["correct"].notna()].reset_index(drop=True)
 
 
-def matched(trials: pd.DataFrame, arms: Iterable[str]) -> pd.DataFrame:
-    """These arms' rows of a `narrow` table, so that no arm has a translator that another lacks."""
-    chosen = trials[trials["condition"].isin(list(arms))]
-    rewritten = chosen[chosen["translator"] != ""]
-    if not (rewritten.groupby("condition", observed=True)["translator"].nunique() > 1).any():
-        return chosen
-    present = rewritten.groupby([*CELL, "translator"])["condition"].transform("nunique")
-    return chosen.drop(rewritten.index[present < rewritten["condition"].nunique()])
-
-
-def arm_contrast(trials: pd.DataFrame, weights: Mapping[str, float]) -> Estimate:
-    """A contrast in accuracy, on the items that all its arms have. A weight may be zero."""
-    chosen = matched(trials, weights)
-    return paired_estimate(chosen, weights) if len(chosen) else Estimate()
-
-
 def mean_weights(arms: Sequence[str], total: float = 1) -> dict[str, float]:
     return {arm: total / len(arms) for arm in arms}
 
@@ -52,9 +36,8 @@ def mean_of(table: pd.DataFrame, column: str, *, padded: bool = False) -> Estima
     if not table[column].notna().any():
         return Estimate()
     # Set against an arm of zeros, the column is a contrast like any other.
-    sides = [table.assign(condition="value"), table.assign(condition="zero", **{column: 0.0})]
-    both = pd.concat(sides, ignore_index=True)
-    return paired_estimate(both, {"value": 1, "zero": -1}, column, padded=padded)
+    cells = cell_means(table.assign(condition="value"), column).assign(zero=0.0)
+    return contrast(cells, {"value": 1, "zero": -1}, padded=padded)
 
 
 def changes(trials: pd.DataFrame, arms: Sequence[str], baseline: str) -> pd.DataFrame:

@@ -1,15 +1,15 @@
 """Whether the targets' effects hold on fresh variants: the paper's answer, and its controls."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import hypot, nan
 
 import pandas as pd
-from scipy import stats
 
-from wordtrial.analysis.default.paired import ALPHA, Estimate, adjusted
+from wordtrial.analysis.default.paired import Estimate, t_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.etymology.accuracy import wilson
-from wordtrial.analysis.etymology.estimates import ALL_TRANSLATIONS, Row, in_points, mean_of
+from wordtrial.analysis.etymology.estimates import ALL_TRANSLATIONS, Row, family, in_points, mean_of
 from wordtrial.analysis.etymology.variants import PAPER_SETS, TARGET, Variants, read_variants
 
 CONTROL_SETS = ("random", "split_hurt", "split_helped")
@@ -81,11 +81,8 @@ def selection_controls(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     ]
     if not rows:
         raise UnsupportedError("no validation trial belongs to a known set of targets")
-    table = pd.DataFrame(rows)
     # A set that was chosen on its own baseline tests nothing.
-    table["p"] = table["p"].mask(table["biased"])
-    table.insert(list(table).index("p") + 1, "p_adjusted", adjusted(table["p"], "holm"))
-    return table
+    return family([row | {"p": nan} if row["biased"] else row for row in rows])
 
 
 def _by_set(sets: dict[str, pd.DataFrame], arms: list[str]) -> list[Row]:
@@ -110,6 +107,5 @@ def _gap(first: Estimate, second: Estimate) -> Estimate:
     """Welch's difference between two sets of items."""
     value, se = first.value - second.value, hypot(first.se, second.se)
     df = se**4 / (first.se**4 / first.df + second.se**4 / second.df)
-    reach, p = se * stats.t.isf(ALPHA / 2, df), 2 * stats.t.sf(abs(value) / se, df)
     items, models = first.items + second.items, max(first.models, second.models)
-    return Estimate(value, se, df, value - reach, value + reach, p, items, models=models)
+    return replace(t_estimate(value, se, df), items=items, models=models)

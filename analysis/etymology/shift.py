@@ -1,17 +1,17 @@
 """How far the wording moved, and whether accuracy and the replies moved with it."""
 
+from dataclasses import replace
 from math import nan, sqrt
 
 import pandas as pd
-from scipy import stats
 
 from wordtrial.analysis.default.paired import (
-    ALPHA,
     Estimate,
     cell_means,
     contrast,
     model_mean,
     paired_cells,
+    t_estimate,
 )
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 from wordtrial.analysis.etymology.arms import rewrite_arms
@@ -42,12 +42,12 @@ TEXT = ["condition", "translator", *ITEM]
 
 
 def _texts(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """A row per measured rewrite, however many models read it."""
+    """A row per item and translator, however many models read it. Variants are averaged."""
     source, column = MEASURES[measure]
     original = trials.get(source, nan) if isinstance(source, str) else source
     measured = trials.assign(original=original, rewrite=trials.get(column, nan))
     texts = narrow(measured, "original", "rewrite").dropna(subset=["original", "rewrite"])
-    texts = texts.drop_duplicates(TEXT)
+    texts = texts.groupby([*TEXT, "cluster"], as_index=False)[["original", "rewrite"]].mean()
     return texts.assign(model="", shift=texts["rewrite"] - texts["original"])
 
 
@@ -141,9 +141,7 @@ def _slope(texts: pd.DataFrame) -> Estimate:
     slope = SLOPE_STEP * sums["change"].sum() / sums["size"].sum()
     without_one = SLOPE_STEP * others["change"] / others["size"]
     se = sqrt(((without_one - slope) ** 2).sum() * (clusters - 1) / clusters)
-    reach = se * stats.t.isf(ALPHA / 2, clusters - 1)
-    p = 2 * stats.t.sf(abs(slope) / se, clusters - 1) if se else nan
-    return Estimate(slope, se, clusters - 1, slope - reach, slope + reach, p, items, clusters)
+    return replace(t_estimate(slope, se, clusters - 1), items=items, clusters=clusters)
 
 
 def reply_register(trials: pd.DataFrame, design: Design) -> pd.DataFrame:

@@ -33,4 +33,6 @@ def _guarded_column(values: pd.Series) -> pd.Series:
         return values.astype("Int64") if whole else values
     if values.dtype.kind != "O":
         return values
+    if not any(isinstance(cell, str) and _NEEDS_GUARD.match(cell) for cell in values.unique()):
+        return values  # most columns repeat a few harmless names
     return values.astype(object).map(lambda cell: guard(cell) if isinstance(cell, str) else cell)

@@ -6,6 +6,7 @@ from hashlib import sha256
 
 import pandas as pd
 
+from wordtrial.analysis.design import has
 from wordtrial.analysis.loading.columns import KINDS, REQUIRED, TRIAL_KEY, typed
 from wordtrial.analysis.loading.names import arm_name
 from wordtrial.analysis.loading.notes import counted, some
@@ -109,7 +110,7 @@ def _place(location: str, cells: pd.Series) -> str:
 
 def _with_unanswered_wrong(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
     """A blank `correct` is wrong where the table itself shows that the reply gave no answer."""
-    if "answer" in trials and "answered" not in trials:
+    if has(trials, "answer") and "answered" not in trials:
         unread = trials["answer"].isna() | trials["answer"].isin(NO_ANSWER)
         trials["answered"] = (~unread | (trials["correct"] > 0)).astype("float64")
     if "answered" not in trials:

@@ -25,7 +25,7 @@ _HEADERS = {
     "trials_a": "Trials of A",
     "trials_b": "Trials of B",
 }
-_WORDS = {"ci": "CI", "f": "F", "sd": "SD", "se": "SE", "chi2": "χ²", "usd": "USD"}
+_WORDS = {"f": "F", "sd": "SD", "se": "SE", "chi2": "χ²"}
 _WORDS |= {"germanic": "Germanic", "latinate": "Latinate"}
 _SYMBOLS = {"d", "df", "n", "p", "q", "r", "t", "z"}
 _UNITS = {"_pp": " (pp)", "_pct": " (%)"}

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.default.items import item_changes
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.loading import read_replies
 from wordtrial.analysis.report.passages import Passage, shortened, with_violations, word_diff
 from wordtrial.errors import InputError
-from wordtrial.language import Ban, builtin_ban, builtin_ban_names
 
 PER_DIRECTION = 2  # for each arm
 
@@ -64,12 +64,6 @@ def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) 
     return [(direction * control["correct"]).idxmin(), (direction * treated["correct"]).idxmax()]
 
 
-def _bans(condition: str, design: Design) -> list[Ban]:
-    if condition in design.arms:
-        return design.arms[condition][0].bans
-    return [builtin_ban(part) for part in condition.split("+") if part in builtin_ban_names()]
-
-
 def _text(trial: dict[str, Any], name: str) -> str:
     return "" if pd.isna(trial.get(name)) else str(trial[name])
 
@@ -95,7 +89,7 @@ def _example(
 ) -> Example:
     def reply(trial: dict[str, Any]) -> Reply:
         # The arm's ban is marked in the baseline's reply too, to show what it had to remove.
-        bans = [*_bans(treated["condition"], design), *_bans(trial["condition"], design)]
+        bans = bans_of(design, treated["condition"]) + bans_of(design, trial["condition"])
         text = with_violations(_text(trial, "response"), bans)
         return Reply(trial["condition"], _facts(trial), text)
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.default.planned import contrast_status
-from wordtrial.analysis.design import Design
+from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design
 from wordtrial.analysis.loading.notes import counted
 from wordtrial.analysis.report.cells import decimal, interval, p_value, points
 
@@ -112,7 +112,7 @@ def plan_changes(design: Design) -> list[str]:
     plan, changes = design.study.current, list(design.study.changes)
     if design.baseline != plan.baseline:
         changes.append(f"This report's baseline is {design.baseline}, not {plan.baseline}.")
-    margin_pp = plan.margin_pp or Design().margin_pp
+    margin_pp = plan.margin_pp or DEFAULT_MARGIN_PP
     if design.margin_pp != margin_pp:
         changes.append(f"This report's margin is {design.margin_pp:g} points, not {margin_pp:g}.")
     return changes

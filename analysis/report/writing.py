@@ -8,12 +8,12 @@ from os import PathLike, fspath
 import pandas as pd
 
 from wordtrial.analysis.loading import load
+from wordtrial.analysis.loading.sources import Source
 from wordtrial.analysis.report.folder import ReportFolder
 from wordtrial.analysis.report.page import build_page
 from wordtrial.analysis.report.rendering import HTML, MARKDOWN, TRIALS, render
 from wordtrial.errors import InputError
 
-Location = str | PathLike[str]
 Progress = Callable[[str, int, int], None]
 
 
@@ -34,8 +34,8 @@ class Report:
 
 
 def write_report(
-    sources: Location | Iterable[Location],
-    out: Location,
+    sources: Source | Iterable[Source],
+    out: str | PathLike[str],
     *,
     columns: Mapping[str, str] | None = None,
     responses: bool = False,

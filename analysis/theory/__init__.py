@@ -8,8 +8,6 @@ from wordtrial.analysis.theory.ratio import monitoring_ratio
 from wordtrial.analysis.theory.recall import recall_against_reasoning
 from wordtrial.analysis.theory.stacking import stacked_bans
 
-__all__ = ["ANALYSES"]
-
 _JUDGED = (
     "The verdict rests on log-odds within items, with Holm's correction. The paper's version, in "
     "points, is not judged, since a ceiling alone can produce it."

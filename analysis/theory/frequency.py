@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import sqrt
 
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.default.paired import Estimate
+from wordtrial.analysis.arms import bans_of
+from wordtrial.analysis.default.paired import Estimate, t_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
-from wordtrial.analysis.theory.arms import ban_arms, bans_of
-from wordtrial.analysis.theory.jackknife import Statistic, average, combined, t_estimate
+from wordtrial.analysis.theory.arms import ban_arms
+from wordtrial.analysis.theory.jackknife import Statistic, average, combined
 from wordtrial.analysis.theory.odds import Outcomes
 from wordtrial.analysis.theory.verdicts import Finding, judged
 
@@ -95,4 +97,4 @@ def _over_lists_and_items(kinds: Sequence[Sequence[Statistic]], signs: Sequence[
     variance = sum(part for part, _ in parts)
     df = variance**2 / sum(part**2 / freedom for part, freedom in parts)
     # Lists that agree by chance must not make the error smaller than the items alone show it is.
-    return t_estimate(contrast.value, max(variance, contrast.variance), df)
+    return t_estimate(contrast.value, sqrt(max(variance, contrast.variance)), df)

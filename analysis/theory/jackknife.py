@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite, nan, sqrt
+from math import nan, sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import stdtrit
 
-from wordtrial.analysis.default.paired import ALPHA, Estimate, Floats
+from wordtrial.analysis.default.paired import ALPHA, Estimate, Floats, t_estimate
 
 _HALF = 0.5  # Haldane's correction, which keeps the log of a small count finite
 
@@ -35,17 +35,7 @@ class Statistic:
     def estimate(self) -> Estimate:
         if len(self.shifts) < 2:
             return Estimate(self.value)
-        return t_estimate(self.value, self.variance, max(self.df, 1))
-
-
-def t_estimate(value: float, variance: float, df: float) -> Estimate:
-    """The 95% interval and the two-sided p."""
-    if not (isfinite(value) and isfinite(variance)):
-        return Estimate(value)
-    se = sqrt(variance)
-    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
-    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
-    return Estimate(value, se, df, value - reach, value + reach, p)
+        return t_estimate(self.value, sqrt(self.variance), max(self.df, 1))
 
 
 def combined(parts: Sequence[Statistic], weights: Sequence[float]) -> Statistic:

@@ -5,9 +5,9 @@ from math import nan
 
 import pandas as pd
 
+from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.default.paired import cell_means
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
-from wordtrial.analysis.theory.arms import bans_of
 from wordtrial.analysis.theory.jackknife import Statistic, rate
 from wordtrial.language import Ban, builtin_ban, visible_text
 from wordtrial.language.tokens import Tokens
@@ -23,7 +23,7 @@ def monitoring_loads(
     """By arm, on the items that it ran. Only the watched bans have a load without the replies."""
     columns, to_count = {}, {}
     for arm in arms:
-        bans = bans_of(design, arm) or _bans_in_name(arm)
+        bans = bans_of(design, arm)
         watched = [f"{name}_sentences" for name in WATCHED_BANS if bans == (builtin_ban(name),)]
         if watched and has(trials, watched[0]) and has(trials, "sentences"):
             columns[arm] = trials[watched[0]], trials["sentences"]
@@ -41,12 +41,6 @@ def monitoring_loads(
         with_word, in_all = _control_cells(trials, design, *counts)
         loads[arm] = rate(with_word.where(ran[arm].to_numpy()), in_all)
     return loads
-
-
-def _bans_in_name(arm: str) -> tuple[Ban, ...]:
-    """A trial table does not describe its arms, but a built-in's name says what it bans."""
-    parts = arm.split("+")
-    return tuple(map(builtin_ban, parts)) if set(parts) <= set(WATCHED_BANS) else ()
 
 
 def _count_sentences(

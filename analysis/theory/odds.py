@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.default.paired import cell_means
+from wordtrial.analysis.default.paired import cell_counts, cell_means
+from wordtrial.analysis.design import require_binary
 from wordtrial.analysis.theory.jackknife import Statistic, log_ratio, mean
 
 
@@ -54,10 +55,9 @@ class Outcomes:
 
     @classmethod
     def of(cls, trials: pd.DataFrame) -> "Outcomes":
+        require_binary(trials)  # a graded score has no odds
         accuracy = cell_means(trials)
-        sizes = trials.groupby(["model", "task", "item", "condition"], observed=True).size()
-        counts = sizes.unstack("condition").reindex(accuracy.droplevel("cluster").index)
-        return cls(accuracy, counts.set_axis(accuracy.index))
+        return cls(accuracy, cell_counts(trials, accuracy))
 
     def where(self, rows: pd.Series) -> "Outcomes":
         if rows.all():

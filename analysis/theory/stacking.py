@@ -1,7 +1,10 @@
 """Prediction 2: two stacked bans gain less than the sum of their own gains."""
 
+from dataclasses import replace
+
 import pandas as pd
 
+from wordtrial.analysis.arms import control_arm
 from wordtrial.analysis.default.paired import contrast
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.theory.arms import ban_arms
@@ -11,15 +14,18 @@ from wordtrial.analysis.theory.verdicts import Finding, judged
 
 
 def stacked_bans(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
-    arms = ban_arms(trials, design)
+    control = control_arm(trials, design)
+    if control is None:  # any other arm's own effect would pass for the interaction
+        raise UnsupportedError("it needs the control, on which the bans are stacked")
+    arms = ban_arms(trials, replace(design, baseline=control))
     stacks = [arm for arm in arms if arm.count("+") == 1 and set(arm.split("+")) <= set(arms)]
     if not stacks:
         raise UnsupportedError("it needs two bans, each alone and both stacked")
     outcomes, findings = Outcomes.of(trials), []
     for stack in stacks:
-        shared = outcomes.shared_by(stack, *stack.split("+"), design.baseline)
+        shared = outcomes.shared_by(stack, *stack.split("+"), control)
         if shared.items:
-            findings.append(_finding(stack, design.baseline, shared))
+            findings.append(_finding(stack, control, shared))
     return judged(findings, predicted=-1, reason="no model answered an item in all four arms")
 
 

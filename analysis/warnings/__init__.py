@@ -7,8 +7,6 @@ from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.warnings import answers, bans, running
 from wordtrial.analysis.warnings.finding import Finding
 
-__all__ = ["find_warnings"]
-
 CHECKS = (
     answers.never_key_answers,
     answers.answer_rate_differs,

@@ -1,17 +1,17 @@
 """Signs that a ban did not change the replies, so its effect is not that of the words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from wordtrial.analysis.arms import bans_of, is_placebo
 from wordtrial.analysis.default.compliance import watched_hits
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.loading import read_replies
 from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.warnings.finding import Finding
 from wordtrial.errors import InputError
-from wordtrial.language import Ban, builtin_ban, find_violations
-from wordtrial.records import WATCHED_BANS
+from wordtrial.language import Ban, find_violations
 
 SAMPLE = 240  # baseline replies that are opened for a ban that the logs count in its own arm only
 SEED = 42
@@ -29,8 +29,7 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
     sample: pd.Series | None = None
     for condition in sorted(set(trials["condition"].unique()) - {design.baseline}):
         arm = counts[counts["condition"] == condition].dropna(subset="violations")
-        records = design.arms.get(condition, ())
-        bans = records[0].bans if records else _bans_by_name(condition)
+        bans = bans_of(design, condition)
         if (arm.empty and not bans) or _bans_shared(bans, design):
             continue
         hits = watched_hits(baseline, condition, design)
@@ -41,22 +40,16 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
             own = _hits(_sampled_replies(trials[trials["condition"] == condition]), bans)
             arm = counts.assign(violations=own).dropna(subset="violations")
         before = counts[in_baseline].assign(violations=hits).dropna(subset="violations")
-        placebo = records[0].placebo if records else "placebo" in condition
         if len(before) >= MIN_REPLIES and (before["violations"] > 0).mean() < RARELY:
-            if not placebo:
+            if not is_placebo(design, condition):
                 yield _nothing_to_remove(condition, before, design)
         elif ignoring := dict(_ignoring_models(arm, before)):
             yield _ignored(condition, ignoring)
 
 
-def _bans_by_name(condition: str) -> list[Ban]:
-    return [builtin_ban(part) for part in condition.split("+") if part in WATCHED_BANS]
-
-
-def _bans_shared(bans: list[Ban], design: Design) -> bool:
+def _bans_shared(bans: Sequence[Ban], design: Design) -> bool:
     """A baseline that is under the same bans says nothing about their use without them."""
-    records = design.arms.get(design.baseline, ())
-    shared = records[0].bans if records else _bans_by_name(design.baseline)
+    shared = bans_of(design, design.baseline)
     return bool(bans) and all(ban in shared for ban in bans)
 
 
@@ -72,7 +65,7 @@ def _sampled_replies(trials: pd.DataFrame) -> pd.Series:
     return replies["response"].dropna()
 
 
-def _hits(replies: pd.Series, bans: list[Ban]) -> pd.Series:
+def _hits(replies: pd.Series, bans: Sequence[Ban]) -> pd.Series:
     return pd.Series([len(find_violations(text, bans)) for text in replies], replies.index, float)
 
 

@@ -53,6 +53,25 @@ def test_validation_trials_stay_out():
     pd.testing.assert_frame_equal(compare(pd.concat([main, selected])), compare(main))
 
 
+def test_two_rewrites_are_compared_within_translator():
+    arms = simulate_outcomes(conditions=["anglish", "paraphrase"], items=5, trials=1)
+    good = arms.assign(translator="good", correct=1.0)
+    poor = arms.assign(translator="poor", correct=0.0)
+    failed = (poor["condition"] == "anglish") & (poor["task"] == "task-1")
+    trials = pd.concat([good, poor[~failed]])
+    row = compare(trials, baseline="paraphrase").iloc[0]
+    assert row[["effect_pp", "accuracy_pct", "trials"]].tolist() == [0, 75, 90]
+    assert compare(trials, baseline="paraphrase", by="model")["effect_pp"].eq(0).all()
+
+
+def test_joined_tables_do_not_pair_different_items_under_one_id():
+    trials = simulate_outcomes(tasks=1, items=5).assign(item_hash="first")
+    edited = (trials["condition"] == "neutral_ban") & (trials["item"] == "task-1-000")
+    joined = pd.concat([trials[~edited], trials[edited].assign(item_hash="second")])
+    with pytest.warns(UserWarning, match="different content"):
+        assert compare(joined)["items"][0] == 4
+
+
 def test_one_item_is_inconclusive_and_has_no_interval():
     row = compare(simulate_outcomes(tasks=1, items=1)).iloc[0]
     assert row["verdict"] == "inconclusive"

@@ -81,6 +81,12 @@ def test_compliance_shows_what_the_baseline_had_to_remove(trials):
     assert rates.loc["neutral_ban", "baseline_compliant_pct"] == pytest.approx(clean)
 
 
+def test_one_of_a_stacks_bans_does_not_stand_for_all_in_the_baseline(trials):
+    stacked = trials.replace({"condition": {"e_prime": "e_prime+mine"}})
+    known = table("compliance", stacked)["baseline_compliant_pct"].notna()
+    assert known.to_dict() == {"e_prime+mine": False, "neutral_ban": True}
+
+
 def test_hits_are_counted_per_word():
     tallies = ['{"very": 2, "just": 1}', '{"very": 2, "just": 1}', '{"just": 3}', "{}"]
     counted = table("violation_words", pd.DataFrame({"condition": "a", "violation_words": tallies}))
@@ -148,6 +154,14 @@ def test_status_follows_changes_to_the_contrasts_own_arms(trials):
     assert status(first=trials[trials["model"] != "model-3"]) == "changed afterwards"
     assert status(margin_pp=10) == "changed afterwards"
     assert status(extended=True) == "exploratory"
+
+
+@pytest.mark.parametrize("change", [{"score": "kinder_judge"}, {"score_range": (0, 5)}])
+def test_choosing_another_score_afterwards_is_marked(trials, change):
+    design = study_design(trials)
+    cells = design.study.current.cells
+    cells[:] = [cell.model_copy(update=change) for cell in cells]
+    assert contrast_status(design, "e_prime", "control") == "changed afterwards"
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,11 @@ def test_a_blank_correct_is_wrong_only_where_the_table_shows_no_answer(saved):
         read_trials(saved(f"{HEADER},answer\nm,t,1,control,,B\n"))
 
 
+def test_an_empty_answer_column_does_not_make_wrong_answers_unanswered(saved):
+    trials = read_trials(saved(f"{HEADER},answer\nm,t,1,control,1,\nm,t,2,control,0,\n"))
+    assert "answered" not in trials
+
+
 def test_duplicate_rows_and_files_count_once(saved):
     numbered = load(saved(f"{HEADER},trial\nm,t,1,control,1,a\nm,t,1,control,1,a\n"))
     assert (len(numbered.trials), len(numbered.left_out)) == (1, 1)

@@ -92,6 +92,26 @@ def test_rewrite_arms_stay_out_of_unpaired_tables():
         accuracy.pooled(trials_of({"condition": "anglish"}), design)
 
 
+def test_a_saved_table_shows_its_rewrite_arms_by_their_translator():
+    trials = trials_of({}, {"condition": "anglish", "translator": "writer"})
+    assert accuracy.pooled(trials, DESIGN)["condition"].tolist() == ["control", "e_prime"]
+
+
+def test_design_contrasts_keep_the_control_under_another_baseline():
+    trials, other = random_trials(tasks=1), Design(baseline="no_have")
+    found, usual = (fisher.design_contrasts(trials, design) for design in (other, DESIGN))
+    assert found[["a", "delta_pp"]].equals(usual[["a", "delta_pp"]])
+    without = fisher.design_contrasts(trials[trials["condition"] != "control"], other)
+    assert without["contrast"].tolist() == ["semantic content"]
+
+
+def test_predictions_are_judged_against_the_baseline_they_were_made_for():
+    study = study_record(plan_record(predictions={"e_prime": {"t": "neutral"}}))
+    trials = trials_of({}, {"condition": "no_have", "correct": 0})
+    table = predictions.directions(trials, Design(study=study, baseline="no_have"))
+    assert table["observed"].tolist() == ["neutral"]
+
+
 def test_thresholds_need_more_than_ninety_percent_clean():
     trials = trials_of(
         {"violations": 0, "violating_sentences": 0, "sentences": 0},

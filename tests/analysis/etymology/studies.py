@@ -1,10 +1,12 @@
 """Simulated studies of rewriting, whose chances of a right answer a test can set."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.design import Design
 from wordtrial.analysis.etymology import ANALYSES
+from wordtrial.analysis.loading.choices import chosen_design
 from wordtrial.study.validation import ValidationSettings, choose_targets
 
 TRANSLATIONS = ["anglish", "anglish_minimal", "classical_minimal", "classical_v2"]
@@ -12,7 +14,7 @@ TRANSLATIONS = ["anglish", "anglish_minimal", "classical_minimal", "classical_v2
 
 def table(name, trials, *index, **design):
     analysis = next(analysis for analysis in ANALYSES if analysis.name == name)
-    result = analysis.compute(trials, Design(**design))
+    result = analysis.compute(trials, replace(chosen_design(trials, None, None), **design))
     return result.set_index(list(index)) if index else result
 
 

@@ -50,6 +50,18 @@ def test_a_table_read_from_a_file_gives_the_same(musr, tmp_path):
     assert tests.loc["classical_minimal", "t"] == recomputed("classical_minimal_t")
 
 
+@pytest.mark.parametrize("prefix", [["model"], ["model", "condition"]])
+def test_counts_give_the_same_whatever_ids_they_were_expanded_with(musr, prefix):
+    def renamed(trials):
+        return trials.assign(item=trials["item"].str.cat(trials[prefix]))
+
+    for name in ("model_t_tests", "etymology_tiers", "etymology_chi_square"):
+        pd.testing.assert_frame_equal(
+            table(name, renamed(musr)).drop(columns="items", errors="ignore"),
+            table(name, musr).drop(columns="items", errors="ignore"),
+        )
+
+
 def test_wilson_intervals(musr):
     intervals = table("wilson_intervals", musr, "condition")
     assert intervals["trials"].sum() == recomputed("n_valid")

@@ -115,6 +115,30 @@ def test_a_translator_that_failed_in_one_arm_is_no_register_effect():
     assert table("register_depth", trials[~failed]).loc[0, "effect_pp"] == 0
 
 
+def test_a_rewritten_baseline_is_taken_from_the_same_translator():
+    trials = grid(["anglish", "paraphrase"], translators=["good", "poor"], items=20)
+    trials["correct"] = trials["translator"] != "poor"
+    result = table("translators", trials, "translator", "reference", baseline="paraphrase")
+    assert result.loc[[("good", "paraphrase"), ("poor", "paraphrase")], "effect_pp"].eq(0).all()
+
+
+def test_the_manipulation_check_covers_every_variant():
+    trials = answered(grid(["classical_v2"], models=1, items=4))
+    variants = [measured(trials, np.full(4, n / 10)).assign(variant=n) for n in (0, 1)]
+    result = table("manipulation_check", pd.concat(variants, ignore_index=True), "measure")
+    assert result.loc["Latinate share", "shift_pp"] == pytest.approx(5)
+
+
+def test_graded_scores_get_no_statistic_of_right_and_wrong_answers():
+    trials = answered(grid(["anglish"], items=20))
+    trials["correct"] = 0.4 + 0.2 * trials["correct"]
+    (row,) = rows(table("model_t_tests", trials))
+    assert np.isfinite(row["t"]) and np.isnan(row["d"])
+    for name in ("wilson_intervals", "etymology_chi_square"):
+        with pytest.raises(UnsupportedError, match="graded"):
+            table(name, trials)
+
+
 @pytest.mark.parametrize("tax", [0, -0.1])
 def test_a_lost_clue_leaves_with_the_flagged_items(tax):
     trials = grid(["anglish"])

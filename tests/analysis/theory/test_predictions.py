@@ -59,6 +59,28 @@ def test_a_ban_that_only_harms_confirms_nothing():
     assert analysed("recall", 1.5, gain=-0.3)["verdict"].item() == "no gain to explain"
 
 
+def test_another_baselines_gain_is_no_interaction():
+    trials = simulate({"a": 0.5, "b": 0.5, "a+b": 1, "elaborated": -1}, seed=0, items=50)
+    other = Design(baseline="elaborated")
+    assert COMPUTE["stacking"](trials, other).equals(COMPUTE["stacking"](trials, Design()))
+    with pytest.raises(UnsupportedError, match="needs the control"):
+        COMPUTE["stacking"](trials[trials["condition"] != "control"], other)
+
+
+def test_a_tables_arms_that_are_known_not_to_be_bans_are_not_judged():
+    arms = ["elaborated", "placebo_ban", "plain_words", "e_prime", "mine"]
+    trials = simulate(dict.fromkeys(arms, 0), seed=0, items=5)
+    trials["translator"] = trials["condition"].map({"plain_words": "writer"})
+    assert COMPUTE["difficulty"](trials, Design())["condition"].tolist() == ["e_prime", "mine"]
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_graded_scores_have_no_odds(name):
+    trials, design = STUDIES[name](0, seed=0, items=5)
+    with pytest.raises(UnsupportedError, match="graded"):
+        COMPUTE[name](trials.assign(correct=trials["correct"] / 2), design)
+
+
 def test_the_gain_is_mantel_and_haenszels():
     trials = simulate({"ban": 0.7}, seed=1, models=1).sample(frac=0.9, random_state=1)
     counts = trials.value_counts(["item", "condition", "correct"]).unstack([1, 2], fill_value=0)

@@ -1,0 +1,93 @@
+"""The trials of a set of logs, with the design that their headers and studies record."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from wordtrial.analysis.design import Design
+from wordtrial.analysis.loading.conflicts import conflicts_in_headers
+from wordtrial.analysis.loading.headers import (
+    Header,
+    cell_key,
+    in_current_plan,
+    read_headers,
+    with_newest_prompts,
+)
+from wordtrial.analysis.loading.loaded import Loaded
+from wordtrial.analysis.loading.logs import LogReader
+from wordtrial.analysis.loading.notes import some
+from wordtrial.analysis.loading.replies import read_replies
+from wordtrial.analysis.loading.sources import Found
+from wordtrial.records import ArmRecord, PlanRecord, StudyRecord
+
+
+def load_logs(
+    found: Found,
+    responses: bool,
+    notes: list[str],
+    conflicts: list[str],
+    advance: Callable[[], None],
+) -> Loaded:
+    headers = read_headers(found, notes, advance)
+    headers = in_current_plan(headers, found.studies, notes)
+    headers = with_newest_prompts(headers, notes, conflicts)
+    conflicts.extend(conflicts_in_headers(headers))
+    reader = LogReader(notes, conflicts)
+    trials = reader.read(headers, advance)
+    if responses:
+        trials["response"] = read_replies(trials, advance)["response"]
+
+    for folder, study in found.studies.items():
+        own = [header for header in headers if header.file.study_folder == folder]
+        _add_choices(trials, own, study.current)
+    planned = (cell for study in found.studies.values() for cell in study.current.cells)
+    cells = {cell_key(cell): cell for cell in planned}
+    counts = [(cell, reader.trials_of_cell[key]) for key, cell in cells.items()]
+    return Loaded(
+        trials=trials,
+        design=Design(
+            arms=_arms(header.arm for header in headers),
+            study=_only_study(list(found.studies.values()), notes),
+            unfinished=tuple((cell, has) for cell, has in counts if has < cell.trials),
+        ),
+        versions={
+            "wordtrial": _distinct(header.arm.version for header in headers),
+            "inspect_ai": _distinct(header.inspect_version for header in headers),
+        },
+        models=dict(sorted((header.label, header.model) for header in headers)),
+        settings={
+            label: _distinct(header.settings for header in headers if header.label == label)
+            for label in {header.label for header in headers}
+        },
+    )
+
+
+def _add_choices(trials: pd.DataFrame, headers: list[Header], plan: PlanRecord) -> None:
+    """Put the plan's tiers, baseline and margin in the rows of these logs."""
+    rows = trials["log"].isin([header.file.location for header in headers])
+    if not rows.any():
+        return
+    trials.loc[rows, "tier"] = trials["model"].map(plan.tiers).astype("str")
+    trials.loc[rows, "study_baseline"] = plan.baseline
+    if plan.margin_pp is not None:
+        trials.loc[rows, "study_margin_pp"] = plan.margin_pp
+
+
+def _distinct(versions: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(sorted(set(filter(None, versions))))
+
+
+def _arms(newest_first: Iterable[ArmRecord]) -> dict[str, tuple[ArmRecord, ...]]:
+    arms: dict[str, dict[tuple[str, str, str], ArmRecord]] = defaultdict(dict)
+    for arm in newest_first:
+        arms[arm.condition].setdefault((arm.stage, arm.task, arm.translator), arm)
+    return {name: tuple(arms[name][key] for key in sorted(arms[name])) for name in sorted(arms)}
+
+
+def _only_study(studies: list[StudyRecord], notes: list[str]) -> StudyRecord | None:
+    if all(study == studies[0] for study in studies):
+        return studies[0] if studies else None
+    names = some(study.name for study in studies)
+    notes.append(f"The plans of several studies ({names}) were left out: pooling is exploratory.")
+    return None
