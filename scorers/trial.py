@@ -1,8 +1,11 @@
 """The scorers: a trial's attempts become a score with a flat `TrialRecord`."""
 
+from inspect_ai.event import ErrorEvent
+from inspect_ai.log import transcript
 from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
+from wordtrial.records import ATTEMPTS_KEY
 from wordtrial.scorers.metrics import answer_rate, compliance_rate
 from wordtrial.scorers.reading import Question, score_trial
 
@@ -11,10 +14,9 @@ from wordtrial.scorers.reading import Question, score_trial
 def trial_scorer() -> Scorer:
     """Score the first attempt. A reply with no readable answer is wrong."""
 
-    async def score(state: TaskState, target: Target) -> Score:
+    async def score(state: TaskState, target: Target) -> Score | None:
         choices = [choice.value for choice in state.choices]
-        question = Question(state.metadata["kind"], choices, target.text)
-        return score_trial(dict(state.store.items()), state.epoch, question)
+        return _score(state, Question(state.metadata["kind"], choices, target.text))
 
     return score
 
@@ -23,7 +25,15 @@ def trial_scorer() -> Scorer:
 def compliance_scorer() -> Scorer:
     """Measure the reply to another package's task, whose own scorer judges the answer."""
 
-    async def score(state: TaskState, target: Target) -> Score:
-        return score_trial(dict(state.store.items()), state.epoch, question=None)
+    async def score(state: TaskState, target: Target) -> Score | None:
+        return _score(state, question=None)
 
     return score
+
+
+def _score(state: TaskState, question: Question | None) -> Score | None:
+    """None for a trial that failed before any reply, which `inspect score` hands over too."""
+    store = dict(state.store.items())
+    if ATTEMPTS_KEY not in store and any(isinstance(e, ErrorEvent) for e in transcript().events):
+        return None
+    return score_trial(store, state.epoch, question)

@@ -11,6 +11,18 @@ from wordtrial.records import Attempt, TemperatureStatus
 
 Number = TypeVar("Number", int, float)
 
+NO_REPLY = Attempt(
+    text="",
+    cut_off=True,
+    temperature=None,
+    temperature_status="unknown",
+    seed=None,
+    input_tokens=0,
+    output_tokens=0,
+    cost=None,
+    seconds=None,
+)
+
 
 def model_calls() -> list[ModelEvent]:
     """The calls that the running sample has completed so far."""

@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from inspect_ai.model import ChatMessage, ChatMessageSystem, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.util import LimitExceededError
 
 from wordtrial.errors import InputError
 from wordtrial.records import ATTEMPTS_KEY, RULES_KEY
-from wordtrial.solvers.attempt import attempt_record, model_calls
+from wordtrial.solvers.attempt import NO_REPLY, attempt_record, model_calls
 
 
 @solver
@@ -22,20 +23,29 @@ def under_condition(own_solver: Solver, text: str, rules: str) -> Solver:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         added = ChatMessageSystem(content=text)
+        # The added message must not use up one of the task's own, or it would pass for an effect.
+        own_limit = state.message_limit
+        raised_limit = own_limit and own_limit + 1
 
         async def generate_under_condition(
             state: TaskState, tool_calls: Literal["loop", "single", "none"] = "loop", **config: Any
         ) -> TaskState:
             state.messages = _with_text(state.messages, added)
+            if state.message_limit == raised_limit and added not in state.messages:
+                state.message_limit = own_limit
             return await generate(state, tool_calls, **config)
 
         state.store.set(RULES_KEY, rules)
         if text:
             # Agents call the model directly, so the text has to be there from the start.
             opening = sum(message.role == "system" for message in state.messages)
+            state.message_limit = raised_limit
             state.messages.insert(opening, added)
         try:
             state = await own_solver(state, generate_under_condition if text else generate)
+        except LimitExceededError:
+            state.store.set(ATTEMPTS_KEY, [NO_REPLY])  # unless one is found below
+            raise
         finally:  # a sample that reaches a limit is scored too
             _record_reply(state, text)
         return state
@@ -65,5 +75,7 @@ def _record_reply(state: TaskState, text: str) -> None:
             "This task's solver builds its own messages, so the condition never reached the "
             "model. It cannot run under an instruction or a ban."
         )
-    attempt = attempt_record(state.output, calls, calls[-1].config.temperature)
+    # A reply that passes a token limit never becomes the state's output.
+    output = state.output if state.output.choices else calls[-1].output
+    attempt = attempt_record(output, calls, calls[-1].config.temperature)
     state.store.set(ATTEMPTS_KEY, [attempt])

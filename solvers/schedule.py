@@ -17,10 +17,14 @@ def trial_temperature(model: Model, trial: int, temperatures: Sequence[float]) -
     return temperatures[min(trial, len(temperatures)) - 1]
 
 
+def first_seed(model: Model) -> int:
+    """The user's `--seed`, or else ours."""
+    return FIRST_SEED if model.config.seed is None else model.config.seed
+
+
 def trial_seed(model: Model, trial: int, protocol: Protocol) -> int:
-    """One seed for each trial, from the user's `--seed` upwards. The paper used one for all."""
-    first = FIRST_SEED if model.config.seed is None else model.config.seed
-    return first if protocol == "paper" else first + trial - 1
+    """One seed for each trial, from the first upwards. The paper used one for all."""
+    return first_seed(model) + (0 if protocol == "paper" else trial - 1)
 
 
 def sendable_temperature(model: Model | str, temperature: float) -> float:

@@ -8,11 +8,11 @@ from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
 
 TASKS = """
-from inspect_ai import Task, task
+from inspect_ai import Epochs, Task, task
 from inspect_ai.agent import react
 from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
-from inspect_ai.scorer import Score, includes, match, model_graded_qa, scorer
+from inspect_ai.scorer import Score, includes, match, mean, model_graded_qa, scorer
 from inspect_ai.solver import generate, solver, system_message
 
 def samples():
@@ -36,7 +36,13 @@ def errors():
 
 @task
 def marked():
-    return Task(dataset=[Sample(input=f"Essay {n}") for n in range(9)], scorer=errors())
+    essays = [Sample(input=f"Essay {n}") for n in range(9)]
+    return Task(essays, scorer=errors(), metrics={"*": [mean()]}, epochs=Epochs(1, "max"))
+
+@task
+def limited(system=False, **limits):
+    steps = [system_message("Be exact.")] * system + [generate()]
+    return Task(dataset=samples(), solver=steps, scorer=includes(), **limits)
 
 @solver
 def own_messages():
@@ -55,9 +61,10 @@ def detached():
 def build(tmp_path):
     (tmp_path / "theirs.py").write_text(TASKS)
 
-    def build(name, condition="neutral_ban", score=None, **settings):
+    def build(name, condition="neutral_ban", score=None, args=None, **settings):
         arm, settings = load_arm(condition), TrialSettings(**settings)
-        return foreign_task(f"theirs.py@{name}", arm, settings, base=tmp_path, score=score)
+        spec = f"theirs.py@{name}"
+        return foreign_task(spec, arm, settings, base=tmp_path, score=score, args=args)
 
     return build
 
@@ -87,6 +94,23 @@ def test_an_agent_gets_the_condition_too(build, server, tmp_path):
     assert [(r.body["temperature"], '"very"' in r.system) for r in server.requests] == [
         (0.5, True)
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("args", "correct", "violations"),
+    [
+        ({"message_limit": 2}, 1, 1),
+        ({"message_limit": 2, "system": True}, 0, 0),
+        ({"token_limit": 1}, 0, 1),
+    ],
+)
+def test_a_limit_binds_as_in_the_control_and_its_trial_counts(
+    build, server, tmp_path, args, correct, violations
+):
+    server.script = lambda request: "Just Lima."
+    evaluate(build("limited", args=args), tmp_path / "logs")
+    (trial,) = read_trials(tmp_path / "logs").itertuples()
+    assert (trial.correct, trial.violations) == (correct, violations)
 
 
 def test_a_solver_that_drops_the_condition_fails_and_does_not_pass_for_a_treatment(
