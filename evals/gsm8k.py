@@ -13,5 +13,4 @@ from wordtrial.assembly.arguments import task_from_arguments
 @task
 def gsm8k(condition: str = "control", items: str | None = None, **options: Any) -> Task:
     """Zero-shot school arithmetic, once at temperature 0. `items` replaces the download."""
-    options.setdefault("temperatures", [0])
     return task_from_arguments("gsm8k", condition=condition, items=items, **options)

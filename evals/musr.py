@@ -18,5 +18,4 @@ def musr(
     **options: Any,
 ) -> Task:
     """Reasoning over a long narrative, once at temperature 0. `items` replaces the download."""
-    options.setdefault("temperatures", [0])
     return task_from_arguments("musr", condition=condition, items=items, split=split, **options)

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -42,6 +42,11 @@ class UserModel(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
+def as_list(value: object) -> object:
+    """For a field that takes a list, but where a user may write one value alone."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
 def decode(data: bytes) -> str:
     """Text from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -79,15 +84,28 @@ def unfenced(text: str) -> str:
 class _LiteralLoader(yaml.SafeLoader):
     """Keeps `no`, `on`, `07` and dates as typed, and refuses a repeated key."""
 
+    def __init__(self, text: str, passed_on: Collection[str]) -> None:
+        super().__init__(text)
+        self._passed_on = passed_on
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"the key {key.value!r} is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
+                if key.value in self._passed_on:
+                    self._spell_out_booleans(value)
         return super().construct_mapping(node, deep)
+
+    def _spell_out_booleans(self, node: yaml.Node) -> None:
+        if node.tag == "tag:yaml.org,2002:bool":
+            node.value = str(self.bool_values[node.value.lower()]).lower()
+        elif isinstance(node, yaml.MappingNode):
+            for _, value in node.value:
+                self._spell_out_booleans(value)
 
     def construct_literal(self, node: yaml.ScalarNode) -> object:
         if node.value in ("true", "false"):
@@ -113,10 +131,15 @@ for _tag in ("bool", "int", "timestamp", "value"):
     _LiteralLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _LiteralLoader.construct_literal)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping in a YAML file."""
+def read_yaml(path: Path, *, passed_on: Collection[str] = ()) -> dict[str, Any]:
+    """The mapping in a YAML file.
+
+    Under the keys in `passed_on`, an unquoted `False`, `no` or `off` is a boolean. Their values
+    go unchecked to other packages, which would take any text for true.
+    """
     try:
-        content = yaml.load(_plainly_indented(unfenced(read_text(path))), _LiteralLoader)
+        text = _plainly_indented(unfenced(read_text(path)))
+        content = _LiteralLoader(text, passed_on).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "".join(text for sign, text in _YAML_HINTS.items() if sign in str(error.problem))

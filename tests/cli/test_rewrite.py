@@ -4,7 +4,6 @@ import inspect_ai
 from inspect_ai.model import get_model
 from typer.testing import CliRunner
 
-from tests.support.commands import run
 from tests.support.translator import source_of, with_translator
 from wordtrial.cli import app
 from wordtrial.datasets.rewrite_file import read_rows
@@ -14,11 +13,13 @@ REWRITE = "rewrite custom --items mine.csv --condition anglish --out anglish.jso
 TRANSLATOR = "--model openai/gpt-4o-translator"
 
 
-def test_a_rewrite_and_a_ban_go_from_the_command_to_a_trial(server, tmp_path):
+def test_a_rewrite_and_a_ban_go_from_the_command_to_a_trial(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("INSPECT_DISPLAY", "none")
     (tmp_path / "mine.csv").write_text(ITEMS)
     server.script = with_translator(lambda request: "ANSWER: 2")
-    done = run("wordtrial", *f"{REWRITE} {TRANSLATOR}".split(), cwd=tmp_path)
-    assert done.returncode == 0 and "1 of 1 rewrites passed" in done.stdout, done.stdout
+    done = CliRunner().invoke(app, f"{REWRITE} {TRANSLATOR}".split())
+    assert done.exit_code == 0 and "1 of 1 rewrites passed" in done.output, done.output
 
     files = {"items": str(tmp_path / "mine.csv"), "rewrites": str(tmp_path / "anglish.jsonl")}
     arguments = files | {"condition": "anglish+neutral_ban", "temperatures": 0}

@@ -1,6 +1,6 @@
 import pytest
 
-from wordtrial.conditions import load_arm
+from wordtrial.conditions import Arm, Condition, load_arm
 from wordtrial.errors import InputError
 from wordtrial.language import find_violations
 
@@ -125,6 +125,7 @@ def test_a_faulty_file_names_its_cause(tmp_path, text, cause):
         ("eprime", "Did you mean 'e_prime'.*neutral_ban"),
         ("", "Unknown condition"),
         ("e_prime+", "Unknown condition"),
+        pytest.param("Write plainly. " * 30, "Or name a .yaml file", id="an instruction"),
         ("missing.yaml", "Cannot read"),
         ("anglish+paraphrase", "two rewrites"),
         ("placebo:elaborated", "needs a ban"),
@@ -133,3 +134,11 @@ def test_a_faulty_file_names_its_cause(tmp_path, text, cause):
 def test_a_faulty_name_never_falls_back_to_the_control(spec, cause):
     with pytest.raises(InputError, match=cause):
         load_arm(spec)
+
+
+def test_an_arm_built_in_python_has_one_name_and_cannot_pass_for_the_control():
+    a, b = (Condition(name=name, instruction=name) for name in "ab")
+    assert Arm((b, Condition(name="control"), a)) == Arm((a, b))
+    for name in ("control", "Baseline"):
+        with pytest.raises(ValueError, match="built-in's name"):
+            Condition(name=name, instruction="Be brief.")

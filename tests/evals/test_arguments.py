@@ -68,6 +68,7 @@ def test_a_reasoning_task_takes_its_own_rows_of_a_file(tmp_path):
         (evals.syllogisms, {"retries": 2}, "Retries need a ban"),
         (evals.syllogisms, {"difficulty": 2}, "`difficulty` does not apply to core items"),
         (evals.syllogisms, {"count": 21}, "only 20 items"),
+        (evals.syllogisms, {"seed": 7}, "needs `count`"),
         (evals.syllogisms, {"items": "cor"}, "no file"),
         (evals.syllogisms, {"condition": "anglish"}, "wordtrial rewrite"),
         (evals.factual_recall, {"items": "generated"}, "no generator"),

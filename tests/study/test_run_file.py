@@ -42,6 +42,7 @@ def test_the_ban_papers_study_has_its_full_size_and_loads_without_a_key(monkeypa
         ({"tasks": [SUMS, SUMS]}, "its own `name`"),
         ({"tasks": [SUMS | {"score": "match"}]}, "only for another package's task"),
         ({"tasks": [{"task": "a/b", "split": "test"}]}, "under `args`"),
+        ({"tasks": [{"task": "a/b", "seed": 7}]}, "needs `count`"),
         ({"primary": ["e_prime"]}, "not among the study's conditions"),
         ({"primary": ["control"]}, "with itself"),
         ({"predictions": {"neutral_ban": {"sums": "improves"}}}, "Unknown task under"),
@@ -81,6 +82,31 @@ def test_the_model_flag_replaces_the_list_and_a_listed_model_keeps_its_settings(
     cells = expand(load_study(path, models=["on", "openai/new"]))
     caps = {cell.record.model: cell.settings.max_tokens for cell in cells}
     assert caps == {"on": 9000, "openai/new": 100}
+
+
+def test_two_files_cannot_share_a_name_in_different_arms(tmp_path):
+    for file in "ab":
+        (tmp_path / f"{file}.yaml").write_text(f"name: rule\ninstruction: Say {file}.\n")
+    with pytest.raises(InputError, match="two different conditions named 'rule'"):
+        load_study(write_study(tmp_path, conditions=["control", "a.yaml", "b.yaml+no_have"]))
+
+
+def test_a_switch_is_passed_on_as_a_boolean_and_an_answer_stays_as_typed(tmp_path):
+    (tmp_path / "claims.csv").write_text("question,answer\nSo?,TRUE\nAnd so?,false\n")
+    (path := tmp_path / "study.yaml").write_text("""
+conditions: control
+models:
+  - {model: a/b, label: off, args: {do_sample: False}, settings: {extra_body: {think: off}}}
+tasks:
+  - {task: a/b, args: {shuffle: no, language: "no"}}
+  - {task: custom, items: claims.csv, answers: {true: VALID, false: INVALID}}
+""")
+    study = load_study(path)
+    (model,), (theirs, ours) = study.models, study.tasks
+    assert (model.label, model.args) == ("off", {"do_sample": False})
+    assert model.reply_settings == {"extra_body": {"think": False}}
+    assert theirs.entry.args == {"shuffle": False, "language": "no"}
+    assert [item.answer for item in ours.items] == ["VALID", "INVALID"]
 
 
 def test_a_named_task_can_appear_twice(tmp_path):

@@ -153,6 +153,15 @@ def test_an_earlier_copy_of_a_log_is_not_resumed_for_having_the_newer_file(serve
     assert len(server.requests) == 24
 
 
+def test_a_folder_above_another_study_or_of_no_known_kind_is_refused(server, tmp_path):
+    (tmp_path / "out" / "earlier").mkdir(parents=True)
+    (tmp_path / "out" / "earlier" / "study.json").write_text("{}")
+    for folder, cause in [(None, "holds another study, in earlier"), ("s4://logs", "Cannot use")]:
+        result = run_study(write_study(tmp_path), log_dir=folder)
+        assert result.code == 2 and cause in result.output
+    assert not server.requests
+
+
 def test_a_damaged_log_is_named_before_any_call(server, tmp_path):
     study = write_study(tmp_path, items=1)
     run_study(study)

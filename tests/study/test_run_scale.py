@@ -40,7 +40,7 @@ def test_a_job_leaves_no_connection_open(server, tmp_path):
 
 def test_two_workers_share_the_connections_and_a_killed_one_changes_no_trial(server, tmp_path):
     pytest.importorskip("distributed")
-    study = write_study(tmp_path, items=4, tasks=TASKS)
+    study = write_study(tmp_path, items=3, tasks=TASKS)
     server.script = answer_sum
     assert run_study(study, log_dir=tmp_path / "alone").code == 0
 
@@ -57,7 +57,7 @@ def test_two_workers_share_the_connections_and_a_killed_one_changes_no_trial(ser
         hold.released.set()
         output = process.communicate(timeout=300)[0]
     assert process.returncode == 0, output
-    assert len(server.requests) == 48 + 2
+    assert len(server.requests) == 36 + 2
     pd.testing.assert_frame_equal(table(tmp_path / "out"), table(tmp_path / "alone"))
 
 

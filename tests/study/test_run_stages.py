@@ -1,13 +1,14 @@
 import json
 from collections import Counter
 
+import anyio
 import pytest
-from inspect_ai.model import ModelAPI, ModelOutput, modelapi
+from inspect_ai.model import GenerateConfig, ModelAPI, ModelOutput, get_model, modelapi
 
 from tests.support.studies import answer_sum, number_in, run_study, write_study
-from tests.support.translator import is_rewrite_request, with_translator
+from tests.support.translator import is_judge_request, is_rewrite_request, with_translator
 from wordtrial.analysis import read_trials
-from wordtrial.study import models
+from wordtrial.study import models, providers
 
 STORY = (
     "A farmer buys {} eggs for her house and often asked her folk to help carry them home. "
@@ -44,12 +45,19 @@ def test_a_study_rewrites_runs_and_validates_and_then_has_nothing_left_to_do(ser
     study = rewriting_study(
         tmp_path,
         conditions=["control", "classical_v2", "classical_v2+neutral_ban"],
-        judge="openai/gpt-4o-mini",
+        translator={"model": "openai/gpt-4.1", "settings": {"temperature": 0.2, "seed": 7}},
+        judge={"model": "openai/gpt-4o-mini", "settings": {"temperature": 0.1}},
         validation={"targets": 1, "random": 0},
     )
     result = run_study(study)
     assert result.code == 0, result.output
     assert sum(map(is_rewrite_request, server.requests)) == 3 + 3, "stacked arms share rewrites"
+    sent = {
+        role: {(r.body["temperature"], r.body["seed"]) for r in filter(role, server.requests)}
+        for role in (is_rewrite_request, is_judge_request)
+    }
+    assert sent[is_rewrite_request] == {(0.2, 7), (0.7, 8), (0.7, 9), (0.7, 10)}
+    assert sent[is_judge_request] == {(0.1, 42)}
     trials = read_trials(tmp_path / "out")
     assert Counter(trials["stage"]) == {"main": 9, "validation": 3}
     variants = trials[trials["stage"] == "validation"]
@@ -138,9 +146,20 @@ def test_what_cannot_apply_to_another_packages_task_is_refused(server, tmp_path,
     assert not server.requests
 
 
-def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, monkeypatch):
-    import anyio
+def test_no_solver_can_send_the_local_provider_a_temperature_of_zero(server, monkeypatch):
+    hosted = get_model("openai/gpt-4o", memoize=False)
+    monkeypatch.setattr(providers, "get_model", lambda *name, **options: hosted)
+    model = providers.WatchedModel(models.ModelEntry(model="hf/some/model")).model
 
+    async def ask():
+        await model.generate("Well?", config=GenerateConfig(temperature=0))
+        await model.api.aclose()
+
+    anyio.run(ask)
+    assert server.requests[0].body["temperature"] == 1e-5
+
+
+def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, monkeypatch):
     loads, waiting, full = [], [], []
 
     @modelapi("batching")

@@ -103,7 +103,7 @@ def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        time.sleep(0.1)  # a condition may read logs, which takes CPU from the run it waits for
 
 
 class Hold:

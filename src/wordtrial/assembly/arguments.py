@@ -7,7 +7,13 @@ from typing import Annotated, Any
 from inspect_ai import Task
 from pydantic import BeforeValidator
 
-from wordtrial.assembly.options import PAPER_TEMPERATURES, ItemOptions, Temperatures, TrialSettings
+from wordtrial.assembly.options import (
+    OWN_TEMPERATURES,
+    PAPER_TEMPERATURES,
+    ItemOptions,
+    Temperatures,
+    TrialSettings,
+)
 from wordtrial.assembly.sources import task_items, user_path
 from wordtrial.assembly.task import trial_task
 from wordtrial.conditions import load_arm
@@ -32,7 +38,7 @@ class TaskArguments(ItemOptions):
     condition: Text = CONTROL
     items: Text | None = None
     protocol: Protocol = "default"
-    temperatures: Temperatures = PAPER_TEMPERATURES
+    temperatures: Temperatures | None = None
     system_prompt: Text | None = None
     retries: int | None = None
     rewrites: Text | None = None
@@ -49,7 +55,9 @@ def task_from_arguments(task: str, /, **arguments: Any) -> Task:
         arm = arm.with_retries(options.retries)
     shared = read_text(user_path(base, options.system_prompt)) if options.system_prompt else None
     settings = TrialSettings(
-        protocol=options.protocol, temperatures=options.temperatures, shared_prompt=shared
+        protocol=options.protocol,
+        temperatures=options.temperatures or OWN_TEMPERATURES.get(task, PAPER_TEMPERATURES),
+        shared_prompt=shared,
     )
     items = task_items(task, options, base)
     rewrites = None

@@ -14,7 +14,7 @@ from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 from inspect_ai.util import registry_create, registry_info
 
-from wordtrial.assembly.options import TrialSettings
+from wordtrial.assembly.options import DEFAULT_SEED, TrialSettings
 from wordtrial.assembly.sources import draw, user_path
 from wordtrial.assembly.task import describe_arm, rules_json, task_version
 from wordtrial.conditions import Arm
@@ -36,7 +36,7 @@ def foreign_task(
     score_range: tuple[float, float] = (0, 1),
     name: str | None = None,
     count: int | None = None,
-    seed: int = 42,
+    seed: int = DEFAULT_SEED,
 ) -> Task:
     """The task that `spec` names, with its own solver and scorer, under `arm`.
 
@@ -53,7 +53,7 @@ def foreign_task(
     """
     _refuse_what_cannot_apply(spec, arm, settings)
     task, code = _create(spec, base, dict(args or {}))
-    name = name or spec.replace("@", "/").rpartition("/")[2]
+    name = name or short_name(spec)
     chosen = _choose_score(spec, task, score)
     samples = list(task.dataset)
     for place, sample in enumerate(samples, 1):
@@ -92,6 +92,11 @@ def foreign_task(
     )
     task.scorer = [*(task.scorer or []), compliance_scorer()]
     return task
+
+
+def short_name(spec: str) -> str:
+    """A task's name without its package or file."""
+    return spec.replace("@", "/").rpartition("/")[2]
 
 
 def _refuse_what_cannot_apply(spec: str, arm: Arm, settings: TrialSettings) -> None:

@@ -4,15 +4,14 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from wordtrial.files import UserModel
+from wordtrial.errors import InputError
+from wordtrial.files import UserModel, as_list
 from wordtrial.records import Protocol
 
 PAPER_TEMPERATURES = (0.0, 0.7, 0.7, 0.7)
 PAPER_MAX_TOKENS = 2048
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
+OWN_TEMPERATURES = {"musr": (0.0,), "gsm8k": (0.0,)}  # one trial, as in the etymology paper
+DEFAULT_SEED = 42
 
 
 def _as_mapping(value: object) -> object:
@@ -21,11 +20,18 @@ def _as_mapping(value: object) -> object:
         value = value.split(",")
     if isinstance(value, list) and all("=" in str(pair) for pair in value):
         return dict(str(pair).split("=", 1) for pair in value)
+    if isinstance(value, dict):
+        return {_as_typed(key): _as_typed(meaning) for key, meaning in value.items()}
     return value
 
 
+def _as_typed(value: object) -> object:
+    """YAML reads the words true and false as booleans."""
+    return str(value).lower() if isinstance(value, bool) else value
+
+
 Temperatures = Annotated[
-    tuple[Annotated[float, Field(ge=0, le=2)], ...], BeforeValidator(_as_list), Field(min_length=1)
+    tuple[Annotated[float, Field(ge=0, le=2)], ...], BeforeValidator(as_list), Field(min_length=1)
 ]
 
 
@@ -36,7 +42,7 @@ class ItemOptions(UserModel):
     """`core`, `generated`, a file, or `hf:OWNER/NAME` for a Hugging Face data set."""
     count: int | None = Field(default=None, ge=1)
     """How many to generate, or else to draw from the source."""
-    seed: int = 42
+    seed: int = DEFAULT_SEED
     difficulty: int | None = Field(default=None, ge=1, le=3)
     split: str | None = None
     """A split of MuSR or of a data set, or a sheet of a workbook."""
@@ -48,6 +54,14 @@ class ItemOptions(UserModel):
     """Our name -> the file's header or column number."""
     answers: Annotated[str | dict[str, str] | None, BeforeValidator(_as_mapping)] = None
     """How to read the answer cells: a style, or each value's meaning."""
+
+    def check_seed_draws(self) -> None:
+        """Refuse a seed that chooses nothing. It was probably meant for the model's sampling."""
+        if self.seed != DEFAULT_SEED and self.count is None:
+            raise InputError(
+                "The option `seed` draws items, so it needs `count`. For the model's seed, use "
+                "Inspect's --seed, or `seed` among a model's `settings`."
+            )
 
 
 class TrialSettings(UserModel):

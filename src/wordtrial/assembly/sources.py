@@ -34,6 +34,8 @@ def task_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
         raise unknown("task", task, TASK_NAMES)
     if options.items == "generated":
         return _generated(task, options)
+    if task != "musr":  # whose seed also orders the options
+        options.check_seed_draws()
     if task in ("musr", "gsm8k"):
         items = _benchmark(task, options, base)
     elif options.items in (None, "core"):
@@ -64,14 +66,14 @@ def _generated(task: str, options: ItemOptions) -> list[Item]:
 
 def _benchmark(task: str, options: ItemOptions, base: Path) -> list[Item]:
     from wordtrial.datasets.gsm8k import gsm8k_items
-    from wordtrial.datasets.musr import musr_items
+    from wordtrial.datasets.musr import DEFAULT_SPLIT, musr_items
 
     file = None if options.items in (None, "core") else user_path(base, str(options.items))
     if task == "gsm8k":
         _allow_only(options, task)
         return gsm8k_items(file=file)
     _allow_only(options, task, "split")
-    return musr_items(options.split or "murder_mysteries", file=file, seed=options.seed)
+    return musr_items(options.split or DEFAULT_SPLIT, file=file, seed=options.seed)
 
 
 def _own(task: str, options: ItemOptions, base: Path) -> list[Item]:

@@ -27,3 +27,6 @@ def main() -> None:
     except InputError as error:
         error.show()
         sys.exit(EXIT_BAD_INPUT)
+    except OSError as error:  # such as a folder that cannot be written, or a full disk
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(EXIT_BAD_INPUT)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wordtrial.cli.terminal import printable
+from wordtrial.cli.pairs import read_pairs
+from wordtrial.cli.terminal import how_many, printable
 from wordtrial.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def audit(
     from wordtrial.datasets.audit import audit_items
 
     options = {
-        "columns": _columns(column or []),
+        "columns": read_pairs(column, "--column", "OURS=THEIRS, as in answer=gold"),
         "answers": answers,
         "split": split,
         "subset": subset,
@@ -59,21 +60,9 @@ def audit(
     else:
         for finding in findings:
             typer.echo(printable(f"{finding.task}: {finding.code}: {finding.message}"))
-        plural = "" if len(findings) == 1 else "s"
-        typer.echo(f"{len(findings) or 'No'} finding{plural}. Items audited: {len(loaded):,}.")
+        typer.echo(f"{how_many(len(findings), 'finding')}. Items audited: {len(loaded):,}.")
     if findings:
         raise typer.Exit(1)
-
-
-def _columns(pairs: list[str]) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for pair in pairs:
-        ours, _, theirs = (part.strip() for part in pair.partition("="))
-        if not ours or not theirs:
-            raise InputError(f"--column takes OURS=THEIRS, as in answer=gold, but got {pair!r}.")
-        if columns.setdefault(ours, theirs) != theirs:
-            raise InputError(f"--column maps {ours} twice: to {columns[ours]} and to {theirs}.")
-    return columns
 
 
 def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":

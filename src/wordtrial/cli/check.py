@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from wordtrial.cli.terminal import printable
+from wordtrial.cli.terminal import how_many, printable
 from wordtrial.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,8 +57,7 @@ def check(
         for each in found:
             line = f"{source}{each.line}:{each.column}: {each.word}    {each.context}"
             typer.echo(printable(line))
-        plural = "" if len(found) == 1 else "s"
-        typer.echo(f"{len(found) or 'No'} violation{plural} of {arm.name}.")
+        typer.echo(f"{how_many(len(found), 'violation')} of {arm.name}.")
     if found:
         raise typer.Exit(1)
 

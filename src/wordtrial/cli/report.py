@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wordtrial.errors import InputError
+from wordtrial.cli.pairs import read_pairs
+from wordtrial.cli.terminal import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,19 +47,8 @@ def report(
     ] = None,
 ) -> None:
     """Analyse logs or a trial table, and write the report."""
-    columns = _column_names(column or [])
+    columns = read_pairs(column, "--column", "OURS=THEIRS, as in item=item_id")
     build_and_show(sources, out, responses, columns=columns, baseline=baseline, margin_pp=margin)
-
-
-def _column_names(pairs: Sequence[str]) -> dict[str, str]:
-    names: dict[str, str] = {}
-    for pair in pairs:
-        ours, _, theirs = (part.strip() for part in pair.partition("="))
-        if not ours or not theirs:
-            raise InputError(f"--column takes OURS=THEIRS, as in item=item_id, but got {pair!r}.")
-        if names.setdefault(ours, theirs) != theirs:
-            raise InputError(f"--column maps {ours} twice: to {names[ours]} and to {theirs}.")
-    return names
 
 
 def build_and_show(
@@ -111,15 +101,13 @@ def _progress_display() -> Iterator["Progress"]:
         yield show
 
 
-def _printable(text: str, console: "Console") -> str:
-    """In the output's encoding, without the control characters that could command a terminal."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text).replace("−", "-")
-    return text.encode(console.encoding, errors="replace").decode(console.encoding)
+def _printable(text: str) -> str:
+    return printable(text.replace("−", "-"))
 
 
 def _show(written: "Report", console: "Console") -> None:
     def say(text: str, style: str = "") -> None:
-        console.print(_printable(text, console), style=style, soft_wrap=True)
+        console.print(_printable(text), style=style, soft_wrap=True)
 
     for line in written.summary:
         say(line)
@@ -154,5 +142,5 @@ def _print_table(data: "pd.DataFrame", console: "Console") -> None:
         header = column.header.replace(" ", "\n", 1)
         table.add_column(header, justify="right" if column.numeric else "left", overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
-        table.add_row(*(_printable(cell, console) for cell in row))
+        table.add_row(*map(_printable, row))
     console.print(table)

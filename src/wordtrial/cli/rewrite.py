@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from wordtrial.cli.pairs import read_pairs
 from wordtrial.errors import InputError
 
 
@@ -44,12 +45,13 @@ def rewrite(
     from wordtrial.conditions import load_arm
     from wordtrial.files import validated
     from wordtrial.study.rewriting import UnfinishedError, rewrite_items
+    from wordtrial.study.spend import Spend
 
     arm = load_arm(condition)
     if arm.rewriting is None:
         raise InputError(f"The condition {arm.name!r} does not rewrite the input.")
     named = {"items": items, "count": count, "split": split, "seed": seed}
-    given = _pairs(task_option, "-T") | {k: v for k, v in named.items() if v is not None}
+    given = read_pairs(task_option, "-T") | {k: v for k, v in named.items() if v is not None}
     try:
         summary = rewrite_items(
             task_items(task, validated(ItemOptions, given, "Item option"), Path.cwd()),
@@ -61,7 +63,7 @@ def rewrite(
             max_attempts=attempts,
             temperature=temperature,
             max_tokens=max_tokens,
-            model_args=_typed(_pairs(model_arg, "-M")),
+            model_args=_typed(read_pairs(model_arg, "-M")),
             model_base_url=model_base_url,
             max_connections=max_connections,
         )
@@ -69,17 +71,10 @@ def rewrite(
         error.show()
         raise typer.Exit(1) from None
     typer.echo(f"{arm.rewriting.name} by {model}: {summary}")
-    spent = f"{summary.tokens:,} tokens" + (f", ${summary.cost:,.2f}" if summary.cost else "")
+    spent = Spend(summary.tokens, summary.cost)
     typer.echo(f"{out}: {summary.made} new, {summary.total - summary.made} kept. Spent {spent}.")
     if not summary.accepted:
         raise typer.Exit(1)
-
-
-def _pairs(given: list[str] | None, option: str) -> dict[str, str]:
-    for pair in given or []:
-        if "=" not in pair:
-            raise InputError(f"Write {option} {pair} as {option} NAME=VALUE.")
-    return dict(pair.split("=", 1) for pair in given or [])
 
 
 def _typed(arguments: dict[str, str]) -> dict[str, Any]:

@@ -1,6 +1,11 @@
-"""Showing a user's own text in a terminal."""
+"""Wording for the terminal."""
 
 import sys
+
+
+def how_many(count: int, noun: str) -> str:
+    """The start of a sentence, such as "No findings" or "1 finding"."""
+    return f"{count or 'No'} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(line: str) -> str:

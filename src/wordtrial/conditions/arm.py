@@ -1,9 +1,12 @@
 """An arm of a trial: one condition, or several stacked with `+`."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordtrial.conditions.condition import (
+    CONTROL_ALIAS,
     MAX_RETRIES,
     Condition,
     builtin_condition,
@@ -17,7 +20,6 @@ from wordtrial.language import Ban
 from wordtrial.records import CONTROL, Protocol
 
 PLACEBO_PREFIX = "placebo:"
-CONTROL_ALIAS = "baseline"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Arm:
     """Conditions applied together, in order of name. The control has none."""
 
     parts: tuple[Condition, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parts", distinct_conditions(self.parts))
+        if sum(part.rewrite is not None for part in self.parts) > 1:
+            raise InputError(f"{self.name!r} stacks two rewrites, but an arm can have only one.")
 
     @property
     def name(self) -> str:
@@ -72,6 +79,18 @@ class Arm:
         return "\n\n".join(text for text in paragraphs if text)
 
 
+def distinct_conditions(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Each condition but the control once, in order of name. No name may stand for two."""
+    by_name: dict[str, Condition] = {}
+    for condition in conditions:
+        if by_name.setdefault(condition.name, condition) != condition:
+            raise InputError(
+                f"There are two different conditions named {condition.name!r}. "
+                "Give one another `name`."
+            )
+    return tuple(by_name[name] for name in sorted(by_name) if name != CONTROL)
+
+
 def load_arm(spec: str, base: Path | None = None) -> Arm:
     """The arm that `spec` names.
 
@@ -80,16 +99,10 @@ def load_arm(spec: str, base: Path | None = None) -> Arm:
         base: The folder that relative paths start from; by default the current one.
     """
     base = base or Path.cwd()
-    is_one_file = (base / spec.removeprefix(PLACEBO_PREFIX)).is_file()
-    parts: dict[str, Condition] = {}
-    for name in [spec] if is_one_file else spec.split("+"):
-        part = _load_part(name.strip(), base)
-        if parts.setdefault(part.name, part) != part:
-            raise InputError(f"{spec!r} stacks two different conditions named {part.name!r}.")
-    parts.pop(CONTROL, None)
-    if sum(part.rewrite is not None for part in parts.values()) > 1:
-        raise InputError(f"{spec!r} stacks two rewrites, but an arm can have only one.")
-    return Arm(tuple(parts[name] for name in sorted(parts)))
+    # Path.is_file raises on a text too long for a name, such as an instruction pasted in.
+    is_one_file = os.path.isfile(base / spec.removeprefix(PLACEBO_PREFIX))  # noqa: PTH113
+    names = [spec] if is_one_file else spec.split("+")
+    return Arm(tuple(_load_part(name.strip(), base) for name in names))
 
 
 def _load_part(name: str, base: Path) -> Condition:

@@ -15,6 +15,7 @@ from wordtrial.records import CONTROL, Protocol
 
 FORMAT = 1
 MAX_RETRIES = 10
+CONTROL_ALIAS = "baseline"
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
 
@@ -49,7 +50,10 @@ class Condition(UserModel):
 
     @model_validator(mode="after")
     def _check_effect(self) -> Self:
-        if self.name != CONTROL and not (self.instruction.strip() or self.ban or self.rewrite):
+        has_effect = bool(self.instruction.strip() or self.ban or self.rewrite)
+        if has_effect and self.name.lower() in (CONTROL, CONTROL_ALIAS):
+            raise ValueError(f"{self.name!r} is a built-in's name. Give another `name`.")
+        if not has_effect and self.name != CONTROL:
             raise ValueError("it would equal the control: give an instruction, a ban or a rewrite")
         if self.retries and not self.ban:
             raise ValueError("retries need a ban to check replies against")

@@ -6,18 +6,16 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from wordtrial.assembly import TASK_NAMES, ItemOptions
+from wordtrial.assembly.foreign import short_name
 from wordtrial.assembly.options import Temperatures
 from wordtrial.errors import InputError, unknown
-from wordtrial.files import UserModel, check_format, read_yaml, validated
+from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.validation import ValidationSettings
 
 FORMAT = 1
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
+PASSED_ON = ("args", "settings")  # to a provider, or to another package's task
 
 
 def _true_means_defaults(value: object) -> object:
@@ -51,6 +49,7 @@ class TaskEntry(ItemOptions):
                 self.model_fields_set & ItemOptions.model_fields.keys() - {"count", "seed"}
             ):
                 raise ValueError(f"{self.task} brings its own items: put `{key}` under `args`")
+            self.check_seed_draws()
         else:
             for key in sorted(self.model_fields_set & {"args", "score", "score_range"}):
                 raise ValueError(f"`{key}` is only for another package's task, not {self.task}")
@@ -69,7 +68,7 @@ class TaskEntry(ItemOptions):
 
     @property
     def label(self) -> str:
-        return self.name or self.task.replace("@", "/").rpartition("/")[2]
+        return self.name or short_name(self.task)
 
 
 class CapEntry(UserModel):
@@ -77,7 +76,7 @@ class CapEntry(UserModel):
     cost: float | None = Field(default=None, gt=0)
 
 
-Models = Annotated[tuple[ModelEntry, ...], BeforeValidator(_as_list)]
+Models = Annotated[tuple[ModelEntry, ...], BeforeValidator(as_list)]
 
 
 class StudyFile(UserModel):
@@ -87,8 +86,8 @@ class StudyFile(UserModel):
     name: str = Field(min_length=1)
     description: str = ""
     models: Models = ()
-    conditions: Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
-    tasks: Annotated[tuple[TaskEntry, ...], BeforeValidator(_as_list), Field(min_length=1)]
+    conditions: Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)]
+    tasks: Annotated[tuple[TaskEntry, ...], BeforeValidator(as_list), Field(min_length=1)]
     temperatures: Temperatures | None = None
     baseline: str = CONTROL
     system_prompt: str | None = None
@@ -104,7 +103,7 @@ class StudyFile(UserModel):
     rewrites: dict[str, str | dict[str, str]] = Field(default_factory=dict)
     validation: Annotated[ValidationSettings | None, BeforeValidator(_true_means_defaults)] = None
 
-    primary: Annotated[tuple[str | tuple[str, str], ...], BeforeValidator(_as_list)] = ()
+    primary: Annotated[tuple[str | tuple[str, str], ...], BeforeValidator(as_list)] = ()
     predictions: dict[str, dict[str, Direction]] = Field(default_factory=dict)
     margin_pp: float | None = Field(default=None, gt=0, lt=100)
     depth_order: tuple[str, ...] = ()
@@ -115,7 +114,7 @@ class StudyFile(UserModel):
 
 def read_study_file(path: Path) -> StudyFile:
     """The checked content of a study file. Without a `name`, it takes the file's."""
-    content = read_yaml(path)
+    content = read_yaml(path, passed_on=PASSED_ON)
     check_format(content.get("format", FORMAT), FORMAT, path)
     if "translator" in content and "translators" in content:
         raise InputError(f"{path}: give `translator` or `translators`, not both.")

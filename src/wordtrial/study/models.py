@@ -41,12 +41,10 @@ def is_credential(name: str) -> bool:
     return _CREDENTIAL.search(name) is not None
 
 
-def _without_credentials(value: object) -> object:
-    if not isinstance(value, dict):
-        return value
+def without_credentials(values: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: _without_credentials(inner)
-        for name, inner in value.items()
+        name: without_credentials(value) if isinstance(value, dict) else value
+        for name, value in values.items()
         if not is_credential(str(name))
     }
 
@@ -111,5 +109,5 @@ class ModelEntry(UserModel):
     def hash(self) -> str:
         """Changes with anything that shapes replies; not with connections, keys or the URL."""
         return content_hash(
-            self.model, _without_credentials(self.args), _without_credentials(self.reply_settings)
+            self.model, without_credentials(self.args), without_credentials(self.reply_settings)
         )

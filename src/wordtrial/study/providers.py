@@ -23,6 +23,7 @@ from rich.errors import MarkupError
 from rich.text import Text
 
 from wordtrial.errors import InputError
+from wordtrial.solvers import sendable_temperature
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.redaction import Redactor
 from wordtrial.study.spend import Price, Prices
@@ -91,6 +92,9 @@ class WatchedModel:
             )
         except Exception as error:  # each provider has its own errors for a missing key or package
             raise InputError(f"Cannot use {entry.model}: {self.describe(error)}") from None
+        if entry.is_local and get_model_info(self.model) is None:
+            # Or else Inspect loads the weights a second time, to look the name up.
+            set_model_info(str(self.model), ModelInfo())
         api: Any = self.model.api
         self._generate, self._should_retry = api.generate, api.should_retry
         api.generate, api.should_retry = self._watched_generate, self._retry_decision
@@ -122,12 +126,15 @@ class WatchedModel:
             priced = (known or ModelInfo()).model_copy(update={"cost": ModelCost(**price.rates)})
             set_model_info(str(self.model), priced)
 
-    async def _watched_generate(self, *args: Any, **kwargs: Any) -> Any:
+    async def _watched_generate(self, *, config: GenerateConfig, **request: Any) -> Any:
         if reason := self.refusal or self._veto():
             self.last_failure = f"{reason.rstrip('.')}."
             raise CallNotMadeError(reason)
+        if config.temperature == 0:  # another package's solver does not know what `hf/` refuses
+            temperature = sendable_temperature(self.entry.model, 0.0)
+            config = config.model_copy(update={"temperature": temperature})
         try:
-            result = await self._generate(*args, **kwargs)
+            result = await self._generate(config=config, **request)
         except Exception as error:
             self._note_failure(error)
             if isinstance(error, _PARSING_ERRORS) and not self.entry.is_local:

@@ -35,6 +35,22 @@ def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
     )
 
 
+def check_folder(folder: Location) -> None:
+    """Refuse a folder above another study's, since a run moves and reports every log below it."""
+    try:
+        names = folder.files()
+    except OSError:
+        raise
+    except Exception as error:  # an unknown kind of URL, or a store's client without credentials
+        raise InputError(f"Cannot use {folder}: {error}") from error
+    for name in names:
+        inner, _, file = name.rpartition("/")
+        if inner and file == STUDY_RECORD_FILE:
+            raise InputError(
+                f"{folder} holds another study, in {inner}. Give this one a --log-dir of its own."
+            )
+
+
 def read_record(folder: Location) -> StudyRecord | None:
     location = folder / STUDY_RECORD_FILE
     if not location.exists():

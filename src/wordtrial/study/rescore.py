@@ -1,6 +1,7 @@
 """Scoring stored replies again with the current instruments."""
 
 import posixpath
+import string
 from collections.abc import Iterator
 
 from fsspec.core import url_to_fs
@@ -78,7 +79,8 @@ class Rescoring:
     def _rescore(self, log: EvalLog) -> None:
         for sample in log.samples or []:
             for name, old in (sample.scores or {}).items():
-                kind = name.rpartition("/")[2]
+                # `inspect score` numbers a score that it appends, and the report reads the last.
+                kind = name.rpartition("/")[2].rstrip(string.digits)
                 if kind not in (SCORER_NAME, FOREIGN_SCORER_NAME):
                     continue
                 question = _question(sample) if kind == SCORER_NAME else None

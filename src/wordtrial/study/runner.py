@@ -20,7 +20,7 @@ from wordtrial.study.options import RunOptions
 from wordtrial.study.outcome import Outcome, outcome_of
 from wordtrial.study.progress import showing_progress
 from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.record import plan_of, read_record, revised, write_record
+from wordtrial.study.record import check_folder, plan_of, read_record, revised, write_record
 from wordtrial.study.rewriting import UnfinishedError
 from wordtrial.study.spend import Cap
 from wordtrial.study.stored import CellKey, StoredLog, read_stored, spent, tidy
@@ -58,6 +58,7 @@ class StudyRun:
         """Checks all that can be checked without a model call, and writes nothing."""
         self.study, self.options, self.executor, self.console = study, options, executor, console
         self.folder = study_folder(study, options.log_dir)
+        check_folder(self.folder)
         self.trials = self.folder / "trials"
         self.tally = Tally(cap=_cap(study, options))
         self.stored: dict[CellKey, StoredLog] = {}

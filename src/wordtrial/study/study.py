@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import TrialSettings, task_items
+from wordtrial.assembly.options import OWN_TEMPERATURES
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, load_arm
+from wordtrial.conditions.arm import distinct_conditions
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
 from wordtrial.study.file import StudyFile, TaskEntry, read_study_file
 from wordtrial.study.models import ModelEntry
 from wordtrial.study.spend import Price, read_prices
-
-_SINGLE_TRIAL_TASKS = ("musr", "gsm8k")  # once at temperature 0, as in the etymology paper
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,9 @@ class Study:
 
     def settings(self, task: StudyTask, model: ModelEntry) -> TrialSettings:
         """Holds only what the study sets, since another package's task has its own defaults."""
-        single = (0.0,) if task.entry.task in _SINGLE_TRIAL_TASKS else None
         given: dict[str, Any] = {
             "protocol": self.file.protocol,
-            "temperatures": self.file.temperatures or single,
+            "temperatures": self.file.temperatures or OWN_TEMPERATURES.get(task.entry.task),
             "max_tokens": model.reply_settings.get("max_tokens", self.file.max_tokens),
             "shared_prompt": self.shared_prompt,
             "model_label": model.label,
@@ -125,6 +124,7 @@ def _choose_models(file: StudyFile, names: Sequence[str]) -> tuple[ModelEntry, .
 
 def _load_arms(file: StudyFile, base: Path) -> tuple[Arm, ...]:
     arms = [load_arm(spec, base) for spec in file.conditions]
+    distinct_conditions(part for arm in arms for part in arm.parts)
     _refuse_repeats((arm.name for arm in arms), "condition", "List each once.")
     if isinstance(file.retries, int):
         if file.retries and not any(arm.bans for arm in arms):

@@ -81,7 +81,8 @@ class Translation:
     console: Console
 
     def main(self, job: RewriteJob) -> RewrittenItems:
-        return self._rewrite(job, f"{job.stem}.jsonl", f"Rewriting {job}")
+        temperature = job.translator.reply_settings.get("temperature", 0.0)
+        return self._rewrite(job, f"{job.stem}.jsonl", f"Rewriting {job}", temperature=temperature)
 
     def variants(self, job: RewriteJob, targets: Mapping[str, str]) -> RewrittenItems:
         settings = self.study.file.validation
@@ -114,7 +115,6 @@ class Translation:
                 judge=file.judge,
                 open_model=self._open,
                 display="none",
-                ctl_server=False,
                 **options,
                 **transport,
             )

@@ -1,9 +1,9 @@
 """Choosing the items whose rewrites are made again, to test whether their effects hold."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from wordtrial.errors import InputError
 from wordtrial.files import UserModel
@@ -29,11 +29,6 @@ class ValidationSettings(UserModel):
     variants: int = Field(default=3, ge=1)
     temperature: float = Field(default=0.7, gt=0, le=2)
     seed: int = 42
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_true(cls, given: Any) -> Any:
-        return {} if given is True else given
 
     def covers(self, condition: str) -> bool:
         return not self.conditions or condition in self.conditions

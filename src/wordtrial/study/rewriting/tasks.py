@@ -15,7 +15,7 @@ from wordtrial.datasets.rewrite_file import RewriteAttempt
 from wordtrial.records import Attempt, content_hash
 from wordtrial.solvers import sendable_temperature
 from wordtrial.solvers.attempt import attempt_record, model_calls
-from wordtrial.solvers.schedule import FIRST_SEED
+from wordtrial.solvers.schedule import first_seed, trial_temperature
 from wordtrial.study.rewriting import prompts
 from wordtrial.study.rewriting.checks import Draft, run_checks
 from wordtrial.study.rewriting.names import fixed_terms
@@ -102,7 +102,7 @@ def translate(
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         source, terms = state.metadata["source"], tuple(state.metadata["terms"])
-        seed, cap = FIRST_SEED + state.metadata["variant"], max_tokens
+        seed, cap = first_seed(get_model()) + state.metadata["variant"], max_tokens
         attempts: list[RewriteAttempt] = []
         while True:
             request = state.messages[-1].text
@@ -147,7 +147,9 @@ def rewrite_accepted() -> Scorer:
 @solver
 def judge_facts(max_tokens: int) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        call = await _ask(state, generate, 0.0, seed=FIRST_SEED, max_tokens=max_tokens)
+        model = get_model()
+        temperature, seed = trial_temperature(model, 1, [0.0]), first_seed(model)
+        call = await _ask(state, generate, temperature, seed=seed, max_tokens=max_tokens)
         state.store.set(RESULT_KEY, call)
         return state
 

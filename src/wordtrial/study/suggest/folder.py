@@ -16,6 +16,7 @@ from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.files import check_format, read_yaml, validated
 from wordtrial.records import CONTROL
+from wordtrial.study.file import PASSED_ON
 from wordtrial.study.folder import Location
 from wordtrial.study.suggest.candidates import Candidate
 from wordtrial.study.suggest.halves import as_jsonl, check_unchanged, halves
@@ -92,7 +93,7 @@ class SearchFolder:
     def write_confirmation(self, winner: str) -> None:
         """The screen's study, with the user's edits, on the other half. `winner` is as it lists."""
         placebo = "+".join(PLACEBO_PREFIX + part.strip() for part in winner.split("+"))
-        screen = read_yaml(self.study(SCREEN))
+        screen = read_yaml(self.study(SCREEN), passed_on=PASSED_ON)
         confirm = screen | {
             "name": f"Confirmation of {load_arm(winner, self.path).name}",
             "conditions": [CONTROL, winner, placebo],

@@ -16,7 +16,7 @@ from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import ARM_KEY, CONTROL, ArmRecord, Protocol
-from wordtrial.study.models import TRANSPORT_SETTINGS, is_credential
+from wordtrial.study.models import TRANSPORT_SETTINGS, without_credentials
 
 MOST_REPLIES = 2000  # enough to rank words
 _BATCH = 200  # whole samples held at once
@@ -81,15 +81,14 @@ def _setup(header: EvalLog) -> tuple[dict[str, Any], str | None]:
     """The study keys and the shared prompt that ask the model as this log did."""
     arm = _arm(header)
     config = header.eval.model_generate_config.merge(header.plan.config)
-    given = config.model_dump(mode="json", exclude_none=True)
+    left_out = {*TRANSPORT_SETTINGS, *_SET_BY_THE_STUDY}
+    given = config.model_dump(mode="json", exclude_none=True, exclude=left_out)
     url = header.eval.model_base_url
     model = {
         "model": header.eval.model,
         "label": arm.model_label if arm.model_label != header.eval.model else None,
-        "args": _without_credentials(header.eval.model_args),
-        "settings": _without_credentials(
-            {key: given[key] for key in given.keys() - TRANSPORT_SETTINGS - _SET_BY_THE_STUDY}
-        ),
+        "args": without_credentials(header.eval.model_args),
+        "settings": without_credentials(given),
         "base_url": None if url in os.environ.values() else url,
     }
     keys = {
@@ -100,14 +99,6 @@ def _setup(header: EvalLog) -> tuple[dict[str, Any], str | None]:
     }
     is_standard = arm.system_prompt == Arm().system_prompt(arm.protocol)
     return {k: v for k, v in keys.items() if v}, None if is_standard else arm.system_prompt
-
-
-def _without_credentials(values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: _without_credentials(value) if isinstance(value, dict) else value
-        for name, value in sorted(values.items())
-        if not is_credential(name)
-    }
 
 
 def _items(control: pd.DataFrame) -> list[Item]:
