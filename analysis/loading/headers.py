@@ -134,6 +134,7 @@ def in_current_plan(
             kept.append(header)
         elif cell := current[folder].get(header.cell):
             chosen = cell.model_dump(include={"score", "score_range"}) if cell.score else {}
+            chosen |= cell.model_dump(include={"placebo", "tags"}, exclude_none=True)
             kept.append(replace(header, arm=header.arm.model_copy(update=chosen)))
         else:
             stale.append(f"{header.arm.condition} on {header.arm.task} with {header.label}")

@@ -201,7 +201,9 @@ class CellRecord(BaseModel):
     items_hash: str
     prompt_hash: str
     trials: int
-    # As in the ArmRecord. These win over a log's, so choosing another score needs no new trials.
+    # As in the ArmRecord. These win over a log's, so changing one needs no new trials.
+    placebo: bool | None = None
+    tags: dict[str, str] | None = None
     score: str | None = None
     score_range: tuple[float, float] = (0, 1)
 

@@ -68,6 +68,8 @@ class Cell:
             items_hash=arm.items_hash,
             prompt_hash=arm.prompt_hash,
             trials=len(trials),
+            placebo=arm.placebo,
+            tags=arm.tags,
             score=arm.score,
             score_range=arm.score_range,
         )
