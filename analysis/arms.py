@@ -17,7 +17,7 @@ def treatments(trials: pd.DataFrame, design: Design) -> list[str]:
     if design.baseline not in arms:
         raise UnsupportedError(
             f"the trials have no baseline {design.baseline!r}: "
-            f"name one of {', '.join(arms)} as the baseline"
+            f"name one of {', '.join(arms)} with --baseline (in Python, `baseline`)"
         )
     return [arm for arm in arms if arm != design.baseline]
 

@@ -99,16 +99,16 @@ def _run_and_report(
 ) -> bool:
     from wordtrial.study.runner import study_run
 
-    with study_run(study, options, console) as session:
-        console.print(f"Study {study.file.name}, in {session.folder}")
-        outcome = session.execute()
+    with study_run(study, options, console) as running:
+        console.print(f"Study {study.file.name}, in {running.folder}")
+        outcome = running.execute()
         console.print(
-            f"{outcome.finished:,} trials are stored. Spent so far: {session.tally.spend}."
+            f"{outcome.finished:,} trials are stored. Spent so far: {running.tally.spend}."
         )
-        if outcome.finished and not session.tally.stopped_by:
+        if outcome.finished and not running.tally.stopped_by:
             try:
-                if _report(session.folder, responses):
-                    session.mark_reported()
+                if _report(running.folder, responses):
+                    running.mark_reported()
             except InputError as error:
                 if not outcome.problems:
                     raise

@@ -16,8 +16,8 @@ from wordtrial.study.suggest.folder import CONFIRM, SCREEN, SearchFolder
 def run_screen(folder: SearchFolder, console: Console) -> Outcome:
     """Run whatever the screen lacks. It gets no report, since none of its effects is a result."""
     options = RunOptions(log_dir=str(folder.logs(SCREEN)))
-    with study_run(load_study(folder.study(SCREEN)), options, console) as session:
-        return session.execute()
+    with study_run(load_study(folder.study(SCREEN)), options, console) as running:
+        return running.execute()
 
 
 def choose_winner(folder: SearchFolder) -> str | None:
