@@ -2,16 +2,23 @@
 PYTHON ?= python3
 QUICKSTART_DIR ?= logs/quickstart
 
-.PHONY: quickstart test install pins
+.PHONY: quickstart test lint pytest install pins
 
 quickstart: .venv-local/installed
 	.venv-local/bin/wordtrial run studies/quickstart.yaml --log-dir $(QUICKSTART_DIR)
 
 test: .venv/installed
+	$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n auto --dist worksteal
+
+# Tests start many commands, which cached bytecode speeds up. Some wait, hence the third worker.
+pytest: .venv/installed
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+		.venv/bin/pytest -n 3 --dist worksteal
 
 install: .venv/installed
 
