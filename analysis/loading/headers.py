@@ -100,7 +100,7 @@ def _header(file: LogFile, log: EvalLog) -> Header:
         raise invalid(file.location, error) from error
     return Header(
         file=file,
-        arm=arm,
+        arm=arm.model_copy(update={"temperatures": _temperatures_run(arm, log)}),
         label=arm.model_label or log.eval.model,
         model=log.eval.model,
         model_hash=metadata.get("model_hash", ""),
@@ -111,6 +111,16 @@ def _header(file: LogFile, log: EvalLog) -> Header:
         task_id=log.eval.task_id,
         finished=log.status == "success",
     )
+
+
+def _temperatures_run(arm: ArmRecord, log: EvalLog) -> list[float]:
+    """The task's schedule as Inspect's `--epochs` and `--temperature` changed it."""
+    if not arm.temperatures:
+        return []
+    override = log.eval.model_generate_config.temperature
+    listed = arm.temperatures if override is None else [override]
+    trials = log.eval.config.epochs or len(arm.temperatures)
+    return [listed[min(trial, len(listed) - 1)] for trial in range(trials)]
 
 
 def _settings(log: EvalLog) -> str:

@@ -228,3 +228,13 @@ def test_a_study_without_a_finished_trial_is_an_error(tmp_path, trials):
     write_study_record(trials, tmp_path)
     with pytest.raises(InputError, match="did not finish"):
         load(tmp_path)
+
+
+def test_a_run_with_fewer_epochs_than_the_task_lists_lacks_nothing(tmp_path, trials):
+    for log in make_logs(trials):
+        log.eval.metadata[ARM_KEY]["temperatures"] = [0, 0.7, 0.7, 0.7]
+        log.eval.config.epochs = 2
+        save_log(log, tmp_path)
+    loaded = load(tmp_path)
+    assert loaded.design.arms["control"][0].temperatures == [0, 0.7]
+    assert "missing_cells" not in warned(loaded)
