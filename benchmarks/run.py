@@ -11,6 +11,7 @@ import multiprocessing
 import os
 import random
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -146,9 +147,9 @@ def run_bare(study, folder, **log_options):
     return sum(log.results.completed_samples for log in logs)
 
 
-def milliseconds_per_trial(work, *arguments, **options):
+def milliseconds_per_trial(work, *arguments):
     start = time.process_time()
-    trials = work(*arguments, **options)
+    trials = work(*arguments)
     return 1000 * (time.process_time() - start) / trials
 
 
@@ -156,20 +157,26 @@ def verdict(met):
     return "met" if met else "MISSED"
 
 
+def run_bare_with_our_settings(study, folder):
+    with rarer_garbage_collection():
+        return run_bare(study, folder, log_realtime=False, log_buffer=1)
+
+
 def overhead(folder, sizes):
+    """In rounds, since a machine's speed drifts by more than the difference to be measured."""
     study = sized_study(folder, sizes.overhead_trials, models=1)
+    times = {run_bare: [], run_trials: [], run_bare_with_our_settings: []}
     with serving():
-        warm_up = sized_study(folder, 1, models=1)
-        run_trials(warm_up, folder)
-        run_bare(warm_up, folder)
-        bare = milliseconds_per_trial(run_bare, study, folder)
-        ours = milliseconds_per_trial(run_trials, study, folder)
-        with rarer_garbage_collection():
-            tuned = milliseconds_per_trial(
-                run_bare, study, folder, log_realtime=False, log_buffer=1
-            )
+        for work in times:
+            work(sized_study(folder, 1, models=1), folder)  # pays for the imports
+        for number in range(sizes.overhead_rounds):
+            for work in reversed(times) if number % 2 else times:
+                times[work].append(milliseconds_per_trial(work, study, folder))
+    bare, ours, tuned = map(statistics.mean, times.values())
+    ratios = [f"{a / b:.2f}" for a, b in zip(times[run_trials], times[run_bare], strict=True)]
     print(f"CPU per trial: ours {ours:.1f} ms, a bare Inspect task {bare:.1f} ms")
     print(f"  bare, with our log and collector settings: {tuned:.1f} ms (ratio {ours / tuned:.2f})")
+    print(f"  ratio in each round: {', '.join(ratios)}")
     met = ours / bare <= MOST_CPU_RATIO
     print(f"  ratio {ours / bare:.2f}, target at most {MOST_CPU_RATIO}: {verdict(met)}")
     return met
@@ -219,6 +226,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("targets", nargs="*", help=f"any of {', '.join(targets)}; by default all")
     parser.add_argument("--overhead-trials", type=int, default=2240)
+    parser.add_argument("--overhead-rounds", type=int, default=4)
     parser.add_argument("--worker-trials", type=int, default=5152)
     parser.add_argument("--full-models", type=int, default=len(MODELS))
     parser.add_argument("--full-items", type=int, help="of each task; by default all")
