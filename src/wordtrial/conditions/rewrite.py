@@ -10,6 +10,7 @@ from wordtrial.records import Depth, Register
 CheckName = Literal[
     "cut_off",
     "commentary",
+    "question",
     "length",
     "sentences",
     "names",

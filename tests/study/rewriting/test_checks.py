@@ -132,7 +132,14 @@ def test_a_short_text_may_have_nothing_to_shift():
 def test_solving_the_problem_is_not_rewriting_it():
     source = problem(5).question
     solved = "Nora bought 5 pears and then bought 3 more. The answer is 8."
-    assert failed(solved, "anglish", source) == {"commentary", "numbers"}
+    assert failed(solved, "anglish", source) == {"commentary", "question", "numbers"}
+
+
+def test_an_answer_in_place_of_the_question_fails_though_it_brings_no_new_number():
+    facts = "Ida gave 9 shells to Tom and kept the other 7 in a box under her bed."
+    source = f"{facts} How many shells did Ida have at first?"
+    assert failed(f"{facts} Ida had 9 shells at first.", "anglish", source) == {"question"}
+    assert failed(f"{facts} At the start, how many shells had Ida?", "anglish", source) == set()
 
 
 def test_terms_that_the_options_use_must_stay():

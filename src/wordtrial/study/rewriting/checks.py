@@ -96,6 +96,13 @@ def _commentary(draft: Draft) -> str | None:
     return f"give the text alone, with nothing like {found!r}" if found else None
 
 
+def _question(draft: Draft) -> str | None:
+    """A translator that solves a problem puts an answer, right or wrong, where the question was."""
+    if "?" in draft.source and "?" not in draft.text:
+        return "the question is gone; ask it, with its question mark, and do not answer it"
+    return None
+
+
 def _length(draft: Draft) -> str | None:
     fewest, most = length_bounds(draft.source, draft.rewrite.checks)
     count = len(words(draft.text))
@@ -107,7 +114,7 @@ def _sentences(draft: Draft) -> str | None:
     before, after = len(sentences(draft.source)), len(sentences(draft.text))
     if abs(after - before) <= max(checks.sentence_slack, checks.sentence_tolerance * before):
         return None
-    return f"it has {after} sentences, and the original has {before}"
+    return f"the number of sentences is {after}, and the original's is {before}"
 
 
 def _names(draft: Draft) -> str | None:
@@ -191,6 +198,7 @@ def _register(draft: Draft) -> str | None:
 _CHECKS: dict[CheckName, Callable[[Draft], str | None]] = {
     "cut_off": _cut_off,
     "commentary": _commentary,
+    "question": _question,
     "length": _length,
     "sentences": _sentences,
     "names": _names,
