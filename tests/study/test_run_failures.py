@@ -124,6 +124,12 @@ def test_a_bad_key_or_name_stops_at_once_and_the_key_is_never_written(server, tm
     assert "[redacted]" in written and API_KEY not in written + result.output
 
 
+def test_trials_held_back_by_a_bad_key_are_not_blamed_on_the_model(server, tmp_path):
+    server.script = lambda request: Reply("Incorrect API key", status=401)
+    result = run_study(write_study(tmp_path, 20), "--max-connections", 20)
+    assert "refused the call" in result.output and "Gave up" not in result.output
+
+
 @pytest.mark.parametrize("model", [CHAT, RESPONSES])
 def test_a_key_in_a_passing_error_is_never_written(server, tmp_path, model):
     overlong = {"error": {"message": f"too long, {API_KEY}", "code": "context_length_exceeded"}}

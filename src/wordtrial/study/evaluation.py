@@ -147,7 +147,7 @@ class _Evaluation:
             elif (str(state.sample_id), state.epoch) not in failed_before:
                 # Trials that fail every time must not bar the way to the rest.
                 self.failures_in_a_row += 1
-                if self.failures_in_a_row >= FAILURES_IN_A_ROW:
+                if self.failures_in_a_row >= FAILURES_IN_A_ROW and not self.watched.refusal:
                     self.tally.given_up.add(cell.model.label)
             if own_cleanup:
                 await own_cleanup(state)
