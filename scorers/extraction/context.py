@@ -18,7 +18,7 @@ _LINE_OPENING = re.compile(
     r"""[ >#•+*|(\["'✓✔✅☑✗✘❌\ufe0f-]*(?:\d{1,2}[.)] +)?(?:(?:option|choice) [(\["']?|[(\["'])?"""
 )
 _HEADING_WORDS = cues.ANSWER_NOUNS | cues.VERDICT_NOUNS | cues.CULPRIT_NOUNS
-_PREDICATE_LINKS = cues.LINKS - {"most", "likely"} | {"one", "which", "alone", "my", "our"}
+_PREDICATE_LINKS = cues.LINKS - {"most", "more", "likely"} | {"one", "which", "alone", "my", "our"}
 _RESUMING = cues.COPULAS - {"it's", "that's"}
 _VERDICT_HEADING = re.compile(
     r"(?:\A|\n)[ #]*(?:final |overall )?(?:answer|conclusion|verdict|recommendation)(?::|\n)\s*\Z"

@@ -19,7 +19,8 @@ LINKS = COPULAS | _words("""
     simply clearly obviously definitely certainly undoubtedly evidently probably likely most
     indeed actually really therefore thus hence exactly about approximately roughly around
     logically deductively formally overwhelmingly ultimately plainly surely fact by far equal
-    following toward towards us directly strongly squarely mr mrs ms dr
+    following toward towards us directly strongly squarely heavily firmly decisively conclusively
+    convincingly more mr mrs ms dr
 """)
 
 ROUNDERS = _words("about approximately exactly roughly around only just")

@@ -59,10 +59,15 @@ def _as_letter(reply: Plain, start: int, letter: str) -> Mention | None:
         return None
     if _is_label(text, start):
         return Mention(start, end + (after == ")"), (letter,), True)
-    previous = words(text[max(0, start - 16) : start])[-1:]
+    preceding = words(text[max(0, start - 16) : start])
+    previous = preceding[-1:]
     if _follows_word(text, start) and _BEFORE_LETTER.isdisjoint(previous):
         return None
-    if capital or previous in ([], [":"], ["is"], [BOX], ["or"]):
+    if (
+        capital
+        or previous in ([], [":"], ["is"], [BOX], ["or"])
+        or preceding[-2:] == ["answer", "-"]
+    ):
         return Mention(start, end, (letter,))
     return None
 

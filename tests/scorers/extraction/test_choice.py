@@ -32,6 +32,7 @@ def read(reply, choices=MATERIALS, **options):
         "ANSWER: <B>",
         "ANSWER = B",
         "Answer - B",
+        "Final answer - b",
         "Answer — B",
         'ANSWER: "B"',
         "ANSWER: 'B'",
@@ -397,3 +398,10 @@ def test_option_a_under_an_answer_heading_is_told_from_the_start_of_a_review():
     assert read(f"{review}\n## Answer\n\nA) a shiny metal") == "A"
     assert read("Answer:\nA) a metal\n\nThe other options:\nB) a rock") == "A"
     assert read(f"Answer:\n{review}") is None
+
+
+@pytest.mark.parametrize("degree", ["more strongly", "heavily", "most convincingly"])
+def test_how_firmly_the_evidence_points_makes_no_difference(degree):
+    assert (
+        read(f"While Mackenzie had a motive, the evidence points {degree} to Ana.", SUSPECTS) == "A"
+    )
