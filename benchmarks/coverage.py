@@ -80,14 +80,15 @@ def main():
 
     lowest, plain = table["coverage"].min(), table["plain_t_coverage"].min()
     ratios = at_paper_size.set_index("scenario")["width_ratio"]
-    # The padding is meant to show at the ceiling, and a plain t over items is wrong for twins.
+    # The padding shows most at the ceiling, and a plain t over items is wrong for twins.
     at_ceiling = ratios.index.str.startswith("ceiling")
     widest = ratios[~at_ceiling].drop("twin items").max()
-    met = [lowest >= MIN_COVERAGE, widest <= MAX_WIDTH_RATIO]
+    widest_at_ceiling = ratios[at_ceiling].max()
+    met = [lowest >= MIN_COVERAGE, widest <= MAX_WIDTH_RATIO, widest_at_ceiling <= MAX_WIDTH_RATIO]
     outcome = ["met" if one else "MISSED" for one in met]
     print(f"\nLowest coverage {lowest:.1%} (plain t: {plain:.1%}), at least 92%: {outcome[0]}")
     print(f"Width against plain t at the paper's size {widest:.3f}, at most 1.10: {outcome[1]}")
-    print(f"The same with accuracy of 95% or more: up to {ratios[at_ceiling].max():.3f}")
+    print(f"The same with accuracy of 95% or more: {widest_at_ceiling:.3f}: {outcome[2]}")
     return 0 if all(met) else 1
 
 

@@ -76,9 +76,7 @@ def main():
     print(table.round(3).to_string(index=False))
     print(f"One pilot's prediction has a median SD of {100 * np.median(scatter):.1f} points.\n")
     gaps = table[["no pilot", *PILOTS]].sub(table["real"], axis=0).abs().max()
-    for name in ("no pilot", "control only"):
-        gap = gaps.pop(name)
-        print(f"{name}: largest gap {100 * gap:.1f} points (the effect's spread is a guess here)")
+    print("With no pilot, or the control alone, the effect's spread is a guess.")
     for name, gap in gaps.items():
         outcome = "met" if gap <= MAX_GAP else "MISSED"
         print(f"{name}: largest gap {100 * gap:.1f} points, at most 5: {outcome}")
