@@ -13,6 +13,7 @@ from wordtrial.errors import InputError, invalid, unknown
 
 _CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 _CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
+_PROMPT_KEYS = ("instruction", "rewrite", "brief")
 _QUOTE_HINT = " Put single quotes around a value that starts with a punctuation mark."
 _YAML_HINTS = {
     "mapping values": " Check its indent, and put quotes around text that holds ': '.",
@@ -98,6 +99,8 @@ class _LiteralLoader(yaml.SafeLoader):
                 seen.add(key.value)
                 if key.value in self._passed_on:
                     self._spell_out_booleans(value)
+                if key.value in _PROMPT_KEYS:
+                    _check_uncut(value)
         return super().construct_mapping(node, deep)
 
     def _spell_out_booleans(self, node: yaml.Node) -> None:
@@ -116,14 +119,25 @@ class _LiteralLoader(yaml.SafeLoader):
     def construct_text(self, node: yaml.ScalarNode) -> str:
         if node.style:
             return str(node.value)
-        end = node.end_mark
-        following = (end.buffer or "")[end.pointer : end.pointer + 3]
-        if re.search(r"\s.*\w$", node.value) and re.fullmatch(r" #\w", following):
+        if re.search(r"\s.*\w$", node.value) and re.match(r" #\w", _following(node)):
             problem = "' #' cuts the text short. Put quotes around it, or a space after the #"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=end)
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.end_mark)
         # A word processor turns the quotes around a value into curly ones.
         quoted = _CURLY_QUOTED.fullmatch(node.value)
         return str(quoted[1] if quoted else node.value)
+
+
+def _following(node: yaml.Node) -> str:
+    end = node.end_mark
+    return (end.buffer or "")[end.pointer : end.pointer + 3]
+
+
+def _check_uncut(prompt: yaml.Node) -> None:
+    """YAML reads "Never use the # sign" as "Never use the", and the study would test that."""
+    is_plain = isinstance(prompt, yaml.ScalarNode) and not prompt.style
+    if is_plain and _following(prompt).startswith(" #"):
+        problem = "' #' cuts the text short. Put quotes around it, or two spaces before a comment"
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=prompt.end_mark)
 
 
 _LiteralLoader.add_constructor("tag:yaml.org,2002:str", _LiteralLoader.construct_text)

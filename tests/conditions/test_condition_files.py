@@ -38,8 +38,17 @@ def test_quotation_marks_within_a_text_stay(tmp_path):
         ("ban:\n  words:\n\t- very\n", "line 3: .*not tabs"),
         ("ban:\n  punctuation: [!, ;]\n", "line 2: .*single quotes"),
         ("instruction: Never use #hashtags\n", "line 1: .*cuts the text short"),
+        ("instruction: Never use the # sign.\n", "line 1: .*cuts the text short"),
+        ("rewrite:\n  brief: Write # for each number.\n", "line 2: .*cuts the text short"),
+        ("ban:\n  phrases:\n    - the usual rule #1\n", "line 3: .*cuts the text short"),
     ],
 )
 def test_a_slip_in_the_yaml_comes_with_its_fix(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize("line", ["No # sign.", "No sign."])
+def test_a_comment_may_follow_an_instruction(tmp_path, line):
+    written = f"'{line}' # quoted" if "#" in line else f"{line}  # two spaces"
+    assert load(tmp_path, f"instruction: {written}\n").parts[0].instruction == line
