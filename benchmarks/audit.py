@@ -4,6 +4,7 @@ import argparse
 import random
 import time
 
+from benchmarks.targets import verdict
 from tests.support.honest_items import honest_items
 from wordtrial.datasets.audit import audit_items
 
@@ -11,10 +12,6 @@ SIZES = (5, 10, 20, 50, 100, 300, 1000)
 LAYOUTS = {"one task": (1, 1), "seven tasks": (7, 1), "clusters of five": (1, 5)}
 MOST_FALSE_ALARMS = 0.05
 MOST_GROWTH = 15  # in time, for ten times the items
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
 
 
 def false_alarms(sets):

@@ -12,6 +12,7 @@ import re
 import sys
 from pathlib import Path
 
+from benchmarks.targets import verdict
 from wordtrial.language import builtin_ban, find_violations
 
 TARGET = 0.99
@@ -67,8 +68,7 @@ def report(name, rows):
                 met = all(total and right / total >= TARGET for right, total in counts[:2])
                 verdicts.append((verb, met))
     for verb, met in verdicts:
-        outcome = "met" if met else "MISSED"
-        print(f"{outcome}: {TARGET:.0%} precision and recall per sentence for {verb!r}")
+        print(f"{verdict(met)}: {TARGET:.0%} precision and recall per sentence for {verb!r}")
 
 
 def main():

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks.targets import verdict
 from tests.support.trials import simulate_differences
 from wordtrial.analysis.default.paired import mean_difference
 
@@ -85,7 +86,7 @@ def main():
     widest = ratios[~at_ceiling].drop("twin items").max()
     widest_at_ceiling = ratios[at_ceiling].max()
     met = [lowest >= MIN_COVERAGE, widest <= MAX_WIDTH_RATIO, widest_at_ceiling <= MAX_WIDTH_RATIO]
-    outcome = ["met" if one else "MISSED" for one in met]
+    outcome = [verdict(one) for one in met]
     print(f"\nLowest coverage {lowest:.1%} (plain t: {plain:.1%}), at least 92%: {outcome[0]}")
     print(f"Width against plain t at the paper's size {widest:.3f}, at most 1.10: {outcome[1]}")
     print(f"The same with accuracy of 95% or more: {widest_at_ceiling:.3f}: {outcome[2]}")

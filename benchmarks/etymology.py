@@ -21,6 +21,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import yaml
 
+from benchmarks.targets import verdict
 from tests.support.commands import ROOT, command_line
 from tests.support.rewriting import PAPER_ANGLISH, PAPER_CLASSICAL, PAPER_ORIGINAL
 from tests.support.server import ScriptedServer
@@ -84,7 +85,7 @@ class Models:
 
 
 def target(met, text):
-    print(f"{'met   ' if met else 'MISSED'} {text}")
+    print(f"{verdict(met):6} {text}")
     return met
 
 

@@ -22,6 +22,7 @@ from pathlib import Path
 from inspect_ai import scorer, solver
 from inspect_ai.model import ChatMessageUser, ModelName, ModelOutput
 
+from benchmarks.targets import verdict
 from wordtrial.scorers.extraction import extract_answer, has_paper_cascade, same_answer
 
 SOURCES = ("chat", "musr", "gsm8k", "mathvista")
@@ -211,7 +212,7 @@ def report_growth(size):
 
 
 def report(met, target):
-    print(f"{'met' if met else 'MISSED'}: {target}")
+    print(f"{verdict(met)}: {target}")
 
 
 def main():

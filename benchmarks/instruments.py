@@ -13,6 +13,7 @@ import time
 from itertools import cycle, islice, product
 from pathlib import Path
 
+from benchmarks.targets import verdict
 from wordtrial.language import Ban, builtin_ban, words
 from wordtrial.scorers.extraction import extract_answer
 from wordtrial.scorers.measures import reply_measures
@@ -117,10 +118,6 @@ def report_growth(size):
         worst = max(worst, ratio)
         print(f"  {name:22}{short:8.3f}{long:8.3f}{ratio:8.2f}")
     print(f"{verdict(worst <= LINEAR_SLACK)}: linear growth (no ratio above {LINEAR_SLACK})")
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
 
 
 def main():

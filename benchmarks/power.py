@@ -8,6 +8,7 @@ import argparse
 import numpy as np
 import pandas as pd
 
+from benchmarks.targets import verdict
 from tests.support.trials import simulate_differences, simulate_outcomes
 from wordtrial.analysis.default.paired import ALPHA, mean_difference
 from wordtrial.analysis.power import Size, pilot_variance, power
@@ -78,8 +79,7 @@ def main():
     gaps = table[["no pilot", *PILOTS]].sub(table["real"], axis=0).abs().max()
     print("With no pilot, or the control alone, the effect's spread is a guess.")
     for name, gap in gaps.items():
-        outcome = "met" if gap <= MAX_GAP else "MISSED"
-        print(f"{name}: largest gap {100 * gap:.1f} points, at most 5: {outcome}")
+        print(f"{name}: largest gap {100 * gap:.1f} points, at most 5: {verdict(gap <= MAX_GAP)}")
     return 0 if gaps.max() <= MAX_GAP else 1
 
 

@@ -23,6 +23,7 @@ from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
+from benchmarks.targets import verdict
 from tests.support.commands import command_line
 from tests.support.server import ScriptedServer
 
@@ -191,7 +192,7 @@ def measure_inspect(logs, trials):
 
 
 def target(name, value, limit):
-    print(f"{'met   ' if value <= limit else 'MISSED'} {name}: {value:,.2f} (at most {limit:,})")
+    print(f"{verdict(value <= limit):6} {name}: {value:,.2f} (at most {limit:,})")
     return value <= limit
 
 

@@ -27,6 +27,7 @@ from inspect_ai.model import ChatMessageSystem, ChatMessageUser, get_model
 from inspect_ai.scorer import pattern
 from rich.console import Console
 
+from benchmarks.targets import verdict
 from tests.support.commands import ROOT, command_line
 from tests.support.server import Reply, ScriptedServer
 from wordtrial.assembly import arm_record
@@ -153,10 +154,6 @@ def milliseconds_per_trial(work, *arguments):
     return 1000 * (time.process_time() - start) / trials
 
 
-def verdict(met):
-    return "met" if met else "MISSED"
-
-
 def run_bare_with_our_settings(study, folder):
     with rarer_garbage_collection():
         return run_bare(study, folder, log_realtime=False, log_buffer=1)
@@ -167,8 +164,9 @@ def overhead(folder, sizes):
     study = sized_study(folder, sizes.overhead_trials, models=1)
     times = {run_bare: [], run_trials: [], run_bare_with_our_settings: []}
     with serving():
+        warm_up = sized_study(folder, 1, models=1)  # pays for the imports
         for work in times:
-            work(sized_study(folder, 1, models=1), folder)  # pays for the imports
+            work(warm_up, folder)
         for number in range(sizes.overhead_rounds):
             for work in reversed(times) if number % 2 else times:
                 times[work].append(milliseconds_per_trial(work, study, folder))

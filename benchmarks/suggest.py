@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from benchmarks.targets import verdict
 from tests.support import theory
 from wordtrial.analysis.theory import ANALYSES
 
@@ -47,7 +48,7 @@ def share(happens, studies):
 
 
 def report_null(name, rate):
-    outcome = "met" if rate <= MOST_FALSE else "MISSED"
+    outcome = verdict(rate <= MOST_FALSE)
     print(f"  {name}: {rate:.1%} confirmed (target at most {MOST_FALSE:.0%}: {outcome})")
     return rate <= MOST_FALSE
 
