@@ -99,8 +99,8 @@ class _LiteralLoader(yaml.SafeLoader):
                 seen.add(key.value)
                 if key.value in self._passed_on:
                     self._spell_out_booleans(value)
-                if key.value in _PROMPT_KEYS:
-                    _check_uncut(value)
+                if key.value in _PROMPT_KEYS and isinstance(value, yaml.ScalarNode):
+                    _check_uncut(value, " #", fix="two spaces before a comment")
         return super().construct_mapping(node, deep)
 
     def _spell_out_booleans(self, node: yaml.Node) -> None:
@@ -119,25 +119,19 @@ class _LiteralLoader(yaml.SafeLoader):
     def construct_text(self, node: yaml.ScalarNode) -> str:
         if node.style:
             return str(node.value)
-        if re.search(r"\s.*\w$", node.value) and re.match(r" #\w", _following(node)):
-            problem = "' #' cuts the text short. Put quotes around it, or a space after the #"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.end_mark)
+        if re.search(r"\s.*\w$", node.value):
+            _check_uncut(node, r" #\w", fix="a space after the #")
         # A word processor turns the quotes around a value into curly ones.
         quoted = _CURLY_QUOTED.fullmatch(node.value)
         return str(quoted[1] if quoted else node.value)
 
 
-def _following(node: yaml.Node) -> str:
-    end = node.end_mark
-    return (end.buffer or "")[end.pointer : end.pointer + 3]
-
-
-def _check_uncut(prompt: yaml.Node) -> None:
+def _check_uncut(text: yaml.ScalarNode, cut: str, *, fix: str) -> None:
     """YAML reads "Never use the # sign" as "Never use the", and the study would test that."""
-    is_plain = isinstance(prompt, yaml.ScalarNode) and not prompt.style
-    if is_plain and _following(prompt).startswith(" #"):
-        problem = "' #' cuts the text short. Put quotes around it, or two spaces before a comment"
-        raise yaml.MarkedYAMLError(problem=problem, problem_mark=prompt.end_mark)
+    end = text.end_mark
+    if not text.style and re.match(cut, (end.buffer or "")[end.pointer : end.pointer + 3]):
+        problem = f"' #' cuts the text short. Put quotes around it, or {fix}"
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=end)
 
 
 _LiteralLoader.add_constructor("tag:yaml.org,2002:str", _LiteralLoader.construct_text)

@@ -48,7 +48,9 @@ def test_a_slip_in_the_yaml_comes_with_its_fix(tmp_path, text, cause):
         load(tmp_path, text)
 
 
-@pytest.mark.parametrize("line", ["No # sign.", "No sign."])
-def test_a_comment_may_follow_an_instruction(tmp_path, line):
-    written = f"'{line}' # quoted" if "#" in line else f"{line}  # two spaces"
+@pytest.mark.parametrize(
+    ("written", "line"),
+    [("'No # sign.' # quoted", "No # sign."), ("No sign.  # two spaces", "No sign.")],
+)
+def test_a_comment_may_follow_an_instruction(tmp_path, written, line):
     assert load(tmp_path, f"instruction: {written}\n").parts[0].instruction == line
