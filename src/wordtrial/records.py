@@ -68,6 +68,8 @@ class ArmRecord(BaseModel):
     rewrite_register: Register | None = None
     rewrite_depth: Depth | None = None
     rewrite_prompt: str | None = None
+    rewrite_table: str | None = None  # word swaps only: equal for arms that differ only in share
+    rewrite_share: float | None = None  # of the possible swaps
     translator: str = ""
     rejected: dict[str, str] = {}  # item -> why no rewrite of it was accepted
 
