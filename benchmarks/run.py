@@ -31,11 +31,11 @@ from benchmarks.targets import verdict
 from tests.support.commands import ROOT, command_line
 from tests.support.server import Reply, ScriptedServer
 from wordtrial.assembly import arm_record
-from wordtrial.study.cells import expand
-from wordtrial.study.evaluation import rarer_garbage_collection
-from wordtrial.study.options import RunOptions
-from wordtrial.study.runner import study_run
-from wordtrial.study.study import load_study
+from wordtrial.study.run.evaluation import rarer_garbage_collection
+from wordtrial.study.run.options import RunOptions
+from wordtrial.study.run.runner import study_run
+from wordtrial.study.spec.cells import expand
+from wordtrial.study.spec.study import load_study
 
 MOST_CPU_RATIO = 1.25
 LEAST_SPEEDUP = 1.4

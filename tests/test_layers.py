@@ -11,6 +11,7 @@ LAYERS = [
     ["language"],
     ["records"],
     ["conditions"],
+    ["store"],
     ["datasets", "solvers", "scorers", "analysis"],
     ["assembly"],
     ["evals"],

@@ -9,7 +9,7 @@ from wordtrial.analysis import read_trials
 from wordtrial.cli import app
 from wordtrial.study.plan import forecast
 from wordtrial.study.plan.load import Range, conversations, exactly
-from wordtrial.study.study import load_study
+from wordtrial.study.spec.study import load_study
 
 
 def plan(*arguments):

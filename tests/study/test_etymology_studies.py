@@ -1,6 +1,6 @@
 from tests.support.commands import ROOT
 from wordtrial.conditions import load_arm
-from wordtrial.study.file import read_study_file
+from wordtrial.study.spec.file import read_study_file
 
 
 def study(name):

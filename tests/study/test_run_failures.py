@@ -18,7 +18,8 @@ from tests.support.studies import (
     write_study,
 )
 from wordtrial.analysis import read_trials
-from wordtrial.study import evaluation, providers
+from wordtrial.study import providers
+from wordtrial.study.run import evaluation
 
 CHAT, RESPONSES = "openai/gpt-4o", {"model": "openai/gpt-4o", "args": {"responses_api": True}}
 ONCE = {"conditions": ["control"], "temperatures": [0]}

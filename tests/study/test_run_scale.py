@@ -17,8 +17,8 @@ from tests.support.studies import (
 from tests.support.translator import with_translator
 from wordtrial.analysis import read_trials
 from wordtrial.errors import InputError
-from wordtrial.study import locks
-from wordtrial.study.folder import Location
+from wordtrial.store import locks
+from wordtrial.store.folder import Location
 
 TASKS = [{"task": "custom", "items": "sums.jsonl", "name": name} for name in "abc"]
 RESULTS = ["model", "task", "item", "condition", "trial", "answer", "correct", "reply_hash", "seed"]

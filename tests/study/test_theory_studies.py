@@ -7,7 +7,7 @@ from tests.support.theory import simulate
 from tests.support.trials import arm_record
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.theory import ANALYSES
-from wordtrial.study.study import load_study
+from wordtrial.study.spec.study import load_study
 
 STUDIES = Path(__file__).parents[2] / "studies"
 

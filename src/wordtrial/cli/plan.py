@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from rich.table import Table
 
     from wordtrial.analysis.power import Size, Variance
+    from wordtrial.store.spend import Prices
     from wordtrial.study.plan import Forecast
     from wordtrial.study.plan.load import Range
-    from wordtrial.study.spend import Prices
-    from wordtrial.study.study import Study
+    from wordtrial.study.spec.study import Study
 
 
 def plan(
@@ -34,7 +34,7 @@ def plan(
     from wordtrial.analysis import read_trials
     from wordtrial.analysis.power import ASSUMED, pilot_variance
     from wordtrial.study.plan import forecast
-    from wordtrial.study.study import load_study
+    from wordtrial.study.spec.study import load_study
 
     loaded = load_study(study, models=model or (), prices=prices)
     trials = read_trials(*pilot) if pilot else None

@@ -44,8 +44,8 @@ def rewrite(
     from wordtrial.assembly import ItemOptions, task_items
     from wordtrial.conditions import load_arm
     from wordtrial.files import validated
+    from wordtrial.store.spend import Spend
     from wordtrial.study.rewriting import UnfinishedError, rewrite_items
-    from wordtrial.study.spend import Spend
 
     arm = load_arm(condition)
     if arm.rewriting is None:

@@ -11,9 +11,9 @@ from wordtrial.errors import InputError
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from wordtrial.study.folder import Location
-    from wordtrial.study.options import RunOptions
-    from wordtrial.study.study import Study
+    from wordtrial.store.folder import Location
+    from wordtrial.study.run.options import RunOptions
+    from wordtrial.study.spec.study import Study
 
 EXIT_INCOMPLETE = 1
 EXIT_INTERRUPTED = 130
@@ -58,11 +58,11 @@ def run(
     """Run a study and report on it. The same command resumes."""
     from rich.console import Console
 
-    from wordtrial.study.folder import storage_fault
-    from wordtrial.study.options import RunOptions
-    from wordtrial.study.runner import study_folder
-    from wordtrial.study.spend import Cap
-    from wordtrial.study.study import load_study
+    from wordtrial.store.folder import storage_fault
+    from wordtrial.store.spend import Cap
+    from wordtrial.study.run.options import RunOptions
+    from wordtrial.study.run.runner import study_folder
+    from wordtrial.study.spec.study import load_study
 
     if cap_cost is not None and not cap_cost > 0:
         raise InputError(f"--cap-cost must be above 0, not {cap_cost:g}.")
@@ -97,7 +97,7 @@ def run(
 def _run_and_report(
     study: "Study", options: "RunOptions", console: "Console", responses: bool
 ) -> bool:
-    from wordtrial.study.runner import study_run
+    from wordtrial.study.run.runner import study_run
 
     with study_run(study, options, console) as running:
         console.print(f"Study {study.file.name}, in {running.folder}")

@@ -119,7 +119,7 @@ def _run_stages(folder: "SearchFolder") -> None:
 def _screen(folder: "SearchFolder") -> None:
     from rich.console import Console
 
-    from wordtrial.study.folder import storage_fault
+    from wordtrial.store.folder import storage_fault
     from wordtrial.study.suggest.stages import run_screen
 
     _say("Stage 1: screening the candidates on half of the items.")

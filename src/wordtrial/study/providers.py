@@ -24,9 +24,9 @@ from rich.text import Text
 
 from wordtrial.errors import InputError
 from wordtrial.solvers import sendable_temperature
-from wordtrial.study.models import ModelEntry
+from wordtrial.store.spend import Price, Prices
 from wordtrial.study.redaction import Redactor
-from wordtrial.study.spend import Price, Prices
+from wordtrial.study.spec.models import ModelEntry
 
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60.0

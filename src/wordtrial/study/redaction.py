@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from wordtrial.study.models import is_credential
+from wordtrial.study.spec.models import is_credential
 
 REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8  # a placeholder such as "local" is also an ordinary word

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wordtrial.analysis.etymology import ANALYSES
 from wordtrial.analysis.loading.choices import chosen_design
-from wordtrial.study.validation import ValidationSettings, choose_targets
+from wordtrial.study.spec.validation import ValidationSettings, choose_targets
 
 TRANSLATIONS = ["anglish", "anglish_minimal", "classical_minimal", "classical_v2"]
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from wordtrial.analysis.power import Size
 from wordtrial.assembly import arm_record
 from wordtrial.conditions import Arm
-from wordtrial.study.cells import Cell
-from wordtrial.study.models import ModelEntry
 from wordtrial.study.plan.load import Load, Range, conversations, exactly, text_tokens
 from wordtrial.study.plan.replies import Replies
 from wordtrial.study.rewriting import prompts
 from wordtrial.study.rewriting.stage import DEFAULT_ATTEMPTS
-from wordtrial.study.study import Study, StudyTask
-from wordtrial.study.targets import check_validation, validation_jobs
-from wordtrial.study.translation import RewriteJob, ready_rewrites, rewrite_jobs
+from wordtrial.study.rewriting.targets import check_validation, validation_jobs
+from wordtrial.study.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
+from wordtrial.study.spec.cells import Cell
+from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.study import Study, StudyTask
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -21,8 +21,8 @@ from wordtrial.datasets.rewrite_file import (
 from wordtrial.datasets.rewrite_measures import rewrite_measures
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
-from wordtrial.study.models import ModelEntry
 from wordtrial.study.rewriting.prompts import translator_prompt
+from wordtrial.study.spec.models import ModelEntry
 
 Rows = dict[RowKey, RewriteRow]
 

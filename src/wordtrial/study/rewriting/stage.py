@@ -19,11 +19,11 @@ from wordtrial.datasets.rewrite_file import (
 from wordtrial.errors import InputError
 from wordtrial.files import validated
 from wordtrial.records import content_hash
-from wordtrial.study.models import ModelEntry
 from wordtrial.study.providers import WatchedModel
 from wordtrial.study.rewriting import frozen, prompts, tasks
 from wordtrial.study.rewriting.batch import Batch, run_batch
 from wordtrial.study.rewriting.summary import RewriteSummary, summarise
+from wordtrial.study.spec.models import ModelEntry
 
 DEFAULT_ATTEMPTS = 3
 

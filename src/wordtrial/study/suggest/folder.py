@@ -16,8 +16,8 @@ from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.files import check_format, read_yaml, validated
 from wordtrial.records import CONTROL
-from wordtrial.study.file import PASSED_ON
-from wordtrial.study.folder import Location
+from wordtrial.store.folder import Location
+from wordtrial.study.spec.file import PASSED_ON
 from wordtrial.study.suggest.candidates import Candidate
 from wordtrial.study.suggest.halves import as_jsonl, check_unchanged, halves
 from wordtrial.study.suggest.source import Source

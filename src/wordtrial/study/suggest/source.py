@@ -16,7 +16,7 @@ from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import ARM_KEY, CONTROL, ArmRecord, Protocol
-from wordtrial.study.models import TRANSPORT_SETTINGS, without_credentials
+from wordtrial.study.spec.models import TRANSPORT_SETTINGS, without_credentials
 
 MOST_REPLIES = 2000  # enough to rank words
 _BATCH = 200  # whole samples held at once

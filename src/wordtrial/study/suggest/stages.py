@@ -6,10 +6,10 @@ from rich.console import Console
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.screening import Confirmation, confirmation, screen_winner
 from wordtrial.errors import InputError
-from wordtrial.study.options import RunOptions
-from wordtrial.study.outcome import Outcome
-from wordtrial.study.runner import study_run
-from wordtrial.study.study import load_study
+from wordtrial.study.run.options import RunOptions
+from wordtrial.study.run.outcome import Outcome
+from wordtrial.study.run.runner import study_run
+from wordtrial.study.spec.study import load_study
 from wordtrial.study.suggest.folder import CONFIRM, SCREEN, SearchFolder
 
 

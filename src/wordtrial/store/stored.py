@@ -10,8 +10,8 @@ from inspect_ai.model import ModelUsage
 
 from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY
-from wordtrial.study.folder import Location, file_name
-from wordtrial.study.spend import Prices, Spend
+from wordtrial.store.folder import Location, file_name
+from wordtrial.store.spend import Prices, Spend
 
 MODEL_HASH_KEY = "model_hash"  # in a log's metadata
 SET_ASIDE = ".set-aside"  # ends the name of a log that is kept, but no longer read

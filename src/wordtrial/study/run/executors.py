@@ -6,12 +6,12 @@ from importlib.util import find_spec
 from typing import Protocol
 
 from wordtrial.errors import InputError
-from wordtrial.study.evaluation import run_job
-from wordtrial.study.jobs import Job
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.options import RunOptions
 from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.tally import Tally
+from wordtrial.study.run.evaluation import run_job
+from wordtrial.study.run.jobs import Job
+from wordtrial.study.run.options import RunOptions
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.models import ModelEntry
 
 
 class Executor(Protocol):
@@ -42,7 +42,7 @@ def executor_for(options: RunOptions, models: OpenModels) -> Iterator[Executor]:
         return
     if find_spec("distributed") is None:
         raise InputError("--workers and --scheduler need Dask: pip install 'wordtrial[dask]'")
-    from wordtrial.study.cluster import connected
+    from wordtrial.study.run.cluster import connected
 
     with connected(options.scheduler, options.workers) as cluster:
         yield cluster

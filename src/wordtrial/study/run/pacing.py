@@ -13,7 +13,7 @@ from inspect_ai.scorer import SampleScore
 from inspect_ai.util import EarlyStop
 from pydantic import JsonValue
 
-from wordtrial.study.stored import TrialKey
+from wordtrial.store.stored import TrialKey
 
 STOPPED = "The study stopped early"
 _START_SECONDS = 120.0  # an arm that has not started by then is no longer waited for

@@ -6,8 +6,8 @@ from typing import Any
 
 from inspect_ai.model import CachePolicy, GenerateConfig
 
-from wordtrial.study.models import TRANSPORT_SETTINGS, ModelEntry
-from wordtrial.study.spend import Cap
+from wordtrial.store.spend import Cap
+from wordtrial.study.spec.models import TRANSPORT_SETTINGS, ModelEntry
 
 DEFAULT_RETRIES = 8
 DEFAULT_ATTEMPT_SECONDS = 900

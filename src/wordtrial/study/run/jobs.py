@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wordtrial.records import content_hash
-from wordtrial.study.cells import Cell
-from wordtrial.study.folder import Location, file_name
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.spend import Prices
-from wordtrial.study.stored import group_folder
+from wordtrial.store.folder import Location, file_name
+from wordtrial.store.spend import Prices
+from wordtrial.store.stored import group_folder
+from wordtrial.study.spec.cells import Cell
+from wordtrial.study.spec.models import ModelEntry
 
 # Inspect rewrites a log whole at each save, so beyond these sizes it cannot save every trial.
 _LARGEST_SAVED_EACH_TRIAL = 1000

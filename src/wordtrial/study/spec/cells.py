@@ -12,9 +12,9 @@ from wordtrial.assembly import TrialSettings, arm_record, foreign_task, trial_ta
 from wordtrial.conditions import Arm
 from wordtrial.errors import InputError
 from wordtrial.records import CellRecord, content_hash
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.stored import CellKey, StoredLog, TrialKey
-from wordtrial.study.study import Study, StudyTask
+from wordtrial.store.stored import CellKey, StoredLog, TrialKey
+from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.study import Study, StudyTask
 
 if TYPE_CHECKING:
     from wordtrial.datasets.rewrites import RewrittenItems

@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from wordtrial.errors import InputError
-from wordtrial.study.folder import Location
+from wordtrial.store.folder import Location
 
 LEASE_SECONDS = 120.0
 _RENEWAL_SECONDS = 15.0

@@ -10,11 +10,11 @@ from wordtrial.conditions import Arm
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import check_format
 from wordtrial.records import content_hash
-from wordtrial.study.cells import Cell, Rewrites
-from wordtrial.study.folder import Location
-from wordtrial.study.study import Study
-from wordtrial.study.translation import REWRITES_FOLDER, RewriteJob
-from wordtrial.study.validation import choose_targets
+from wordtrial.store.folder import Location
+from wordtrial.study.rewriting.translation import REWRITES_FOLDER, RewriteJob
+from wordtrial.study.spec.cells import Cell, Rewrites
+from wordtrial.study.spec.study import Study
+from wordtrial.study.spec.validation import choose_targets
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,9 +14,9 @@ from wordtrial.conditions.arm import distinct_conditions
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
-from wordtrial.study.file import StudyFile, TaskEntry, read_study_file
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.spend import Price, read_prices
+from wordtrial.store.spend import Price, read_prices
+from wordtrial.study.spec.file import StudyFile, TaskEntry, read_study_file
+from wordtrial.study.spec.models import ModelEntry
 
 
 @dataclass(frozen=True)

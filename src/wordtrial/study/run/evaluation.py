@@ -14,14 +14,10 @@ from inspect_ai.solver import TaskState
 from wordtrial.assembly import arm_record
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
-from wordtrial.study.cells import Cell
-from wordtrial.study.folder import storage_fault
-from wordtrial.study.jobs import Group, Job
-from wordtrial.study.locks import locked
-from wordtrial.study.pacing import STOPPED, PacedArm, Pacer
-from wordtrial.study.providers import OpenModels, WatchedModel
-from wordtrial.study.spend import Spend
-from wordtrial.study.stored import (
+from wordtrial.store.folder import storage_fault
+from wordtrial.store.locks import locked
+from wordtrial.store.spend import Spend
+from wordtrial.store.stored import (
     MODEL_HASH_KEY,
     CellKey,
     StoredLog,
@@ -29,7 +25,11 @@ from wordtrial.study.stored import (
     read_stored,
     tidy,
 )
-from wordtrial.study.tally import Tally
+from wordtrial.study.providers import OpenModels, WatchedModel
+from wordtrial.study.run.jobs import Group, Job
+from wordtrial.study.run.pacing import STOPPED, PacedArm, Pacer
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.cells import Cell
 
 FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
 _LOCK_WAIT_SECONDS = 900

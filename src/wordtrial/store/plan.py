@@ -2,14 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator
 
 from wordtrial.errors import InputError
 from wordtrial.files import check_format, validated
 from wordtrial.records import FORMAT, STUDY_RECORD_FILE, CellRecord, PlanRecord, StudyRecord
-from wordtrial.study.folder import Location
-from wordtrial.study.study import Study
+from wordtrial.store.folder import Location
 
 _ANALYSIS_FIELDS = {
     "baseline": "baseline",
@@ -19,20 +17,6 @@ _ANALYSIS_FIELDS = {
     "depth_order": "depth order",
     "tiers": "tiers",
 }
-
-
-def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
-    file = study.file
-    return PlanRecord(
-        recorded=datetime.now(UTC).isoformat(timespec="seconds"),
-        baseline=study.baseline,
-        margin_pp=file.margin_pp,
-        primary=study.primary,
-        predictions={study.arm_name(c, "predictions"): d for c, d in file.predictions.items()},
-        depth_order=[study.arm_name(spec, "depth_order") for spec in file.depth_order],
-        tiers={model.label: model.tier for model in study.models if model.tier},
-        cells=list(cells),
-    )
 
 
 def check_folder(folder: Location) -> None:

@@ -11,15 +11,15 @@ from rich.console import Console
 from wordtrial.conditions import Condition
 from wordtrial.datasets.rewrites import RewrittenItems, apply_rewrites
 from wordtrial.errors import InputError
-from wordtrial.study.folder import Location, file_name
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.options import RunOptions
-from wordtrial.study.progress import showing_progress
+from wordtrial.store.folder import Location, file_name
+from wordtrial.store.spend import Spend
 from wordtrial.study.providers import OpenModels, WatchedModel, default_connections
 from wordtrial.study.rewriting import rewrite_items
-from wordtrial.study.spend import Spend
-from wordtrial.study.study import Study, StudyTask
-from wordtrial.study.tally import Tally
+from wordtrial.study.run.options import RunOptions
+from wordtrial.study.run.progress import showing_progress
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.study import Study, StudyTask
 
 REWRITES_FOLDER = "rewrites"
 

@@ -11,8 +11,8 @@ from wordtrial.assembly.options import Temperatures
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.validation import ValidationSettings
+from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.validation import ValidationSettings
 
 FORMAT = 1
 PASSED_ON = ("args", "settings")  # to a provider, or to another package's task

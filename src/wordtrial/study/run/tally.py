@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from wordtrial.study.spend import Cap, Spend
+from wordtrial.store.spend import Cap, Spend
 
 
 @dataclass

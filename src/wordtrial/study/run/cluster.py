@@ -20,13 +20,13 @@ import dask.config
 from distributed import Client, KilledWorker, LocalCluster, get_worker
 
 from wordtrial.errors import InputError
-from wordtrial.study.evaluation import run_job
-from wordtrial.study.folder import Location, storage_fault
-from wordtrial.study.jobs import Job
-from wordtrial.study.models import ModelEntry
+from wordtrial.store.folder import Location, storage_fault
+from wordtrial.store.spend import Spend
 from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.spend import Spend
-from wordtrial.study.tally import Tally
+from wordtrial.study.run.evaluation import run_job
+from wordtrial.study.run.jobs import Job
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.models import ModelEntry
 
 _SYNC_SECONDS = 0.2
 _ORPHAN_SECONDS = 60.0  # a worker that has not heard from its run for this long winds down

@@ -10,24 +10,30 @@ from rich.console import Console
 from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError
 from wordtrial.records import StudyRecord
-from wordtrial.study.cells import Cell, empty_cells, expand
-from wordtrial.study.executors import Executor, executor_for
-from wordtrial.study.folder import Location, file_name
-from wordtrial.study.jobs import Job, grouped, merge_small
-from wordtrial.study.locks import locked
-from wordtrial.study.models import ModelEntry
-from wordtrial.study.options import RunOptions
-from wordtrial.study.outcome import Outcome, outcome_of
-from wordtrial.study.progress import showing_progress
+from wordtrial.store.folder import Location, file_name
+from wordtrial.store.locks import locked
+from wordtrial.store.plan import check_folder, read_record, revised, write_record
+from wordtrial.store.spend import Cap
+from wordtrial.store.stored import CellKey, StoredLog, read_stored, spent, tidy
 from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.record import check_folder, plan_of, read_record, revised, write_record
 from wordtrial.study.rewriting import UnfinishedError
-from wordtrial.study.spend import Cap
-from wordtrial.study.stored import CellKey, StoredLog, read_stored, spent, tidy
-from wordtrial.study.study import Study
-from wordtrial.study.tally import Tally
-from wordtrial.study.targets import Targets, check_validation, validation_jobs
-from wordtrial.study.translation import REWRITES_FOLDER, Translation, ready_rewrites, rewrite_jobs
+from wordtrial.study.rewriting.targets import Targets, check_validation, validation_jobs
+from wordtrial.study.rewriting.translation import (
+    REWRITES_FOLDER,
+    Translation,
+    ready_rewrites,
+    rewrite_jobs,
+)
+from wordtrial.study.run.executors import Executor, executor_for
+from wordtrial.study.run.jobs import Job, grouped, merge_small
+from wordtrial.study.run.options import RunOptions
+from wordtrial.study.run.outcome import Outcome, outcome_of
+from wordtrial.study.run.progress import showing_progress
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.cells import Cell, empty_cells, expand
+from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.planned import plan_of
+from wordtrial.study.spec.study import Study
 
 
 def study_folder(study: Study, log_dir: str | None) -> Location:

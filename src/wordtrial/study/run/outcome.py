@@ -9,10 +9,10 @@ from textwrap import shorten
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import read_eval_log_sample
 
-from wordtrial.study.cells import Cell
-from wordtrial.study.evaluation import FAILURES_IN_A_ROW
-from wordtrial.study.stored import CellKey, StoredLog, TrialKey
-from wordtrial.study.tally import Tally
+from wordtrial.store.stored import CellKey, StoredLog, TrialKey
+from wordtrial.study.run.evaluation import FAILURES_IN_A_ROW
+from wordtrial.study.run.tally import Tally
+from wordtrial.study.spec.cells import Cell
 
 _MOST_GROUPS_LISTED = 12
 _MOST_ERRORS_LISTED = 3

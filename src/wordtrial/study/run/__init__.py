@@ -1,0 +1,1 @@
+"""Running a study: its stages, their order, the budget, progress and Dask."""
