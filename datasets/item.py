@@ -2,10 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import Literal, NamedTuple
 
 from wordtrial.records import AnswerKind, content_hash
 
-LETTERS = "ABCDEFGHIJ"
+LETTERS = ascii_uppercase
+
+
+class Turn(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,9 +23,11 @@ class Item:
     task: str
     kind: AnswerKind
     question: str
-    answer: str  # "B", "INVALID", "14400" or a short text
+    answer: str  # "B", "INVALID", "14400", "Yes", "A,C", an expression or a short text
+    aliases: tuple[str, ...] = ()  # other answers that are right as well
     choices: tuple[str, ...] = ()
     context: str = ""  # a narrative that precedes the question
+    turns: tuple[Turn, ...] = ()  # the item's own messages, sent before its question in every arm
     cluster: str = ""  # shared by items that are not independent; empty: the item stands alone
     difficulty: int | None = None
     why: str = ""  # the reason for the key; never shown to a model
@@ -30,5 +39,18 @@ class Item:
         return self.context or self.question
 
     @property
+    def accepted(self) -> tuple[str, ...]:
+        return (self.answer, *self.aliases)
+
+    @property
+    def key_texts(self) -> tuple[str, ...]:
+        """The texts of the right options, or else the answer itself."""
+        if not self.choices:
+            return (self.answer,)
+        return tuple(self.choices[LETTERS.index(letter)] for letter in self.answer.split(","))
+
+    @property
     def hash(self) -> str:
-        return content_hash(self.context, self.question, self.choices, self.answer)
+        # Stored trials and rewrites name an item by this, so an unused field must not change it.
+        extras = (self.aliases, self.turns) if self.aliases or self.turns else ()
+        return content_hash(self.context, self.question, self.choices, self.answer, *extras)

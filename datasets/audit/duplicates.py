@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from wordtrial.datasets.audit.finding import ALL_TASKS, Finding
-from wordtrial.datasets.item import LETTERS, Item
+from wordtrial.datasets.item import Item
 
 EXAMPLES = 3
 
@@ -26,7 +26,7 @@ def _repeated_items(items: Sequence[Item]) -> Iterator[Finding]:
     alike = defaultdict(list)
     for item in items:
         options = tuple(sorted(map(_plain, item.choices)))
-        alike[_plain(item.context), _plain(item.question), options].append(item)
+        alike[_plain(item.context), _plain(item.question), options, item.turns].append(item)
     by_task = defaultdict(list)
     for copies in alike.values():
         if len(copies) > 1:
@@ -39,8 +39,7 @@ def _repeated_items(items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def _keys_differ(copies: Sequence[Item]) -> bool:
-    keys = (i.choices[LETTERS.index(i.answer)] if i.choices else i.answer for i in copies)
-    return len(set(map(_plain, keys))) > 1
+    return len({frozenset(map(_plain, item.key_texts)) for item in copies}) > 1
 
 
 def _describe(copies: Sequence[Item]) -> str:

@@ -51,7 +51,7 @@ class Strategy:
 def surface_of(item: Item) -> Surface:
     if item.kind == "validity":
         return Surface("VALID/INVALID", item.answer)
-    if not item.choices:
+    if item.kind != "choice":
         return Surface("open", item.answer.casefold())
     asked = _words(f"{item.context} {item.question}") - _FUNCTION_WORDS
     lengths = [len(option) for option in item.choices]

@@ -12,7 +12,7 @@ from wordtrial.tables import Row, Table, header_key
 
 ColumnMap = Mapping[str, str | Sequence[str]]
 
-OPTION_FIELDS = tuple(LETTERS.lower())
+OPTION_FIELDS = tuple("abcdefghij")
 FIELDS = ("question", "answer", "choices", "context", "id", "task", "cluster", "kind")
 _OPTION_STEMS = ("option_", "option", "choice_", "choice", "answer_", "answer")
 _OTHER_HEADERS = {
@@ -107,7 +107,7 @@ def _check_option_columns(table: Table, sources: Mapping[str, Source]) -> None:
             f"{table.source} has the option column {letters[-1].upper()} but no {gaps[0].upper()}."
         )
     if len(letters) == len(OPTION_FIELDS) and "k" in table.columns:
-        raise InputError(f"{table.source} has options past {LETTERS[-1]}, the last one supported.")
+        raise InputError(f"{table.source} has options past J, the last one supported.")
 
 
 def _names(given: str | Sequence[str]) -> list[str]:

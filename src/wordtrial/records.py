@@ -26,7 +26,7 @@ STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
 CONTROL = "control"
 WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
 
-AnswerKind = Literal["choice", "validity", "number", "text"]
+AnswerKind = Literal["choice", "validity", "number", "text", "yes_no", "set", "math", "literal"]
 Protocol = Literal["default", "paper"]
 TemperatureStatus = Literal["sent", "omitted", "unknown"]
 Register = Literal["germanic", "latinate", "same"]
@@ -87,7 +87,7 @@ class ItemRecord(TypedDict):
     cluster: str
     item_hash: str  # of the original item
     kind: AnswerKind | None  # None in another package's task
-    options: int  # 2 for validity, 0 for open answers
+    options: int  # 2 for validity and yes or no, 0 for open answers
     difficulty: int | None
 
 
