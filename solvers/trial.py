@@ -1,6 +1,7 @@
 """One trial: a first attempt, and retries while the reply breaks a ban."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from inspect_ai.model import ChatMessageUser, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -14,7 +15,11 @@ from wordtrial.solvers.schedule import sendable_temperature, trial_seed, trial_t
 
 @solver
 def trial_attempts(
-    rules: str, temperatures: Sequence[float], retries: int = 0, protocol: Protocol = "default"
+    rules: str,
+    temperatures: Sequence[float],
+    retries: int = 0,
+    protocol: Protocol = "default",
+    settings: Mapping[str, Any] | None = None,
 ) -> Solver:
     """Generate at the trial's temperature and seed, and keep every attempt in the store.
 
@@ -23,17 +28,19 @@ def trial_attempts(
         temperatures: One for each trial.
         retries: How often at most a reply that breaks a ban is asked for again.
         protocol: Decides the seeds, and which checker triggers a retry.
+        settings: The arm's own, which beat the model's and `temperatures`.
     """
     bans = Rules.model_validate_json(rules).bans
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         model = get_model()
-        temperature = trial_temperature(model, state.epoch, temperatures)
+        own = dict(settings or {})
+        temperature = own.pop("temperature", trial_temperature(model, state.epoch, temperatures))
         seed = trial_seed(model, state.epoch, protocol)
         attempts: list[Attempt] = []
         while True:
             state = await generate(
-                state, temperature=sendable_temperature(model, temperature), seed=seed
+                state, temperature=sendable_temperature(model, temperature), seed=seed, **own
             )
             attempts.append(attempt_record(state.output, model_calls()[-1:], temperature))
             # Stored at once, since a sample limit can end the solver during a retry.

@@ -8,7 +8,7 @@ cut anything else. Their keys are the columns of the trial table.
 
 import hashlib
 import json
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel
 
@@ -53,6 +53,10 @@ class ArmRecord(BaseModel):
     system_prompt: str
     answer_request: str  # what ends each user message
     temperatures: list[float]  # empty for another package's task
+    whole_prompt: bool = False  # the system prompt opens with the arm's own, not the shared text
+    template: str | None = None  # around each question; the samples' inputs already have it
+    examples: list[dict[str, str]] = []  # few-shot turns: `user` and `assistant`
+    settings: dict[str, Any] = {}  # of each call. They beat the model's, and `temperatures`
     bans: list[Ban] = []
     placebo: bool = False
     max_retries: int = 0

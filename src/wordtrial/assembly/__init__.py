@@ -3,7 +3,7 @@
 from wordtrial.assembly.foreign import foreign_task
 from wordtrial.assembly.options import ItemOptions, TrialSettings
 from wordtrial.assembly.sources import TASK_NAMES, task_items
-from wordtrial.assembly.task import arm_record, trial_task
+from wordtrial.assembly.task import arm_record, sent_messages, trial_task
 
 __all__ = [
     "TASK_NAMES",
@@ -11,6 +11,7 @@ __all__ = [
     "TrialSettings",
     "arm_record",
     "foreign_task",
+    "sent_messages",
     "task_items",
     "trial_task",
 ]

@@ -17,6 +17,7 @@ from wordtrial.assembly.options import (
 from wordtrial.assembly.sources import task_items, user_path
 from wordtrial.assembly.task import trial_task
 from wordtrial.conditions import load_arm
+from wordtrial.conditions.request import AnswerRequest
 from wordtrial.errors import unknown
 from wordtrial.files import read_text, validated
 from wordtrial.records import CONTROL, Protocol
@@ -25,7 +26,9 @@ _FOLDER_AT_IMPORT = Path.cwd()
 
 
 def _rejoin(value: object) -> object:
-    """`-T` splits a value at its commas, also a file's name."""
+    """`-T` splits a value at its commas, also a file's name, and reads `a: b` as a mapping."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key}:" if v is None else f"{key}: {v}" for key, v in value.items())
     return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
@@ -40,6 +43,7 @@ class TaskArguments(ItemOptions):
     protocol: Protocol = "default"
     temperatures: Temperatures | None = None
     system_prompt: Text | None = None
+    answer_request: Annotated[AnswerRequest, BeforeValidator(_rejoin)] = None
     retries: int | None = None
     rewrites: Text | None = None
 
@@ -58,6 +62,7 @@ def task_from_arguments(task: str, /, **arguments: Any) -> Task:
         protocol=options.protocol,
         temperatures=options.temperatures or OWN_TEMPERATURES.get(task, PAPER_TEMPERATURES),
         shared_prompt=shared,
+        answer_request=options.answer_request,
     )
     items = task_items(task, options, base)
     rewrites = None

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from wordtrial.conditions.request import AnswerRequest
 from wordtrial.errors import InputError
 from wordtrial.files import UserModel, as_list
 from wordtrial.records import Protocol
@@ -72,4 +73,7 @@ class TrialSettings(UserModel):
     max_tokens: int = Field(default=PAPER_MAX_TOKENS, ge=1)
     shared_prompt: str | None = None
     """Text that replaces the shared part of the system prompt."""
+    answer_request: AnswerRequest = None
+    ask_for_reasoning: bool = True
+    """Whether the default answer request does. Among whole prompts, that is theirs to say."""
     model_label: str | None = None

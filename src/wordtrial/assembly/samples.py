@@ -1,7 +1,7 @@
 """An item as the user message of a sample."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from inspect_ai.dataset import Sample
 from inspect_ai.model import (
@@ -11,10 +11,14 @@ from inspect_ai.model import (
     ChatMessageUser,
 )
 
+from wordtrial.assembly.options import TrialSettings
+from wordtrial.conditions import Arm
+from wordtrial.conditions.request import filled
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.records import REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, AnswerKind, ItemRecord, Protocol
 
 ANSWER_REQUEST = 'Give your reasoning first. Then end with a last line "ANSWER: X", where X is {}.'
+LAST_LINE_REQUEST = 'End with a last line "ANSWER: X", where X is {}.'
 ANSWER_FORMS: dict[AnswerKind, str] = {
     "choice": "the letter of your choice",
     "validity": "VALID or INVALID",
@@ -34,27 +38,54 @@ _MESSAGES: dict[str, type[ChatMessage]] = {
 }
 
 
-def answer_request(kind: AnswerKind, protocol: Protocol) -> str:
-    """The text that ends the user message, the same in every arm."""
-    if protocol == "paper":
-        return PAPER_VALIDITY_REQUEST if kind == "validity" else ""
-    return ANSWER_REQUEST.format(ANSWER_FORMS[kind])
+@dataclass(frozen=True)
+class Framing:
+    """What an arm puts around each question."""
+
+    protocol: Protocol = "default"
+    template: str | None = None
+    request: str | None = None  # None: the default one for the kind of answer
+    ask_for_reasoning: bool = True
+
+    @classmethod
+    def of(cls, arm: Arm, settings: TrialSettings) -> "Framing":
+        return cls(
+            settings.protocol,
+            arm.template,
+            settings.answer_request if arm.answer_request is None else arm.answer_request,
+            settings.ask_for_reasoning and arm.whole_prompt is None,
+        )
+
+    def answer_request(self, kind: AnswerKind) -> str:
+        """The text that ends the user message."""
+        if self.request is not None:
+            return self.request
+        if self.protocol == "paper":
+            return PAPER_VALIDITY_REQUEST if kind == "validity" else ""
+        request = ANSWER_REQUEST if self.ask_for_reasoning else LAST_LINE_REQUEST
+        return request.format(ANSWER_FORMS[kind])
 
 
-def user_message(item: Item, protocol: Protocol) -> str:
+def user_message(item: Item, framing: Framing) -> str:
     options = "\n".join(f"{LETTERS[place]}) {text}" for place, text in enumerate(item.choices))
-    paragraphs = [item.context, item.question, options, answer_request(item.kind, protocol)]
-    return "\n\n".join(text for text in paragraphs if text)
+    asked = _paragraphs(item.context, item.question, options)
+    if framing.template:
+        asked = filled(framing.template, asked)
+    return _paragraphs(asked, framing.answer_request(item.kind))
 
 
-def item_input(item: Item, protocol: Protocol) -> str | list[ChatMessage]:
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(text for text in texts if text)
+
+
+def item_input(item: Item, framing: Framing) -> str | list[ChatMessage]:
     """The user's message, after the item's own turns if it has any."""
-    asked = user_message(item, protocol)
+    asked = user_message(item, framing)
     turns = [_MESSAGES[role](content=text) for role, text in item.turns]
     return [*turns, ChatMessageUser(content=asked)] if turns else asked
 
 
-def item_sample(item: Item, protocol: Protocol) -> Sample:
+def item_sample(item: Item, framing: Framing) -> Sample:
     record = ItemRecord(
         task=item.task,
         item=item.id,
@@ -66,7 +97,7 @@ def item_sample(item: Item, protocol: Protocol) -> Sample:
     )
     return Sample(
         id=item.id.replace("%", "%25").replace(":", "%3A"),  # a colon would name a task
-        input=item_input(item, protocol),
+        input=item_input(item, framing),
         choices=list(item.choices) or None,
         target=list(item.accepted) if item.aliases else item.answer,
         metadata=dict(record),
@@ -74,12 +105,12 @@ def item_sample(item: Item, protocol: Protocol) -> Sample:
 
 
 def rewritten_sample(
-    item: Item, text: str, record: Mapping[str, object], protocol: Protocol
+    item: Item, text: str, record: Mapping[str, object], framing: Framing
 ) -> Sample:
     """The sample of `item` with `text` in place of the original. Its identity is the original's."""
-    sample = item_sample(item, protocol)
+    sample = item_sample(item, framing)
     rewritten = replace(item, context=text) if item.context else replace(item, question=text)
-    sample.input = item_input(rewritten, protocol)
+    sample.input = item_input(rewritten, framing)
     texts = {SOURCE_TEXT_KEY: item.rewritable, REWRITTEN_TEXT_KEY: text}
     sample.metadata = {**(sample.metadata or {}), **record, **texts}
     if variant := record.get("variant"):

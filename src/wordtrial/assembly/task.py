@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import GenerateConfig
+from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig
 
+from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.options import TrialSettings
-from wordtrial.assembly.samples import answer_request, item_sample, rewritten_sample
+from wordtrial.assembly.samples import Framing, item_sample, rewritten_sample
 from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, ArmRecord, Rules, content_hash
 from wordtrial.scorers import trial_scorer
 from wordtrial.solvers import condition_prompt, trial_attempts
+from wordtrial.solvers.prompt import opened
 
 if TYPE_CHECKING:
     from wordtrial.datasets.rewrites import RewrittenItems
@@ -31,16 +33,17 @@ def trial_task(
     rewrites: "RewrittenItems | None" = None,
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
-    samples = _samples(items, arm, settings, rewrites)
+    framing = Framing.of(arm, settings)
+    samples = _samples(items, arm, framing, rewrites)
     record = describe_arm(
         task,
         arm,
         settings,
         system_prompt=arm.system_prompt(settings.protocol, settings.shared_prompt),
         items_hash=content_hash(sorted((i.id, i.task, i.cluster, i.hash) for i in items)),
-        inputs=[(sample.id, sample.input, _labels(sample)) for sample in samples],
+        inputs=[(sample.id, _input_text(sample), _labels(sample)) for sample in samples],
         answer_request="\n".join(
-            dict.fromkeys(answer_request(item.kind, settings.protocol) for item in items)
+            dict.fromkeys(framing.answer_request(item.kind) for item in items)
         ).strip(),
         temperatures=list(settings.temperatures),
         **_rewrite_fields(arm, rewrites),
@@ -51,11 +54,14 @@ def trial_task(
         version=task_version(TASK_VERSION, record),
         dataset=MemoryDataset(samples, name=task),
         solver=[
-            condition_prompt(record.system_prompt),
-            trial_attempts(rules_json(arm), record.temperatures, arm.retries, settings.protocol),
+            condition_prompt(record.system_prompt, record.examples),
+            trial_attempts(
+                rules_json(arm), record.temperatures, arm.retries, record.protocol, record.settings
+            ),
         ],
         scorer=trial_scorer(),
         epochs=len(settings.temperatures),
+        continue_on_fail=True,  # a failed call is one missing trial, and the others go on
         config=GenerateConfig(max_tokens=settings.max_tokens),
         metadata={ARM_KEY: record.model_dump(mode="json")},
     )
@@ -63,6 +69,13 @@ def trial_task(
 
 def arm_record(task: Task) -> ArmRecord:
     return ArmRecord.model_validate((task.metadata or {})[ARM_KEY])
+
+
+def sent_messages(task: Task, sample: Sample) -> list[ChatMessage]:
+    """The messages of a sample's first call. Another package's solver may add to them."""
+    record, given = arm_record(task), sample.input
+    messages = [ChatMessageUser(content=given)] if isinstance(given, str) else given
+    return opened(messages, record.system_prompt, record.examples)
 
 
 def rules_json(arm: Arm) -> str:
@@ -85,7 +98,11 @@ def describe_arm(
     **fields: Any,
 ) -> ArmRecord:
     """The log header's record. `inputs` is whatever else belongs in its fingerprint."""
-    prompt_hash = content_hash(system_prompt, settings.protocol)
+    examples, own_settings = [example.model_dump() for example in arm.examples], arm_settings(arm)
+    request = [arm.template, arm.answer_request, examples, own_settings]
+    # Stored trials name an arm by its hashes, so what it leaves alone must not change them.
+    changed = [] if request == [None, None, [], {}] else request
+    prompt_hash = content_hash(system_prompt, settings.protocol, *changed)
     fingerprint = content_hash(
         TASK_VERSION,
         task,
@@ -104,6 +121,10 @@ def describe_arm(
         parts=[part.name for part in arm.parts],
         protocol=settings.protocol,
         system_prompt=system_prompt,
+        whole_prompt=arm.whole_prompt is not None,
+        template=arm.template,
+        examples=examples,
+        settings=own_settings,
         bans=list(arm.bans),
         placebo=arm.placebo,
         max_retries=arm.retries,
@@ -117,7 +138,7 @@ def describe_arm(
 
 
 def _samples(
-    items: Sequence[Item], arm: Arm, settings: TrialSettings, rewrites: "RewrittenItems | None"
+    items: Sequence[Item], arm: Arm, framing: Framing, rewrites: "RewrittenItems | None"
 ) -> list[Sample]:
     if rewrites is None:
         if arm.rewriting:
@@ -125,15 +146,17 @@ def _samples(
                 f"{arm.rewriting.name} rewrites the input, so it needs `rewrites=FILE`. "
                 "Make that file with `wordtrial rewrite`."
             )
-        return [item_sample(item, settings.protocol) for item in items]
+        return [item_sample(item, framing) for item in items]
     if not arm.rewriting:
         raise InputError(f"A rewrite file was given, but {arm.name!r} does not rewrite the input.")
     if not rewrites.samples:
         raise InputError(f"No {arm.rewriting.name} rewrite was accepted, so there is none to run.")
-    return [
-        rewritten_sample(row.item, row.text, row.record, settings.protocol)
-        for row in rewrites.samples
-    ]
+    return [rewritten_sample(row.item, row.text, row.record, framing) for row in rewrites.samples]
+
+
+def _input_text(sample: Sample) -> object:
+    given = sample.input
+    return given if isinstance(given, str) else [(turn.role, turn.text) for turn in given]
 
 
 def _labels(sample: Sample) -> list[object]:

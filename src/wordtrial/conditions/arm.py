@@ -3,17 +3,21 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from wordtrial.conditions.condition import (
     CONTROL_ALIAS,
     MAX_RETRIES,
+    PROMPT_SUFFIXES,
     Condition,
     builtin_condition,
     builtin_names,
     read_condition,
 )
 from wordtrial.conditions.placebo import placebo_for
+from wordtrial.conditions.request import Example, filled
 from wordtrial.conditions.wording import WORDING
 from wordtrial.errors import InputError, unknown
 from wordtrial.language import Ban
@@ -30,8 +34,14 @@ class Arm:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parts", distinct_conditions(self.parts))
-        if sum(part.rewrite is not None for part in self.parts) > 1:
-            raise InputError(f"{self.name!r} stacks two rewrites, but an arm can have only one.")
+        for key in ("rewrite", "system_prompt", "answer_request"):
+            if sum(getattr(part, key) is not None for part in self.parts) > 1:
+                what = key.replace("_", " ")
+                raise InputError(f"{self.name!r} stacks two {what}s, but an arm can have only one.")
+        for part in self.parts:
+            for key, value in part.settings.items():
+                if self.settings[key] != value:
+                    raise InputError(f"{self.name!r} stacks two values of the setting {key}.")
 
     @property
     def name(self) -> str:
@@ -54,6 +64,29 @@ class Arm:
     def placebo(self) -> bool:
         return bool(self.bans) and all(part.placebo for part in self.parts if part.ban)
 
+    @property
+    def whole_prompt(self) -> str | None:
+        """The arm's own system prompt, which takes the place of the shared text."""
+        return next((p.system_prompt for p in self.parts if p.system_prompt is not None), None)
+
+    @property
+    def answer_request(self) -> str | None:
+        return next((p.answer_request for p in self.parts if p.answer_request is not None), None)
+
+    @property
+    def template(self) -> str | None:
+        """The parts' templates as one, with the first innermost."""
+        templates = [part.template for part in reversed(self.parts) if part.template]
+        return reduce(filled, templates) if templates else None
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return tuple(example for part in self.parts for example in part.examples)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {key: value for part in self.parts for key, value in part.settings.items()}
+
     def with_retries(self, retries: int) -> "Arm":
         """This arm with another cap on retries for each of its bans."""
         if not 0 <= retries <= MAX_RETRIES:
@@ -70,7 +103,9 @@ class Arm:
     def system_prompt(self, protocol: Protocol = "default", shared: str | None = None) -> str:
         """The whole system prompt. `shared` replaces the text that all arms have in common."""
         added = self.instructions(protocol)
-        if shared is not None:
+        if self.whole_prompt is not None:
+            paragraphs = [self.whole_prompt.strip(), added]
+        elif shared is not None:
             paragraphs = [shared.strip(), added]
         elif protocol == "paper":
             paragraphs = [WORDING["opening"], added or WORDING["control"]]
@@ -86,7 +121,7 @@ def distinct_conditions(conditions: Iterable[Condition]) -> tuple[Condition, ...
         if by_name.setdefault(condition.name, condition) != condition:
             raise InputError(
                 f"There are two different conditions named {condition.name!r}. "
-                "Give one another `name`."
+                "Give one another `name`, or rename its file."
             )
     return tuple(by_name[name] for name in sorted(by_name) if name != CONTROL)
 
@@ -95,7 +130,7 @@ def load_arm(spec: str, base: Path | None = None) -> Arm:
     """The arm that `spec` names.
 
     Args:
-        spec: Built-in names, YAML files or `placebo:` before either, joined with `+`.
+        spec: Built-in names, YAML or prompt files, or `placebo:` before one, joined with `+`.
         base: The folder that relative paths start from; by default the current one.
     """
     base = base or Path.cwd()
@@ -111,10 +146,11 @@ def _load_part(name: str, base: Path) -> Condition:
     builtins = [*builtin_names(), CONTROL_ALIAS]
     if name in builtins:
         return builtin_condition(CONTROL if name == CONTROL_ALIAS else name)
-    if not name.lower().endswith((".yaml", ".yml")):
-        raise InputError(f"{unknown('condition', name, builtins)} Or name a .yaml file.")
+    if not name.lower().endswith((".yaml", ".yml", *PROMPT_SUFFIXES)):
+        files = "Or name a .yaml file, or a .txt or .md file that holds a system prompt."
+        raise InputError(f"{unknown('condition', name, builtins)} {files}")
     path = base / Path(name).expanduser()
     condition = read_condition(path)
-    if condition.name in builtins and condition != _load_part(condition.name, base):
+    if condition.name in builtin_names() and condition != _load_part(condition.name, base):
         raise InputError(f"{path}: {condition.name!r} is a built-in's name. Give another `name`.")
     return condition

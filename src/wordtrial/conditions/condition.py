@@ -1,21 +1,24 @@
-"""One condition: an instruction, a ban or a rewrite, read from a YAML file."""
+"""One condition: a change to the request, read from a YAML file or a prompt file."""
 
 import re
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from wordtrial.conditions.request import AnswerRequest, Example, Template
 from wordtrial.conditions.rewrite import Rewrite
 from wordtrial.conditions.wording import WORDING, announcement
-from wordtrial.files import UserModel, check_format, read_yaml, validated
+from wordtrial.errors import InputError
+from wordtrial.files import UserModel, as_list, check_format, read_text, read_yaml, validated
 from wordtrial.language import Ban, builtin_ban
 from wordtrial.records import CONTROL, Protocol
 
 FORMAT = 1
 MAX_RETRIES = 10
 CONTROL_ALIAS = "baseline"
+PROMPT_SUFFIXES = (".txt", ".md")
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 
 
@@ -25,6 +28,8 @@ class Condition(UserModel):
     format: int = FORMAT
     name: str
     description: str = ""
+    system_prompt: str | None = None
+    """A whole system prompt, in place of the shared text. Empty: no system prompt at all."""
     instruction: str = ""
     ban: Ban | None = None
     announce: bool = True
@@ -32,6 +37,10 @@ class Condition(UserModel):
     retries: int = Field(default=0, ge=0, le=MAX_RETRIES)
     placebo: bool = False
     rewrite: Rewrite | None = None
+    template: Template | None = None
+    examples: Annotated[tuple[Example, ...], BeforeValidator(as_list)] = ()
+    answer_request: AnswerRequest = None
+    settings: dict[str, Any] = Field(default_factory=dict)
     tags: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("name")
@@ -50,11 +59,17 @@ class Condition(UserModel):
 
     @model_validator(mode="after")
     def _check_effect(self) -> Self:
-        has_effect = bool(self.instruction.strip() or self.ban or self.rewrite)
-        if has_effect and self.name.lower() in (CONTROL, CONTROL_ALIAS):
+        added = (self.instruction.strip(), self.ban, self.template, self.examples, self.settings)
+        replaced = (self.system_prompt, self.rewrite, self.answer_request)
+        has_effect = any(added) or any(part is not None for part in replaced)
+        reserved = (CONTROL, CONTROL_ALIAS) if self.system_prompt is None else ()
+        if has_effect and (self.name == CONTROL or self.name.lower() in reserved):
             raise ValueError(f"{self.name!r} is a built-in's name. Give another `name`.")
         if not has_effect and self.name != CONTROL:
-            raise ValueError("it would equal the control: give an instruction, a ban or a rewrite")
+            raise ValueError(
+                "it would equal the control: give an instruction, a ban, a rewrite, a template, "
+                "examples or settings"
+            )
         if self.retries and not self.ban:
             raise ValueError("retries need a ban to check replies against")
         if not self.announce and not self.instruction.strip():
@@ -75,10 +90,37 @@ class Condition(UserModel):
 
 def read_condition(path: Path) -> Condition:
     """The condition in a file, named after the file unless it gives a name."""
-    content = {key: value for key, value in read_yaml(path).items() if value is not None}
+    if path.suffix.lower() in PROMPT_SUFFIXES:
+        return Condition(name=prompt_name(path), system_prompt=read_prompt(path))
+    given = read_yaml(path, passed_on=["settings"])
+    content = {key: value for key, value in given.items() if value is not None}
     check_format(content.get("format", FORMAT), FORMAT, path)
-    default_name = re.sub(r"[^\w.-]+", "_", path.stem)
-    return validated(Condition, {"name": default_name} | content, path)
+    prompt = content.get("system_prompt")
+    # A study's `system_prompt` is a file, so a condition's may be one too.
+    if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt, re.IGNORECASE):
+        content["system_prompt"] = read_prompt(path.parent / prompt)
+    return validated(Condition, {"name": as_name(path.stem)} | content, path)
+
+
+def read_prompt(path: Path) -> str:
+    """A prompt file's text. An empty one is more often a failed export than a wish."""
+    text = read_text(path).strip()
+    if not text:
+        raise InputError(
+            f"{path} is empty. For an arm with no system prompt, write a .yaml condition with "
+            '`system_prompt: ""`.'
+        )
+    return text
+
+
+def prompt_name(path: Path) -> str:
+    """A prompt file cannot give itself a name, so it keeps its suffix beside a built-in's."""
+    return as_name(path.name if path.stem in builtin_names() else path.stem)
+
+
+def as_name(text: str) -> str:
+    """`text` with `_` for what a condition's name cannot hold."""
+    return re.sub(r"^[.-]+|[^\w.-]+", "_", text)
 
 
 def builtin_names() -> list[str]:

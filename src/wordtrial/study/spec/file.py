@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from wordtrial.assembly import TASK_NAMES, ItemOptions
 from wordtrial.assembly.foreign import short_name
 from wordtrial.assembly.options import Temperatures
+from wordtrial.conditions.request import AnswerRequest
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
@@ -91,6 +92,7 @@ class StudyFile(UserModel):
     temperatures: Temperatures | None = None
     baseline: str = CONTROL
     system_prompt: str | None = None
+    answer_request: AnswerRequest = None
     protocol: Protocol = "default"
     max_tokens: int | None = Field(default=None, ge=1)
     retries: int | dict[str, int] | None = None

@@ -4,25 +4,12 @@ import re
 from typing import Any, Self
 
 from inspect_ai.model import GenerateConfig
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from wordtrial.errors import invalid, unknown
+from wordtrial.assembly.generation import TRANSPORT_SETTINGS as TRANSPORT_SETTINGS
+from wordtrial.assembly.generation import checked_settings
 from wordtrial.files import UserModel
 from wordtrial.records import content_hash
-
-TRANSPORT_SETTINGS = frozenset(
-    {
-        "attempt_timeout",
-        "batch",
-        "cache",
-        "cache_prompt",
-        "max_connections",
-        "max_retries",
-        "stream_idle_timeout",
-        "timeout",
-    }
-)
-"""Settings that change how a call travels, never what the model replies."""
 
 _REFUSED_SETTINGS = {
     "adaptive_connections": "a study shares a fixed limit among its arms: set max_connections",
@@ -74,16 +61,7 @@ class ModelEntry(UserModel):
 
     @model_validator(mode="after")
     def _settings_are_inspects(self) -> Self:
-        for name in self.settings:
-            if name in _REFUSED_SETTINGS:
-                raise ValueError(f"{name} cannot be a model's setting; {_REFUSED_SETTINGS[name]}")
-            if name not in GenerateConfig.model_fields:
-                valid = GenerateConfig.model_fields.keys() - _REFUSED_SETTINGS
-                raise unknown("setting", name, valid)
-        try:
-            GenerateConfig(**self.settings)
-        except ValidationError as error:
-            raise invalid("settings", error) from error
+        checked_settings(self.settings, "model", _REFUSED_SETTINGS)
         return self
 
     @property

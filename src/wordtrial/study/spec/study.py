@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import TrialSettings, task_items
+from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.options import OWN_TEMPERATURES
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, load_arm
@@ -67,6 +68,9 @@ class Study:
             "temperatures": self.file.temperatures or OWN_TEMPERATURES.get(task.entry.task),
             "max_tokens": model.reply_settings.get("max_tokens", self.file.max_tokens),
             "shared_prompt": self.shared_prompt,
+            "answer_request": self.file.answer_request,
+            # For all arms alike, or the request would be a second difference between them.
+            "ask_for_reasoning": all(arm.whole_prompt is None for arm in self.arms),
             "model_label": model.label,
         }
         return validated(
@@ -125,6 +129,8 @@ def _choose_models(file: StudyFile, names: Sequence[str]) -> tuple[ModelEntry, .
 def _load_arms(file: StudyFile, base: Path) -> tuple[Arm, ...]:
     arms = [load_arm(spec, base) for spec in file.conditions]
     distinct_conditions(part for arm in arms for part in arm.parts)
+    for arm in arms:
+        arm_settings(arm)  # checked now, since an arm that rewrites is built after paid calls
     _refuse_repeats((arm.name for arm in arms), "condition", "List each once.")
     if isinstance(file.retries, int):
         if file.retries and not any(arm.bans for arm in arms):

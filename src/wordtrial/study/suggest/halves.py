@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wordtrial.assembly import ItemOptions, task_items
-from wordtrial.assembly.samples import user_message
+from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
@@ -57,6 +57,6 @@ def check_unchanged(items: Sequence[Item], options: ItemOptions) -> None:
         stored = options.model_copy(update={"items": "items.jsonl"})
         read = task_items("custom", stored, Path(folder))
     for item, again in zip(items, read, strict=True):
-        asked, asked_again = (user_message(one, "default") for one in (item, again))
+        asked, asked_again = (user_message(one, Framing()) for one in (item, again))
         if (asked, item.answer) != (asked_again, again.answer):
             raise InputError(f"Item {item.id} of {item.task} cannot be stored as it was asked.")

@@ -11,7 +11,7 @@ from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_sam
 from wordtrial.analysis.default.paired import cell_means
 from wordtrial.analysis.loading import load, read_replies
 from wordtrial.analysis.loading.columns import main_stage
-from wordtrial.assembly.samples import user_message
+from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
@@ -126,9 +126,9 @@ def _items(control: pd.DataFrame) -> list[Item]:
 
 def _with_question(item: Item, sample: EvalSample, protocol: Protocol) -> Item:
     """The question is the user message without the options and the request that end it."""
-    ending, asked = user_message(item, protocol), str(sample.input)
+    ending, asked = user_message(item, Framing(protocol)), str(sample.input)
     whole = replace(item, question=asked.removesuffix(f"\n\n{ending}") if ending else asked)
-    if user_message(whole, protocol) != asked:
+    if user_message(whole, Framing(protocol)) != asked:
         raise InputError(
             f"Item {item.id} of {item.task} was not asked as this wordtrial asks it. "
             "Run the control again, and name its logs."
