@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from wordtrial.analysis.arm import ResolvedArm, named_arm
+from wordtrial.analysis.layout.drawing import Plot
+from wordtrial.analysis.layout.grids import Layout, plain
 from wordtrial.records import CONTROL, ArmRecord, CellRecord, StudyRecord
 
 DEFAULT_MARGIN_PP = 3.0
@@ -20,13 +23,21 @@ class Design:
 
     baseline: str = CONTROL
     margin_pp: float = DEFAULT_MARGIN_PP
-    arms: Mapping[str, tuple[ArmRecord, ...]] = field(default_factory=dict)
-    """By condition, a record per task, translator and stage. Empty for another tool's table."""
+    arms: Mapping[str, ResolvedArm] = field(default_factory=dict)
     study: StudyRecord | None = None
     unfinished: tuple[tuple[CellRecord, int], ...] = ()
     """The study's cells that lack trials, each with the number that it has."""
     conflicts: tuple[str, ...] = ()
     """In words, each name that the logs use for different items, prompts or models."""
+
+    def arm(self, name: str) -> ResolvedArm:
+        """The arm's record. Trials that were not loaded have none, so it is resolved now."""
+        return self.arms.get(name) or named_arm(name)
+
+    @property
+    def records(self) -> list[ArmRecord]:
+        """What the logs' headers say of every arm."""
+        return [record for arm in self.arms.values() for record in arm.records]
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,15 @@ class Analysis:
     title: str
     note: str  # how to read the table
     with_validation: bool = False  # whether `compute` also gets the validation stage's trials
+    layout: Layout = plain
+    shown: Callable[[pd.DataFrame], bool] = lambda table: True
+    """Whether this table tells a reader anything. If not, only its files are written."""
+    plot: Plot | None = None
+
+
+def varies(column: str) -> Callable[[pd.DataFrame], bool]:
+    """For `Analysis.shown`: a table by task, say, is shown only if it has several tasks."""
+    return lambda table: table[column].nunique() > 1
 
 
 def has(trials: pd.DataFrame, column: str) -> bool:

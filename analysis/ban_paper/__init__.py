@@ -13,7 +13,8 @@ from wordtrial.analysis.ban_paper import (
     sample,
     style,
 )
-from wordtrial.analysis.design import Analysis
+from wordtrial.analysis.design import Analysis, varies
+from wordtrial.analysis.layout.grids import crossed, without
 
 ANALYSES = (
     Analysis(
@@ -34,18 +35,23 @@ ANALYSES = (
         accuracy.by_task,
         "Accuracy by task (Table 2)",
         "Percent correct, pooled over models, with the number of trials.",
+        layout=crossed(["task"], "condition", "accuracy_pct", "trials"),
+        shown=varies("task"),
     ),
     Analysis(
         "paper_accuracy_by_model",
         accuracy.by_model,
         "Accuracy by model (Table 3)",
         "Percent correct, pooled over tasks, with the number of trials.",
+        layout=crossed(["model"], "condition", "accuracy_pct", "trials"),
+        shown=varies("model"),
     ),
     Analysis(
         "paper_ranks",
         accuracy.ranks,
         "Ranks within each model (Table 4)",
         "Each treatment's rank, with its percent correct. 1 is the most accurate.",
+        layout=crossed(["model"], "condition", "rank", "accuracy_pct"),
     ),
     Analysis(
         "paper_depth",
@@ -73,6 +79,7 @@ ANALYSES = (
         "Fisher's exact tests (§2.7, §3.3)",
         "B minus A within each task, two-sided. q is Benjamini-Hochberg over the whole table. "
         "Intervals are from 10,000 resamples of trials with seed 42.",
+        layout=lambda table: without("trials_a", "trials_b")(table.sort_values("p", kind="stable")),
     ),
     Analysis(
         "paper_predictions",
@@ -104,6 +111,7 @@ ANALYSES = (
         "Compliance thresholds (§3.6)",
         "Percent correct, with the number of scoreable trials, by the share of a reply's "
         "sentences without a violation. The paper left out retried trials at every threshold.",
+        layout=crossed(["condition", "sample"], "threshold", "accuracy_pct", "trials"),
     ),
     Analysis(
         "paper_compliance_gradient",
@@ -123,12 +131,15 @@ ANALYSES = (
         accuracy.by_temperature,
         "Accuracy by temperature (§3.6)",
         "Percent correct, with the number of trials.",
+        layout=crossed(["temperature"], "condition", "accuracy_pct", "trials"),
+        shown=varies("temperature"),
     ),
     Analysis(
         "paper_words",
         style.words_by_task,
         "Words per reply (Table 5)",
         "The mean, with its change from the baseline in percent.",
+        layout=crossed(["task"], "condition", "words", "change_pct"),
     ),
     Analysis(
         "paper_planned_measures",
@@ -174,6 +185,7 @@ ANALYSES = (
         gee.by_task,
         "GEE by task (§5)",
         "The same model within each task. p is not adjusted, and on few items it is too small.",
+        shown=varies("task"),
     ),
     Analysis(
         "paper_power",

@@ -77,12 +77,17 @@ def design_contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     counts = _counts(_binary_tally(trials, design))
     untreated = control_arm(trials, design)
     control = [untreated] if untreated else []
+
+    def named(*builtins: str) -> list[str]:
+        arms = {design.arm(arm).builtin: arm for arm in counts}
+        return [arms[name] for name in builtins] if arms.keys() >= set(builtins) else []
+
     contrasts = {
         "constraint presence": (control, [arm for arm in counts if arm != untreated]),
-        "prompt complexity": (control, ["elaborated"]),
-        "monitoring load": (control, ["neutral_ban"]),
-        "semantic content": (["no_have"], ["e_prime"]),
-        "inference relevance": (["neutral_ban"], ["e_prime", "no_have"]),
+        "prompt complexity": (control, named("elaborated")),
+        "monitoring load": (control, named("neutral_ban")),
+        "semantic content": (named("no_have"), named("e_prime")),
+        "inference relevance": (named("neutral_ban"), named("e_prime", "no_have")),
     }
 
     def total(arms: list[str]) -> Count:
@@ -91,7 +96,7 @@ def design_contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     rows = [
         {"contrast": name, "a": ", ".join(a), "b": ", ".join(b), **_test(total(a), total(b))}
         for name, (a, b) in contrasts.items()
-        if a and all(arm in counts for arm in a + b)
+        if a and b
     ]
     if not rows:
         raise UnsupportedError("it needs the control, or both e_prime and no_have")

@@ -6,6 +6,7 @@ import pandas as pd
 from wordtrial.analysis.arms import rewritten_arms
 from wordtrial.analysis.default.paired import REPEATS
 from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.layout.cells import natural
 from wordtrial.records import CONTROL
 
 PAPER_ARMS = ("e_prime", "no_have", "elaborated", "neutral_ban")  # in the order of its tables
@@ -29,8 +30,9 @@ def _arm_order(trials: pd.DataFrame, design: Design) -> list[str]:
         raise UnsupportedError("there is no baseline that leaves the input as it is")
     if len(arms) < 2:
         raise UnsupportedError("there is no treatment arm that leaves the input as it is")
-    known = [arm for arm in dict.fromkeys((design.baseline, *PAPER_ARMS)) if arm in arms]
-    return known + sorted(arms.difference(known))
+    ordered = sorted(arms, key=natural)
+    papers = [arm for name in PAPER_ARMS for arm in ordered if design.arm(arm).builtin == name]
+    return list(dict.fromkeys([design.baseline, *papers, *ordered]))
 
 
 def _by_protocol(trials: pd.DataFrame, column: str) -> pd.Series:

@@ -8,11 +8,15 @@ from wordtrial.analysis.default.costs import costs, length
 from wordtrial.analysis.default.effects import effects, effects_by, pairwise
 from wordtrial.analysis.default.items import item_changes, rejected_rewrites
 from wordtrial.analysis.default.planned import planned_contrasts
-from wordtrial.analysis.design import Analysis
+from wordtrial.analysis.design import Analysis, varies
+from wordtrial.analysis.layout.grids import only
+from wordtrial.analysis.layout.plots import FOREST, HEAT_MAP
 
 _EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
+_ESTIMATE = ("effect_pp", "low_pp", "high_pp", "p_adjusted", "verdict")
 
-ANALYSES: tuple[Analysis, ...] = (
+# Each of these is a section of the report.
+EFFECTS = (
     Analysis(
         "effects",
         effects,
@@ -20,6 +24,8 @@ ANALYSES: tuple[Analysis, ...] = (
         "The change in first-attempt accuracy against the baseline, in points, with its 95% "
         "interval and Holm's adjusted p. An unreadable reply counts as wrong. Where the verdict "
         "is inconclusive, a new study with the items needed would settle it.",
+        layout=only("condition", "accuracy_pct", "reference_pct", *_ESTIMATE, "items"),
+        plot=FOREST,
     ),
     Analysis(
         "planned_contrasts",
@@ -27,6 +33,7 @@ ANALYSES: tuple[Analysis, ...] = (
         "Planned contrasts",
         "The primary contrasts are a Holm family of their own. One is planned only if it was "
         "named at the first run, and its items, prompts, models, score and margin are unchanged.",
+        layout=only("condition", "reference", "status", *_ESTIMATE),
     ),
     Analysis(
         "accuracy",
@@ -36,17 +43,6 @@ ANALYSES: tuple[Analysis, ...] = (
         "items that both arms have, so they can differ from the differences here.",
     ),
     Analysis(
-        "effects_by_model", partial(effects_by, by=["model"]), "Effects by model", _EXPLORATORY
-    ),
-    Analysis("effects_by_task", partial(effects_by, by=["task"]), "Effects by task", _EXPLORATORY),
-    Analysis(
-        "pairwise",
-        pairwise,
-        "Every arm against every other",
-        "The condition minus the reference. Holm's correction covers all pairs, so it is stricter "
-        "than the headline's.",
-    ),
-    Analysis(
         "decomposition",
         decomposition,
         "Answering at all, and answering right",
@@ -54,12 +50,51 @@ ANALYSES: tuple[Analysis, ...] = (
         "answer, and points to format or length. The second is the change among answers.",
     ),
     Analysis(
-        "costs",
-        costs,
-        "Costs",
-        "Means per trial, retries included, and their ratio to the baseline's on the same items. "
-        "Money covers the models that have prices. Final accuracy is that after the last retry.",
+        "rejected_rewrites",
+        rejected_rewrites,
+        "Items without an accepted rewrite",
+        "Unless another translator's was accepted, these items drop out of that arm's comparison, "
+        "in both arms.",
     ),
+)
+
+BREAKDOWN = (
+    Analysis(
+        "effects_by_task",
+        partial(effects_by, by=["task"]),
+        "Effects by task",
+        _EXPLORATORY,
+        layout=only("condition", "task", *_ESTIMATE),
+        shown=varies("task"),
+        plot=HEAT_MAP,
+    ),
+    Analysis(
+        "effects_by_model",
+        partial(effects_by, by=["model"]),
+        "Effects by model",
+        _EXPLORATORY,
+        layout=only("condition", "model", *_ESTIMATE),
+        shown=varies("model"),
+    ),
+    Analysis(
+        "pairwise",
+        pairwise,
+        "Every arm against every other",
+        "The condition minus the reference. Holm's correction covers all pairs, so it is stricter "
+        "than the headline's.",
+        layout=only("condition", "reference", *_ESTIMATE),
+        shown=lambda table: len(table) > 1,
+    ),
+    Analysis(
+        "item_changes",
+        item_changes,
+        "Most changed items",
+        "The ten most hurt and ten most helped items of each arm. They were picked for being "
+        "extreme, so expect smaller changes from a rerun.",
+    ),
+)
+
+COMPLIANCE = (
     Analysis(
         "compliance",
         compliance,
@@ -73,6 +108,9 @@ ANALYSES: tuple[Analysis, ...] = (
         "Hits per word",
         "The words that broke each ban in first replies, and how many replies used each.",
     ),
+)
+
+COSTS = (
     Analysis(
         "length",
         length,
@@ -80,17 +118,12 @@ ANALYSES: tuple[Analysis, ...] = (
         "Words in the first reply, against the baseline's on the same items, with a 95% interval.",
     ),
     Analysis(
-        "item_changes",
-        item_changes,
-        "Most changed items",
-        "The ten most hurt and ten most helped items of each arm. They were picked for being "
-        "extreme, so expect smaller changes from a rerun.",
-    ),
-    Analysis(
-        "rejected_rewrites",
-        rejected_rewrites,
-        "Items without an accepted rewrite",
-        "Unless another translator's was accepted, these items drop out of that arm's comparison, "
-        "in both arms.",
+        "costs",
+        costs,
+        "Costs",
+        "Means per trial, retries included, and their ratio to the baseline's on the same items. "
+        "Money covers the models that have prices. Final accuracy is that after the last retry.",
     ),
 )
+
+ANALYSES = (*EFFECTS, *BREAKDOWN, *COMPLIANCE, *COSTS)

@@ -6,17 +6,13 @@ from math import nan
 
 import pandas as pd
 
-from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.design import Design, UnsupportedError, has
-from wordtrial.records import WATCHED_BANS
 
 
 def watched_hits(trials: pd.DataFrame, condition: str, design: Design) -> pd.Series | None:
     """Each trial's hits of this arm's bans, or None unless all of them are counted in every arm."""
-    columns = [f"{part}_hits" for part in condition.split("+") if part in WATCHED_BANS]
-    if not columns or len(bans_of(design, condition)) != len(columns):
-        return None
-    if not all(has(trials, column) for column in columns):
+    columns = [f"{name}_hits" for name in design.arm(condition).watched]
+    if not columns or not all(has(trials, column) for column in columns):
         return None
     return trials[columns].sum(axis=1, skipna=False)
 

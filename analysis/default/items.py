@@ -36,7 +36,7 @@ def item_changes(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def rejected_rewrites(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The items that an arm could not run, because no rewrite of them was accepted."""
-    arms = [arm for records in design.arms.values() for arm in records if arm.stage == "main"]
+    arms = [arm for arm in design.records if arm.stage == "main"]
     rows = [
         (arm.condition, arm.task, arm.translator, item, reason)
         for arm in arms

@@ -2,6 +2,7 @@
 
 from wordtrial.analysis.design import Analysis
 from wordtrial.analysis.etymology import accuracy, contrasts, flips, fragility, selection, shift
+from wordtrial.analysis.layout.grids import crossed
 
 REWRITE_ANALYSES = (
     Analysis(
@@ -96,6 +97,7 @@ PAPER_ANALYSES = (
         accuracy.accuracy_by_model,
         "Accuracy by model and arm (Tables 3 and 4)",
         "Each difference is from the baseline on the items that the arm has.",
+        layout=crossed(["model"], "condition", "accuracy_pct", "delta_pp"),
     ),
     Analysis(
         "etymology_chi_square",

@@ -158,11 +158,12 @@ def by_tier(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         raise UnsupportedError(NOTHING_PAIRED)
     accuracy = _by_model(pairs[arms.baseline])["baseline"]
     declared = _declared_tiers(trials, design)
+    clarified = [arm for arm in arms.treatments if design.arm(arm).builtin == CLARIFIED]
     models = pd.DataFrame(
         {
             "baseline_pct": accuracy,
             "translation_pp": deltas[arms.translations].mean(axis=1),
-            "clarification_pp": deltas.get(CLARIFIED, nan),
+            "clarification_pp": next((deltas[arm] for arm in clarified), nan),
         }
     )
     tiers = declared or _thirds(accuracy)

@@ -16,8 +16,7 @@ from wordtrial.analysis.etymology.estimates import (
     mean_weights,
     narrow,
 )
-from wordtrial.analysis.loading.names import arm_name
-from wordtrial.records import CONTROL, Depth, Register
+from wordtrial.records import Depth, Register
 
 DEPTHS: tuple[Depth, ...] = ("minimal", "full")
 Weights = dict[str, float]
@@ -156,14 +155,16 @@ def _texts(trials: pd.DataFrame) -> int:
 def payback(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """A rewrite stacked with a ban, against its parts, all on the same items."""
     arms = rewrite_arms(trials, design)
-    spelt = {arm_name(arm): arm for arm in (arms.baseline, *arms.treatments)}
+    by_parts = {frozenset(design.arm(arm).parts): arm for arm in (arms.baseline, *arms.treatments)}
+    control = by_parts.get(frozenset())
     table = narrow(trials)
     rows = []
     for stacked, how in arms.rewriting.items():
-        added = arm_name("+".join(part for part in stacked.split("+") if part != how.part))
-        if added in ("", CONTROL) or not {CONTROL, how.part} <= set(spelt):
+        added = frozenset(design.arm(stacked).parts) - {how.part}
+        rewrite = by_parts.get(frozenset([how.part]))
+        if not (added and control and rewrite):
             continue
-        contrasts = _payback_contrasts(stacked, spelt[how.part], spelt.get(added), spelt[CONTROL])
+        contrasts = _payback_contrasts(stacked, rewrite, by_parts.get(added), control)
         every_arm = {arm: 0.0 for weights in contrasts.values() for arm in weights}
         rows += [
             {"condition": stacked, "contrast": name}

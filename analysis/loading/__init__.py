@@ -10,11 +10,13 @@ from os import PathLike
 
 import pandas as pd
 
+from wordtrial.analysis.arm import named_arm
 from wordtrial.analysis.loading.choices import chosen_design, with_choices
 from wordtrial.analysis.loading.columns import TRIAL_KEY, typed
 from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
 from wordtrial.analysis.loading.loaded import Loaded
 from wordtrial.analysis.loading.replies import read_replies
+from wordtrial.analysis.loading.saved_arms import read_saved_arms
 from wordtrial.analysis.loading.sources import Source, find
 from wordtrial.analysis.loading.tables import read_tables, without_repeated_rows
 from wordtrial.errors import InputError
@@ -61,8 +63,11 @@ def load(
     conflicts.extend(conflicts_in_trials(trials))
 
     chosen = chosen_design(trials, baseline, margin_pp)
+    saved = read_saved_arms(found.tables, notes)
+    arms = {name: saved.get(name) or named_arm(name) for name in trials["condition"].unique()}
     design = replace(
         loaded.design,
+        arms={**arms, **loaded.design.arms},
         baseline=chosen.baseline,
         margin_pp=chosen.margin_pp,
         conflicts=tuple(dict.fromkeys(conflicts)),

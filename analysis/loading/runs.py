@@ -1,10 +1,10 @@
 """The trials of a set of logs, with the design that their headers and studies record."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import pandas as pd
 
+from wordtrial.analysis.arm import resolve_arms
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.conflicts import conflicts_in_headers
 from wordtrial.analysis.loading.headers import (
@@ -19,7 +19,7 @@ from wordtrial.analysis.loading.logs import LogReader
 from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.sources import Found
-from wordtrial.records import ArmRecord, PlanRecord, StudyRecord
+from wordtrial.records import PlanRecord, StudyRecord
 
 
 def load_logs(
@@ -47,7 +47,7 @@ def load_logs(
     return Loaded(
         trials=trials,
         design=Design(
-            arms=_arms(header.arm for header in headers),
+            arms=resolve_arms(header.arm for header in headers),
             study=_only_study(list(found.studies.values()), notes),
             unfinished=tuple((cell, has) for cell, has in counts if has < cell.trials),
         ),
@@ -76,13 +76,6 @@ def _add_choices(trials: pd.DataFrame, headers: list[Header], plan: PlanRecord) 
 
 def _distinct(versions: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(sorted(set(filter(None, versions))))
-
-
-def _arms(newest_first: Iterable[ArmRecord]) -> dict[str, tuple[ArmRecord, ...]]:
-    arms: dict[str, dict[tuple[str, str, str], ArmRecord]] = defaultdict(dict)
-    for arm in newest_first:
-        arms[arm.condition].setdefault((arm.stage, arm.task, arm.translator), arm)
-    return {name: tuple(arms[name][key] for key in sorted(arms[name])) for name in sorted(arms)}
 
 
 def _only_study(studies: list[StudyRecord], notes: list[str]) -> StudyRecord | None:

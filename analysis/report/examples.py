@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.default.items import item_changes
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.loading import read_replies
@@ -89,7 +88,7 @@ def _example(
 ) -> Example:
     def reply(trial: dict[str, Any]) -> Reply:
         # The arm's ban is marked in the baseline's reply too, to show what it had to remove.
-        bans = bans_of(design, treated["condition"]) + bans_of(design, trial["condition"])
+        bans = design.arm(treated["condition"]).bans + design.arm(trial["condition"]).bans
         text = with_violations(_text(trial, "response"), bans)
         return Reply(trial["condition"], _facts(trial), text)
 

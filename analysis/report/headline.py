@@ -7,8 +7,8 @@ import pandas as pd
 
 from wordtrial.analysis.default.planned import contrast_status
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design
+from wordtrial.analysis.layout.cells import decimal, interval, p_value, points
 from wordtrial.analysis.loading.notes import counted
-from wordtrial.analysis.report.cells import decimal, interval, p_value, points
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _evidence(row: Any) -> str:
 
 
 def _rejections(row: Any, design: Design) -> str:
-    records = [one for arm in (row.condition, row.reference) for one in design.arms.get(arm, ())]
+    records = [one for arm in (row.condition, row.reference) for one in design.arm(arm).records]
     rejected = {(one.task, item) for one in records if one.stage == "main" for item in one.rejected}
     return f" The rewrite of {counted(len(rejected), 'item')} was rejected." if rejected else ""
 

@@ -35,10 +35,13 @@ class Methods:
 
 def methods(loaded: Loaded) -> Methods:
     design = loaded.design
-    order = sorted(design.arms, key=lambda name: (name != design.baseline, name))
+    order = sorted(
+        {record.condition for record in design.records},
+        key=lambda name: (name != design.baseline, name),
+    )
     return Methods(
         {"Models": _models(loaded), "Tasks": _tasks(loaded), "Software": _software(loaded)},
-        [_arm(name, design.arms[name]) for name in order],
+        [_arm(name, design.arms[name].records) for name in order],
     )
 
 
@@ -63,7 +66,7 @@ def _tasks(loaded: Loaded) -> pd.DataFrame:
     table = loaded.trials.groupby("task").agg(
         items=("item", "nunique"), clusters=("cluster", "nunique"), trials=("item", "size")
     )
-    records = [record for arm in loaded.design.arms.values() for record in arm]
+    records = loaded.design.records
     table["items_hash"] = [
         _joined(record.items_hash for record in records if record.task == task)
         for task in table.index

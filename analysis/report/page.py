@@ -8,12 +8,13 @@ import pandas as pd
 
 from wordtrial.analysis import screening
 from wordtrial.analysis.design import Analysis, Design, UnsupportedError
+from wordtrial.analysis.layout.grids import Grid, plain
 from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.report import headline
-from wordtrial.analysis.report.contents import FOREST, LAYOUTS, SECTIONS, Plot, Section
+from wordtrial.analysis.report.contents import SECTIONS, Section
 from wordtrial.analysis.report.examples import Example, examples
-from wordtrial.analysis.report.grids import Grid, plain
+from wordtrial.analysis.report.figures import Figure, drawn
 from wordtrial.analysis.report.methods import Methods, methods
 from wordtrial.analysis.report.results import Result, attempt
 from wordtrial.analysis.warnings import find_warnings
@@ -24,12 +25,6 @@ class Table:
     analysis: Analysis
     data: pd.DataFrame
     grid: Grid
-
-
-@dataclass(frozen=True)
-class Figure:
-    plot: Plot
-    svg: str
 
 
 @dataclass(frozen=True)
@@ -109,7 +104,7 @@ def build_page(loaded: Loaded, progress: Callable[[int, int], None]) -> Page:
         changes=headline.plan_changes(design),
         verdicts=_verdicts(tables, design),
         untested=headline.untested(trials, design),
-        forest=_figure(FOREST, tables, design),
+        forest=_figure(tables["effects"].value),
         warnings=attempt("Warnings", partial(find_warnings, loaded.trials, design)),
         left_out=loaded.left_out,
         chapters=[_chapter(section, tables, design) for section in SECTIONS],
@@ -123,7 +118,7 @@ def _table(analysis: Analysis, trials: pd.DataFrame, design: Design) -> Table:
         raise UnsupportedError(screening.WHY_NO_VERDICT)
     # A shallow copy is free, and keeps one analysis's columns from the next.
     data = analysis.compute(trials.copy(deep=False), design)
-    layout = LAYOUTS.get(analysis.name, plain) if len(data) else plain
+    layout = analysis.layout if len(data) else plain
     return Table(analysis, data, layout(data))
 
 
@@ -137,16 +132,13 @@ def _verdicts(
     return Result("Verdicts", headline.verdicts(effects.value.data, primary, design))
 
 
-def _figure(
-    plot: Plot, tables: Mapping[str, Result[Table]], design: Design
-) -> Result[Figure] | None:
-    """None where the plot's table is missing, whose own reason is shown."""
-    if (table := tables[plot.table].value) is None:
+def _figure(table: Table | None) -> Result[Figure] | None:
+    if table is None or (plot := table.analysis.plot) is None:
         return None
-    return attempt(plot.title, lambda: Figure(plot, plot.draw(table.data, design)))
+    return attempt(plot.title, partial(drawn, plot, table.data))
 
 
 def _chapter(section: Section, tables: Mapping[str, Result[Table]], design: Design) -> Chapter:
-    figures = (_figure(plot, tables, design) for plot in section.plots)
-    own_tables = [tables[analysis.name] for analysis in section.analyses]
-    return Chapter(section, [figure for figure in figures if figure], own_tables)
+    own = [tables[analysis.name] for analysis in section.analyses]
+    figures = (_figure(table.value) for table in own if table is not tables["effects"])
+    return Chapter(section, [figure for figure in figures if figure], own)

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from wordtrial.analysis.layout.cells import points
+from wordtrial.analysis.layout.grids import plain
 from wordtrial.analysis.loading.spreadsheet import guarded
 from wordtrial.analysis.report import markdown
-from wordtrial.analysis.report.cells import points
-from wordtrial.analysis.report.grids import plain
 from wordtrial.analysis.report.page import Page
 
 HTML, MARKDOWN, TRIALS = "report.html", "report.md", "trials.csv"

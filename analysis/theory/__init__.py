@@ -4,6 +4,7 @@ from wordtrial.analysis.design import Analysis
 from wordtrial.analysis.theory.difficulty import gain_by_difficulty
 from wordtrial.analysis.theory.frequency import frequent_against_other_lists
 from wordtrial.analysis.theory.monitoring import fillers_against_be
+from wordtrial.analysis.theory.plot import GAINS
 from wordtrial.analysis.theory.ratio import monitoring_ratio
 from wordtrial.analysis.theory.recall import recall_against_reasoning
 from wordtrial.analysis.theory.stacking import stacked_bans
@@ -22,6 +23,7 @@ ANALYSES: tuple[Analysis, ...] = (
         "share of words by which a reply differs from the baseline's, beyond what two baseline "
         "replies differ by. Added seconds are those of the first attempt. Intervals are 95%, and "
         "the ratio is given only where the disruption's lies above zero.",
+        plot=GAINS,
     ),
     Analysis(
         "fillers_against_be",

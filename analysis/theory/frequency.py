@@ -7,7 +7,6 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.default.paired import Estimate, t_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.theory.arms import ban_arms
@@ -34,8 +33,8 @@ def frequent_against_other_lists(trials: pd.DataFrame, design: Design) -> pd.Dat
 def _lists_by_kind(trials: pd.DataFrame, design: Design) -> dict[Kind, list[str]]:
     lists = defaultdict(list)
     for arm in ban_arms(trials, design):
-        tags = design.arms[arm][0].tags if arm in design.arms else {}
-        if "+" not in arm and all(tag in tags for tag in TAGS):
+        tags = design.arm(arm).tags
+        if len(design.arm(arm).parts) == 1 and all(tag in tags for tag in TAGS):
             lists[tuple(tags[tag] for tag in TAGS)].append(arm)
     if FAVOURED not in lists or len(lists) < 2:
         raise UnsupportedError(
@@ -54,7 +53,7 @@ def _lists_by_kind(trials: pd.DataFrame, design: Design) -> dict[Kind, list[str]
 
 
 def _length(design: Design, arm: str) -> int:
-    return sum(len(ban.words + ban.phrases + ban.punctuation) for ban in bans_of(design, arm))
+    return sum(len(ban.words + ban.phrases + ban.punctuation) for ban in design.arm(arm).bans)
 
 
 def _finding(

@@ -5,7 +5,6 @@ from math import nan
 
 import pandas as pd
 
-from wordtrial.analysis.arms import bans_of
 from wordtrial.analysis.default.paired import cell_means
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 from wordtrial.analysis.theory.jackknife import Statistic, rate
@@ -23,7 +22,7 @@ def monitoring_loads(
     """By arm, on the items that it ran. Only the watched bans have a load without the replies."""
     columns, to_count = {}, {}
     for arm in arms:
-        bans = bans_of(design, arm)
+        bans = design.arm(arm).bans
         watched = [f"{name}_sentences" for name in WATCHED_BANS if bans == (builtin_ban(name),)]
         if watched and has(trials, watched[0]) and has(trials, "sentences"):
             columns[arm] = trials[watched[0]], trials["sentences"]
@@ -77,7 +76,7 @@ def fillers_against_be(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     control = trials[trials["condition"] == design.baseline]
     if control.empty:
         raise UnsupportedError(f"the trials have no baseline {design.baseline!r}")
-    if bans_of(design, design.baseline):
+    if design.arm(design.baseline).bans:
         raise UnsupportedError("the baseline has a ban, so its replies are not unconstrained")
     if not has(control, "neutral_ban_sentences") and has(control, "response"):
         bans = {f"{name}_sentences": [builtin_ban(name)] for name in ("neutral_ban", "e_prime")}

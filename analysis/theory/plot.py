@@ -1,10 +1,11 @@
 """Each ban's gain against its monitoring load and against its disruption."""
 
-from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
 import pandas as pd
+
+from wordtrial.analysis.layout.drawing import AXIS, Plot, label
 
 _AXES = {
     "load": "Monitoring load (% of sentences)",
@@ -14,11 +15,12 @@ _POINT, _LINE = "#1b63a8", "#9db9d6"
 _WIDTH, _PANEL_HEIGHT, _KEY_LINE = 6.6, 2.9, 0.19
 
 
-def draw_gains(figure: Any, table: pd.DataFrame, names: Sequence[str]) -> None:
+def draw_gains(figure: Any, table: pd.DataFrame) -> None:
     """Draw the table `monitoring_ratio` on a matplotlib figure, and size the figure to fit.
 
-    Points are numbered, and `names` are listed below them, since close points' names would overlap.
+    Points are numbered, and the names listed below, since close points' names would overlap.
     """
+    names = [label(name, 36) for name in table["condition"]]
     measured = [name for name in _AXES if table[f"{name}_pct"].notna().any()]
     key_rows = ceil(len(names) / 2)
     key_height = _KEY_LINE * key_rows + 0.1
@@ -37,7 +39,7 @@ def draw_gains(figure: Any, table: pd.DataFrame, names: Sequence[str]) -> None:
 
 def _panel(axes: Any, table: pd.DataFrame, name: str) -> None:
     across, gain = table[f"{name}_pct"], table["effect_pp"]
-    axes.axhline(0, color="#aab2bb", linewidth=0.8, zorder=1)
+    axes.axhline(0, color=AXIS, linewidth=0.8, zorder=1)
     axes.hlines(gain, table[f"{name}_low_pct"], table[f"{name}_high_pct"], color=_LINE, zorder=2)
     axes.vlines(across, table["low_pp"], table["high_pp"], color=_LINE, zorder=2)
     for number, (x, y) in enumerate(zip(across, gain, strict=True), 1):
@@ -48,3 +50,11 @@ def _panel(axes: Any, table: pd.DataFrame, name: str) -> None:
     axes.margins(0.1)
     axes.set_xlabel(_AXES[name])
     axes.spines[["right", "top"]].set_visible(False)
+
+
+GAINS = Plot(
+    "gains",
+    draw_gains,
+    "Gain against monitoring load and disruption",
+    "Each ban's change in accuracy, with 95% intervals. Disruption needs --responses.",
+)

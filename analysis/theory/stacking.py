@@ -18,19 +18,20 @@ def stacked_bans(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if control is None:  # any other arm's own effect would pass for the interaction
         raise UnsupportedError("it needs the control, on which the bans are stacked")
     arms = ban_arms(trials, replace(design, baseline=control))
-    stacks = [arm for arm in arms if arm.count("+") == 1 and set(arm.split("+")) <= set(arms)]
+    parts = {arm: design.arm(arm).parts for arm in arms}
+    stacks = [arm for arm in arms if len(parts[arm]) == 2 and set(parts[arm]) <= set(arms)]
     if not stacks:
         raise UnsupportedError("it needs two bans, each alone and both stacked")
     outcomes, findings = Outcomes.of(trials), []
     for stack in stacks:
-        shared = outcomes.shared_by(stack, *stack.split("+"), control)
+        shared = outcomes.shared_by(stack, *parts[stack], control)
         if shared.items:
-            findings.append(_finding(stack, control, shared))
+            findings.append(_finding(stack, parts[stack], control, shared))
     return judged(findings, predicted=-1, reason="no model answered an item in all four arms")
 
 
-def _finding(stack: str, control: str, outcomes: Outcomes) -> Finding:
-    first, second = stack.split("+")
+def _finding(stack: str, parts: tuple[str, ...], control: str, outcomes: Outcomes) -> Finding:
+    first, second = parts
     alone = [outcomes.pairs(ban, control).log_odds() for ban in (first, second)]
     on_top = [outcomes.pairs(stack, other).log_odds() for other in (second, first)]
     # This is AB - A - B + control. Every term is a step of one ban, since items that differ in

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from wordtrial.analysis.arms import bans_of, is_placebo
 from wordtrial.analysis.default.compliance import watched_hits
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.loading import read_replies
@@ -29,7 +28,7 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
     sample: pd.Series | None = None
     for condition in sorted(set(trials["condition"].unique()) - {design.baseline}):
         arm = counts[counts["condition"] == condition].dropna(subset="violations")
-        bans = bans_of(design, condition)
+        bans = design.arm(condition).bans
         if (arm.empty and not bans) or _bans_shared(bans, design):
             continue
         hits = watched_hits(baseline, condition, design)
@@ -41,7 +40,7 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
             arm = counts.assign(violations=own).dropna(subset="violations")
         before = counts[in_baseline].assign(violations=hits).dropna(subset="violations")
         if len(before) >= MIN_REPLIES and (before["violations"] > 0).mean() < RARELY:
-            if not is_placebo(design, condition):
+            if design.arm(condition).role != "placebo":
                 yield _nothing_to_remove(condition, before, design)
         elif ignoring := dict(_ignoring_models(arm, before)):
             yield _ignored(condition, ignoring)
@@ -49,7 +48,7 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
 
 def _bans_shared(bans: Sequence[Ban], design: Design) -> bool:
     """A baseline that is under the same bans says nothing about their use without them."""
-    shared = bans_of(design, design.baseline)
+    shared = design.arm(design.baseline).bans
     return bool(bans) and all(ban in shared for ban in bans)
 
 

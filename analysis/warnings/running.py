@@ -100,7 +100,7 @@ def _gaps_in_grid(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, i
 
 
 def _records(design: Design, condition: str, translator: str, task: str) -> list[ArmRecord]:
-    arms = design.arms.get(condition, ())
+    arms = design.arm(condition).records
     records = [arm for arm in arms if (arm.stage, arm.translator) == ("main", translator)]
     # A file of items can name tasks of its own, which no record does.
     return [record for record in records if record.task == task] or records

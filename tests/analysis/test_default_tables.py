@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import pandas as pd
 import pytest
 
 from tests.support.trial_logs import plan_record
-from tests.support.trials import arm_record, simulate_design, simulate_trials
+from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
 from wordtrial.analysis.default import ANALYSES
 from wordtrial.analysis.default.planned import contrast_status
 from wordtrial.analysis.design import Design, UnsupportedError
@@ -113,7 +111,7 @@ def test_a_rejected_rewrite_drops_its_item_from_both_arms_and_is_not_missing():
     assert list(find_warnings(trials, design)["code"]) == ["missing_cells"]
 
     record = arm_record("task-1", "anglish", rejected={"task-1-003": "too long"})
-    design = replace(design, arms={**design.arms, "anglish": (record,)})
+    design = design_of(record, *design.records)
     assert find_warnings(trials, design).empty
     assert list(table("rejected_rewrites", trials, design)["reason"]) == ["too long"]
     without = trials[trials["item"] != "task-1-003"]

@@ -236,5 +236,5 @@ def test_a_run_with_fewer_epochs_than_the_task_lists_lacks_nothing(tmp_path, tri
         log.eval.config.epochs = 2
         save_log(log, tmp_path)
     loaded = load(tmp_path)
-    assert loaded.design.arms["control"][0].temperatures == [0, 0.7]
+    assert loaded.design.arms["control"].records[0].temperatures == [0, 0.7]
     assert "missing_cells" not in warned(loaded)

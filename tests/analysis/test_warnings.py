@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.support.trial_logs import plan_record, write_logs
-from tests.support.trials import arm_record, simulate_design, simulate_trials
+from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.warnings import find_warnings
@@ -91,7 +91,7 @@ def test_a_ban_with_nothing_to_remove_unless_it_is_a_placebo(clean):
     trials = clean.assign(neutral_ban_hits=0.0)
     assert only(trials).code == "nothing_to_remove"
     placebo = arm_record("task-1", "neutral_ban", placebo=True)
-    assert codes(trials, Design(arms={"neutral_ban": (placebo,)})) == []
+    assert codes(trials, design_of(placebo)) == []
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_a_conditions_edited_tags_reach_the_analysis_without_a_call(folder, serv
     rule = folder / "rule.yaml"
     rule.write_text(rule.read_text().replace("frequency: rare", "frequency: frequent"))
     assert (run_study(folder / "study.yaml").code, server.requests) == (0, [])
-    assert load(folder / "out").design.arms["rule"][0].tags == {"frequency": "frequent"}
+    assert load(folder / "out").design.arms["rule"].tags == {"frequency": "frequent"}
 
 
 def test_a_newer_format_is_refused(folder):

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.theory import simulate
-from tests.support.trials import arm_record
-from wordtrial.analysis.design import Design
+from tests.support.trials import arm_record, design_of
 from wordtrial.analysis.theory import ANALYSES
 from wordtrial.study.spec.study import load_study
 
@@ -21,7 +20,7 @@ def test_each_study_has_its_stated_size_and_supports_its_analysis(name):
     assert re.search(r"= ([\d,]+) trials", path.read_text())[1] == f"{size:,}"
 
     arms = {
-        arm.name: (arm_record("t", arm.name, bans=list(arm.bans), tags=arm.parts[0].tags),)
+        arm.name: arm_record("t", arm.name, bans=list(arm.bans), tags=arm.parts[0].tags)
         for arm in study.arms
         if arm.parts
     }
@@ -30,7 +29,7 @@ def test_each_study_has_its_stated_size_and_supports_its_analysis(name):
         dict.fromkeys(arms, 0), seed=0, tasks=tasks, items=8, models=1, trials=repeats
     )
     analysis = next(analysis for analysis in ANALYSES if analysis.name == f"theory_{name}")
-    assert analysis.compute(trials, Design(arms=arms))["log_odds"].notna().all()
+    assert analysis.compute(trials, design_of(*arms.values()))["log_odds"].notna().all()
 
 
 def test_no_word_is_in_two_lists():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from tests.support.trials import arm_record
+from tests.support.trials import arm_record, design_of
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.screening import confirmation, screen_winner
 from wordtrial.language import Ban
@@ -64,15 +64,15 @@ def recall_study(shortfall, *, gain=0.8, **options):
 def frequency_study(advantage, *, seed, gain=0.8, list_sd=0.25, lists=4, **options):
     """Each list has a gain of its own, drawn around that of its kind."""
     rng = np.random.default_rng([seed, 1])
-    gains, arms = {}, {}
+    gains, records = {}, []
     for frequency, meaning in KINDS:
         centre = gain + advantage * ((frequency, meaning) == KINDS[0])
         for number in range(lists):
             name = f"{frequency}_{meaning}_{number}"
             gains[name] = rng.normal(centre, list_sd)
             tags = {"frequency": frequency, "meaning": meaning}
-            arms[name] = (arm_record("sums", name, bans=[Ban(words=(name,))], tags=tags),)
-    return simulate(gains, seed=seed, **options), Design(arms=arms)
+            records.append(arm_record("sums", name, bans=[Ban(words=(name,))], tags=tags))
+    return simulate(gains, seed=seed, **options), design_of(*records)
 
 
 def search_confirms(*, seed, items=500, centre=1.5, gain=0, best_gain=None, placebo_gain=0, **more):

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
+from wordtrial.analysis.arm import resolve_arms
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.columns import FROM_LOG, RECORDED, typed
 from wordtrial.language.ban import Ban
@@ -135,16 +136,19 @@ def simulate_trials(*, unanswered=None, cut_off=None, violating=None, seed=0, **
     return typed(pd.DataFrame(columns))
 
 
-def simulate_design(trials, **design):
-    """The `Design` that the logs of these trials would give."""
-    arms = {}
-    repeats = trials.groupby(["condition", "task", "translator", "stage"], sort=False)[
-        "trial"
-    ].max()
-    for (condition, task, translator, stage), count in repeats.items():
-        record = arm_record(task, condition, count, translator=translator, stage=stage)
-        arms[condition] = (*arms.get(condition, ()), record)
-    return Design(arms=arms, **design)
+def simulate_design(trials, *records, **design):
+    """The `Design` that the logs of these trials would give. `records` replace their arms' own."""
+    repeats = trials.groupby(["condition", "task", "translator", "stage"])["trial"].max()
+    own = [
+        arm_record(task, condition, count, translator=translator, stage=stage)
+        for (condition, task, translator, stage), count in repeats.items()
+        if condition not in {record.condition for record in records}
+    ]
+    return design_of(*records, *own, **design)
+
+
+def design_of(*records, **design):
+    return Design(arms=resolve_arms(records), **design)
 
 
 def arm_record(task, condition, trials=4, **fields):

@@ -137,7 +137,7 @@ def _screen(folder: "SearchFolder") -> None:
 
 
 def _show_result(folder: "SearchFolder") -> None:
-    from wordtrial.analysis.report.cells import interval, points
+    from wordtrial.analysis.layout.cells import interval, points
     from wordtrial.study.suggest.stages import read_confirmation
 
     verdict, contrasts = read_confirmation(folder)

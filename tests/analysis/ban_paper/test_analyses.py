@@ -7,7 +7,7 @@ from statsmodels.stats.power import NormalIndPower
 from statsmodels.stats.proportion import proportion_effectsize
 
 from tests.support.plans import plan_record, study_record
-from tests.support.trials import arm_record
+from tests.support.trials import arm_record, design_of
 from wordtrial.analysis.ban_paper import (
     ANALYSES,
     accuracy,
@@ -85,7 +85,7 @@ def test_the_control_is_not_filtered_by_another_arms_ban():
 
 
 def test_rewrite_arms_stay_out_of_unpaired_tables():
-    design = Design(arms={"anglish": (arm_record("t", "anglish", rewrite="anglish"),)})
+    design = design_of(arm_record("t", "anglish", rewrite="anglish"))
     trials = trials_of({}, {"condition": "anglish"})
     assert accuracy.pooled(trials, design)["condition"].tolist() == ["control", "e_prime"]
     with pytest.raises(UnsupportedError, match="leaves the input"):

@@ -6,6 +6,7 @@ import pytest
 
 from tests.analysis.etymology.studies import TRANSLATIONS, answered, covers, finds, grid, table
 from tests.support.trials import arm_record, simulate_design, simulate_trials
+from wordtrial.analysis.arm import resolve_arms
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.etymology import ANALYSES
 
@@ -45,15 +46,15 @@ def test_own_conditions_take_their_factors_from_the_logs():
 
     def recorded(name, register, prompt="Solve it."):
         factors = {"rewrite_register": register, "rewrite_depth": "full"}
-        return (arm_record("musr", name, rewrite=name, system_prompt=prompt, **factors),)
+        return arm_record("musr", name, rewrite=name, system_prompt=prompt, **factors)
 
-    arms = {
-        "control": (arm_record("musr", "control", system_prompt="Solve it."),),
-        "plain": recorded("plain", "germanic"),
-        "ornate": recorded("ornate", "latinate"),
-        "ornate_and_terse": recorded("ornate_and_terse", "latinate", "Solve it. Be terse."),
-    }
-    (register,) = rows(table("register_depth", trials, arms=arms))
+    records = [
+        arm_record("musr", "control", system_prompt="Solve it."),
+        recorded("plain", "germanic"),
+        recorded("ornate", "latinate"),
+        recorded("ornate_and_terse", "latinate", "Solve it. Be terse."),
+    ]
+    (register,) = rows(table("register_depth", trials, arms=resolve_arms(records)))
     assert register["arms"] == "ornate, plain"
     assert finds(register, -10)
 

@@ -9,8 +9,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from wordtrial.analysis.report import grids, markdown, passages
-from wordtrial.analysis.report.cells import column_text, header, interval
+from wordtrial.analysis.layout import grids
+from wordtrial.analysis.layout.cells import column_text, header, interval
+from wordtrial.analysis.report import markdown, passages
 from wordtrial.language import Ban, builtin_ban
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -127,8 +127,6 @@ def test_lists_must_be_several_and_equally_long():
     with pytest.raises(UnsupportedError, match="several lists"):
         analysed("frequency", 0, items=5, lists=1)
     trials, design = theory.frequency_study(0, seed=0, items=5)
-    longer = design.arms["rare_light_0"][0].model_copy(update={"bans": [Ban(words=("a", "b"))]})
+    longer = design.arms["rare_light_0"].model_copy(update={"bans": (Ban(words=("a", "b")),)})
     with pytest.raises(UnsupportedError, match="equally long"):
-        COMPUTE["frequency"](
-            trials, replace(design, arms=design.arms | {"rare_light_0": (longer,)})
-        )
+        COMPUTE["frequency"](trials, replace(design, arms=design.arms | {"rare_light_0": longer}))

@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.trials import arm_record, simulate_design, simulate_trials
+from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
 from wordtrial.analysis.design import Design, UnsupportedError
-from wordtrial.analysis.report.figures import gains
+from wordtrial.analysis.report.figures import drawn
 from wordtrial.analysis.theory.monitoring import fillers_against_be
+from wordtrial.analysis.theory.plot import GAINS
 from wordtrial.analysis.theory.ratio import monitoring_ratio
 from wordtrial.language import Ban, builtin_ban
 
-OWN_BAN = Design(arms={"mine": (arm_record("t", "mine", bans=[Ban(words=("thus",))]),)})
+OWN_BAN = design_of(arm_record("t", "mine", bans=[Ban(words=("thus",))]))
 
 
 def with_replies(reply, temperatures=(0, 0.7, 0.7, 0.7)):
@@ -70,17 +71,18 @@ def test_a_built_in_has_a_load_without_replies_and_a_lookalike_has_none():
         monitoring_ratio(trials, simulate_design(trials))  # its bans list one word each
 
     real = arm_record("t", "e_prime", bans=[builtin_ban("e_prime")])
-    design = Design(arms=simulate_design(trials).arms | {"e_prime": (real,)})
+    design = simulate_design(trials, real)
     table = monitoring_ratio(trials, design)
     control = trials[trials["condition"] == "control"]
     share = 100 * control["e_prime_sentences"].sum() / control["sentences"].sum()
     assert table["load_pct"].tolist() == pytest.approx([share, np.nan], nan_ok=True)
-    assert "Monitoring load" in gains(table, design) and "Disruption" not in gains(table, design)
+    svg = drawn(GAINS, table).svg
+    assert "Monitoring load" in svg and "Disruption" not in svg
 
 
 def test_the_plot_shows_both_parts():
     table = monitoring_ratio(with_replies(lambda arm, *_: f"Thus {arm}."), OWN_BAN)
-    svg = gains(table, OWN_BAN)
+    svg = drawn(GAINS, table).svg
     assert all(text in svg for text in ("Monitoring load", "Disruption", "1  mine"))
 
 

@@ -33,6 +33,12 @@ _P_VALUE = re.compile(r"[pq](_.+)?|.+_[pq]")
 _UNSIGNED = re.compile(r"(^|_)(sd|se|margin|fragility)_")
 
 
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A key by which rule_2 sorts before rule_10, whatever the case of their letters."""
+    pieces = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+
+
 def header(name: str) -> str:
     for suffix, unit in _UNITS.items():
         if name.endswith(suffix):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from wordtrial.analysis.report.cells import BLANK, column_text, header, interval, is_numeric
+from wordtrial.analysis.layout.cells import BLANK, column_text, header, interval, is_numeric
 
 MAX_ROWS = 300  # the CSV file has the rest
 
@@ -67,6 +67,11 @@ def _interval_column(name: str, low: pd.Series, high: pd.Series) -> Column:
 def without(*names: str) -> Layout:
     """Leaves these columns to the CSV file."""
     return lambda table: plain(table.drop(columns=list(names), errors="ignore"))
+
+
+def only(*names: str) -> Layout:
+    """Those of these columns that the table has. The CSV file has the rest."""
+    return lambda table: plain(table[[name for name in names if name in table]])
 
 
 def crossed(rows: list[str], across: str, value: str, aside: str) -> Layout:

@@ -1,0 +1,1 @@
+"""How an analysis shows its table: headers and rounding, the grid of cells, and figures."""
