@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from inspect_ai.scorer import CORRECT, INCORRECT, Score
 
@@ -13,8 +13,10 @@ from wordtrial.records import (
     ATTEMPTS_KEY,
     FORMAT,
     RULES_KEY,
+    AnswerBasis,
     AnswerKind,
     Attempt,
+    Protocol,
     Rules,
     TrialRecord,
     content_hash,
@@ -28,13 +30,18 @@ QUOTE_LENGTH = 120
 class Question(NamedTuple):
     kind: AnswerKind
     choices: Sequence[str]
-    target: str
+    target: str | Sequence[str]  # the key, or every accepted answer
+
+    @property
+    def key(self) -> str:
+        return self.target if isinstance(self.target, str) else self.target[0]
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
     answer: str | None = None
     correct: bool | None = None
     rule: str | None = None
+    basis: AnswerBasis | None = None
     quote: str = ""
 
 
@@ -62,23 +69,27 @@ def _parse_rules(rules: str) -> Rules:
     return Rules.model_validate_json(rules)
 
 
-def _read(
-    attempt: Attempt, question: Question | None, method: Literal["default", "paper"] = "default"
-) -> _Reading:
-    if question is None:
-        return _Reading()
+def score_reply(
+    text: str, question: Question, *, cut_off: bool = False, method: Protocol = "default"
+) -> Reading:
+    """The answer that a reply gives, and whether it is a key of the question."""
     kind, choices = question.kind, question.choices or None
     if method == "paper" and not has_paper_cascade(kind, choices):
-        return _Reading()
-    text = attempt["text"]
-    found = extract_answer(text, kind, choices, method=method, cut_off=attempt["cut_off"])
+        return Reading()
+    found = extract_answer(text, kind, choices, method=method, cut_off=cut_off)
     quote = text[found.span[0] : found.span[1]] if found.span else ""
     correct = same_answer(found.answer, question.target, kind)
-    return _Reading(found.answer, correct, found.rule, quote)
+    return Reading(found.answer, correct, str(found.rule), found.basis, quote)
+
+
+def _read(attempt: Attempt, question: Question | None, method: Protocol = "default") -> Reading:
+    if question is None:
+        return Reading()
+    return score_reply(attempt["text"], question, cut_off=attempt["cut_off"], method=method)
 
 
 def _record(
-    attempts: list[Attempt], rules: Rules, trial: int, question: Question | None, first: _Reading
+    attempts: list[Attempt], rules: Rules, trial: int, question: Question | None, first: Reading
 ) -> TrialRecord:
     attempt, retried = attempts[0], len(attempts) > 1
     measures = reply_measures(attempt["text"], rules.bans)
@@ -89,9 +100,10 @@ def _record(
         format=FORMAT,
         condition=rules.condition,
         trial=trial,
-        target=question.target if question else None,
+        target=question.key if question else None,
         answer=first.answer,
         answer_rule=first.rule,
+        answer_basis=first.basis,
         answered=first.answer is not None if question else None,
         correct=first.correct,
         paper_answer=paper.answer,

@@ -1,5 +1,6 @@
 """The scorers: a trial's attempts become a score with a flat `TrialRecord`."""
 
+from anyio import to_thread
 from inspect_ai.event import ErrorEvent
 from inspect_ai.log import transcript
 from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
@@ -16,7 +17,10 @@ def trial_scorer() -> Scorer:
 
     async def score(state: TaskState, target: Target) -> Score | None:
         choices = [choice.value for choice in state.choices]
-        return _score(state, Question(state.metadata["kind"], choices, target.text))
+        question = Question(state.metadata["kind"], choices, target.target)
+        if question.kind == "math":  # a comparison can take seconds, while other calls are open
+            return await to_thread.run_sync(_score, state, question)
+        return _score(state, question)
 
     return score
 

@@ -1,12 +1,21 @@
 """Whether an extracted answer is the key."""
 
-import unicodedata
+import re
+from collections.abc import Sequence
 from typing import get_args
 
 from wordtrial.errors import unknown
+from wordtrial.language.letterforms import plain_letters
 from wordtrial.records import AnswerKind
 from wordtrial.scorers.extraction.markup import Plain
+from wordtrial.scorers.extraction.mathematics import same_expression
 from wordtrial.scorers.extraction.values import value_of
+
+_YES_NO = {"true": "yes", "false": "no"}
+_SPACE_BY_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
+_REASON = re.compile(r"(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*|,? because .*")
+_WRAPPED = re.compile(r"(`+|\*\*|\")(.+)\1\.?|(.+)\.")
+_INTEGER = re.compile(r"-?\d{1,100}")
 
 
 def check_kind(kind: str) -> None:
@@ -14,19 +23,38 @@ def check_kind(kind: str) -> None:
         raise unknown("answer kind", kind, get_args(AnswerKind))
 
 
-def same_answer(answer: str | None, target: str, kind: str) -> bool:
-    """Numbers are equal by value; the rest up to case, spacing, quotes and a final full stop."""
+def same_answer(answer: str | None, target: str | Sequence[str], kind: str) -> bool:
+    """Whether an answer is the key, or any one of a list of accepted keys."""
     check_kind(kind)
-    if answer is None:
-        return False
-    given, key = _comparable(answer), _comparable(target)
+    keys = [target] if isinstance(target, str) else target
+    return answer is not None and any(answer == key or _equal(answer, key, kind) for key in keys)
+
+
+def _equal(answer: str, key: str, kind: str) -> bool:
+    if kind == "math":
+        if _INTEGER.fullmatch(answer) and _INTEGER.fullmatch(key):
+            return int(answer) == int(key)
+        return same_expression(answer, key)
+    if kind == "literal":
+        wrapped = _WRAPPED.fullmatch(answer)
+        forms = [answer, wrapped[2] or wrapped[3]] if wrapped else [answer]
+        return _tight(key) in map(_tight, forms)
+    answer, key = _without_markup(answer), _without_markup(key)
     if kind == "number" and (value := value_of(key)) is not None:
-        return value_of(given) == value
-    return given == key
+        return value_of(answer) == value
+    if kind == "set":
+        return set(re.findall(r"\b\w\b", answer)) == set(re.findall(r"\b\w\b", key))
+    if kind == "yes_no":
+        return _YES_NO.get(answer, answer) == _YES_NO.get(key, key)
+    return _tight(key) in (_tight(answer), _tight(_REASON.sub("", answer)))
 
 
-def _comparable(answer: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFC", Plain(answer).text).casefold().split())
+def _without_markup(answer: str) -> str:
+    plain = " ".join(Plain(answer).text.casefold().split())
     bare = plain.removesuffix(".").strip("\"' ").removesuffix(".").strip()
     # An answer that is nothing but signs, such as "*", must not equal every other such answer.
     return bare or answer.strip()
+
+
+def _tight(answer: str) -> str:
+    return _SPACE_BY_A_MARK.sub("", " ".join(plain_letters(answer).split()))

@@ -1,16 +1,18 @@
 """The entry point: check the arguments, and hand the reply to the reader for its kind."""
 
+import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
 from wordtrial.errors import InputError, unknown
 from wordtrial.language import visible_text
+from wordtrial.records import AnswerBasis
 from wordtrial.scorers.extraction.choice import read_choice
 from wordtrial.scorers.extraction.equality import check_kind
 from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.number import read_number
 from wordtrial.scorers.extraction.paper import read_as_paper
-from wordtrial.scorers.extraction.result import Candidate, Extraction
+from wordtrial.scorers.extraction.result import Candidate, Extraction, Rank
 from wordtrial.scorers.extraction.short_text import read_text
 from wordtrial.scorers.extraction.validity import read_validity
 
@@ -51,11 +53,17 @@ def extract_answer(
         return read_as_paper(visible, kind, options)
     if not visible.strip():
         return Extraction(None, "only hidden reasoning" if text.strip() else "empty reply")
+    if kind in ("literal", "math") and (line := re.search(r"(?s:.*)ANSWER: *(.*\S)", visible)):
+        return Extraction(line[1], "answer line", line.span(1), "declared")
     reply = Plain(visible)
     found = _read(reply, kind, options, cut_off)
     if found.answer is None:
         return Extraction(None, found.rule)
-    return Extraction(found.answer, found.rule, reply.original_span(found.start, found.end))
+    span = reply.original_span(found.start, found.end)
+    if found.rule in ("answer line", "boxed"):
+        return Extraction(found.answer, found.rule, span, "declared")
+    basis: AnswerBasis = "stated" if found.rank >= Rank.CONCLUDED else "guessed"
+    return Extraction(found.answer, found.rule, span, basis)
 
 
 def _checked_choices(choices: Sequence[str] | None) -> tuple[str, ...]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from wordtrial.records import AnswerBasis
+
 
 @dataclass(frozen=True)
 class Extraction:
@@ -12,6 +14,7 @@ class Extraction:
     answer: str | None
     rule: str
     span: tuple[int, int] | None = None
+    basis: AnswerBasis | None = None
 
 
 class Rank(IntEnum):

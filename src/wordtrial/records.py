@@ -27,6 +27,7 @@ CONTROL = "control"
 WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
 
 AnswerKind = Literal["choice", "validity", "number", "text", "yes_no", "set", "math", "literal"]
+AnswerBasis = Literal["declared", "stated", "guessed"]
 Protocol = Literal["default", "paper"]
 TemperatureStatus = Literal["sent", "omitted", "unknown"]
 Register = Literal["germanic", "latinate", "same"]
@@ -170,6 +171,7 @@ class TrialRecord(ReplyMeasures):
     target: str | None
     answer: str | None
     answer_rule: str | None
+    answer_basis: AnswerBasis | None  # None where no answer was read
     answered: bool | None
     correct: bool | None
     paper_answer: str | None  # None also where the paper has no cascade for the kind of answer

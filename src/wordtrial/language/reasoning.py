@@ -1,39 +1,63 @@
-"""Telling a reply's visible text from its hidden reasoning."""
+"""Telling a reply's visible text from its hidden reasoning, for answers and bans alike."""
 
 import re
+from collections.abc import Iterator
 
-_TAG = re.compile(r"<(/?)think(?:ing)?(?:\s[^<>]*)?>", re.IGNORECASE)
+# <think>, [THINK], ◁think▷, <seed:think>, <|begin_of_thought|>, <|END_THINKING|>
+_TAG = re.compile(
+    r"""[<\[({＜⟨〈《【◁«]{1,2}\|?(?:(?P<closes>/|end_(?:of_)?)|(?:begin_of|start)_)?(?:\w{1,9}:)?
+    (?:think(?:ing)?|thought)(?:\s+[\w-]+=[^<>\n]{0,80}|\ )?\|?[>\])}＞⟩〉》】▷»]{1,2}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# The harmony format of gpt-oss. A server that drops its tokens leaves the names glued to the text.
+_FINAL_CHANNEL = re.compile(
+    r"<\|channel\|>\s*final\b(?:[^\n]{0,40}?<\|message\|>)?|assistantfinal|\A\s*final(?=[A-Z])"
+)
+_OTHER_CHANNEL = re.compile(r"<\|channel\|>\s*(?:analysis|commentary)|\A\s*analysis(?=[A-Z])")
+_END_TOKEN = re.compile(r"<\|(?:return|end)\|>")
 _LINE_CONTENT = re.compile(r"[^\r\n]+")
 
 
 def visible_text(text: str) -> str:
-    """The text with `<think>` blocks turned into spaces, so that offsets and lines still hold.
+    """The text with its hidden reasoning turned into spaces, so that offsets and lines still hold.
 
-    A block that is never closed runs to the end. A closing tag that comes first closes a block
-    that began with the text, since some chat templates put the opening tag in the prompt.
+    A block that is never closed runs to the end. A closing tag without an opening one closes all
+    that precedes it, since some chat templates put the opening tag in the prompt.
     """
-    pieces = []
-    position = 0
-    for start, end in _hidden_spans(text):
-        pieces += [text[position:start], _LINE_CONTENT.sub(_spaces, text[start:end])]
-        position = end
-    return "".join([*pieces, text[position:]])
+    for hidden_spans in (_channels, _tagged):
+        pieces = []
+        position = 0
+        for start, end in hidden_spans(text):
+            pieces += [text[position:start], _LINE_CONTENT.sub(_spaces, text[start:end])]
+            position = end
+        text = "".join([*pieces, text[position:]])
+    return text
 
 
-def _hidden_spans(text: str) -> list[tuple[int, int]]:
-    spans: list[tuple[int, int]] = []
-    opened = None
+def _channels(text: str) -> Iterator[tuple[int, int]]:
+    final = max((channel.end() for channel in _FINAL_CHANNEL.finditer(text)), default=0)
+    other = _OTHER_CHANNEL.search(text, final)
+    end = other.start() if other else len(text)
+    yield 0, final
+    yield from (token.span() for token in _END_TOKEN.finditer(text, final, end))
+    yield end, len(text)
+
+
+def _tagged(text: str) -> Iterator[tuple[int, int]]:
+    opened, closed, end = None, 0, len(text.rstrip())
     for tag in _TAG.finditer(text):
-        if not tag[1]:
-            opened = tag.start() if opened is None else opened
-        elif opened is not None:
-            spans.append((opened, tag.end()))
-            opened = None
+        if not tag["closes"]:
+            opened = opened or tag
+            continue
+        if opened:
+            yield opened.start(), tag.end()
         else:
-            spans.append(tag.span() if spans else (0, tag.end()))
-    if opened is not None:
-        spans.append((opened, len(text)))
-    return spans
+            # A repeated closing tag that ends the reply closes nothing: the answer is before it.
+            yield tag.start() if closed and tag.end() == end else closed, tag.end()
+        opened, closed = None, tag.end()
+    # In mid-reply, an unclosed "(thinking)" or "[thought]" is an ordinary word in brackets.
+    if opened and (opened[0][0] not in "[({«" or not text[closed : opened.start()].strip()):
+        yield opened.start(), len(text)
 
 
 def _spaces(match: re.Match[str]) -> str:

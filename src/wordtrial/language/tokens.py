@@ -1,12 +1,12 @@
 """A text as the tokens that word lists are matched against."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Container
 from functools import cached_property
 from itertools import accumulate
 
+from wordtrial.language.letterforms import plain_letters
 from wordtrial.language.segments import Span, sentences
 
 BREAK = "\n"  # the token for the end of a line, and for what lies beyond either end of the text
@@ -48,8 +48,8 @@ class Tokens:
         self._ends = list(accumulate(map(len, pieces)))
         self.written: list[str] = pieces[1::2]
         self.lower = list(map(str.lower, self.written))
-        if not unicodedata.is_normalized("NFC", text):
-            self.lower = [unicodedata.normalize("NFC", token) for token in self.lower]
+        if not text.isascii() and plain_letters(text) != text:
+            self.lower = [plain_letters(token).lower() for token in self.written]
 
     def __getitem__(self, index: int) -> str:
         """A token in lower case, or `BREAK` outside the text."""
