@@ -193,7 +193,8 @@ def _answers(table, rng, answered):
         "difficulty": key % 3 + 1,
         "target": letters[key],
         "answered": answered,
-        "answer_rule": answer.mask(answered, "answer_line"),
+        "answer_rule": answer.mask(answered, "answer line"),
+        "answer_basis": answer.mask(answered, "declared"),
         **dict.fromkeys(["answer", "paper_answer", "final_answer"], answer),
         **dict.fromkeys(["correct", "paper_correct", "final_correct"], correct),
     }

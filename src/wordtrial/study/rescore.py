@@ -111,4 +111,4 @@ class Rescoring:
 
 
 def _question(sample: EvalSample) -> Question:
-    return Question(sample.metadata["kind"], sample.choices or [], str(sample.target))
+    return Question(sample.metadata["kind"], sample.choices or [], sample.target)
