@@ -1,5 +1,6 @@
 """Rows of a pinned Hugging Face data set, or of a local file in the same format."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +11,13 @@ from wordtrial.errors import InputError
 from wordtrial.tables import read_table
 
 PROBE_SECONDS = 5
+_COMMIT = re.compile(r"[0-9a-f]{7,40}")
 
 Row = Mapping[str, Any]
+
+
+class RevisionError(InputError):
+    """The pinned revision cannot be had, though another could."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +59,55 @@ def load_rows(source: HubSplit, file: Path | None) -> list[Row]:
 def load_split(
     name: str, configuration: str | None, *, split: str | None, revision: str | None
 ) -> Any:
-    """`datasets.load_dataset`, which fails quickly when offline with nothing cached."""
+    """`datasets.load_dataset`, which keeps to `revision`, and fails quickly when offline."""
     import datasets
 
     with _cache_only_when_offline():
-        return datasets.load_dataset(name, configuration, split=split, revision=revision)
+        data = datasets.load_dataset(name, configuration, split=split, revision=revision)
+        if revision is None or Path(name).is_dir():
+            return data
+        return _at_revision(data, name, split, revision)
+
+
+def _at_revision(data: Any, name: str, split: str | None, revision: str) -> Any:
+    """When the Hub does not answer, `datasets` gives its newest cached copy of any revision."""
+    from datasets.packaged_modules.cache.cache import Cache
+
+    files = (next(iter(data.values())) if isinstance(data, dict) else data).cache_files
+    if not files:
+        return data
+    loaded = Path(files[0]["filename"]).parent  # CONFIGURATION/VERSION/COMMIT
+    commit = _commit(name, revision)
+    if loaded.name.startswith(commit):
+        return data
+    for copy in loaded.parents[1].glob(f"*/{commit}*"):
+        if (copy / "dataset_info.json").exists():
+            configuration, version = copy.parts[-3:-1]
+            return Cache(
+                repo_id=name,
+                dataset_name=name.rpartition("/")[2],
+                config_name=configuration,
+                version=version,
+                hash=copy.name,
+            ).as_dataset(split)
+    raise RevisionError(
+        f"The Hub did not give revision {revision} of {name}, and the cached copy is of another "
+        f"({loaded.name})."
+    )
+
+
+def _commit(name: str, revision: str) -> str:
+    from huggingface_hub import HfApi
+
+    if _COMMIT.fullmatch(revision.lower()):
+        return revision.lower()
+    try:
+        return str(HfApi().dataset_info(name, revision=revision, timeout=PROBE_SECONDS).sha)
+    except Exception as error:  # the client library differs between versions of huggingface_hub
+        raise RevisionError(
+            f"Without the Hub, nothing shows that the cached copy of {name} is revision "
+            f"{revision}. Give `revision` as a commit's hash."
+        ) from error
 
 
 def _download(source: HubSplit) -> list[Row]:
@@ -66,8 +116,9 @@ def _download(source: HubSplit) -> list[Row]:
             source.repository, source.configuration, split=source.split, revision=source.revision
         )
     except Exception as error:  # its failures share no base class
+        cause = error if isinstance(error, RevisionError) else f"({type(error).__name__})"
         raise InputError(
-            f"Cannot load {source.repository} from Hugging Face ({type(error).__name__}). "
+            f"Cannot load {source.repository} from Hugging Face. {cause} "
             f"Where you have a connection, run `{source.download_command}`, "
             f"then give {source.filename} as `items`."
         ) from error

@@ -7,6 +7,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
 from wordtrial.errors import InputError
+from wordtrial.providers import guard_calls
 from wordtrial.records import ATTEMPTS_KEY, RULES_KEY
 from wordtrial.solvers.attempt import NO_REPLY, attempt_record, model_calls
 
@@ -35,6 +36,7 @@ def under_condition(own_solver: Solver, text: str, rules: str) -> Solver:
                 state.message_limit = own_limit
             return await generate(state, tool_calls, **config)
 
+        guard_calls()
         state.store.set(RULES_KEY, rules)
         if text:
             # Agents call the model directly, so the text has to be there from the start.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from inspect_ai.model import Model, ModelName
 
+from wordtrial.providers import settings
 from wordtrial.records import Protocol
 
 FIRST_SEED = 42
-NEAR_ZERO = 1e-5
 
 
 def trial_temperature(model: Model, trial: int, temperatures: Sequence[float]) -> float:
@@ -30,4 +30,4 @@ def trial_seed(model: Model, trial: int, protocol: Protocol) -> int:
 def sendable_temperature(model: Model | str, temperature: float) -> float:
     """`temperature` as the provider accepts it: `hf/` samples, and so refuses exactly zero."""
     provider = model.partition("/")[0] if isinstance(model, str) else ModelName(model).api
-    return NEAR_ZERO if provider == "hf" and temperature == 0 else temperature
+    return settings.sendable_temperature(provider, temperature)

@@ -11,6 +11,7 @@ LAYERS = [
     ["language"],
     ["records"],
     ["conditions"],
+    ["providers"],
     ["store"],
     ["datasets", "solvers", "scorers", "analysis"],
     ["assembly"],
@@ -38,4 +39,5 @@ def test_a_layer_imports_only_from_below_and_only_inspects_public_names(layer):
             assert LEVELS[parts[0]] < LEVELS[layer], path
         if package == "inspect_ai":
             assert LEVELS[layer] > LEVELS["conditions"], path
-            assert not any(part.startswith("_") and part != "__version__" for part in parts), path
+            is_private = any(part.startswith("_") and part != "__version__" for part in parts)
+            assert not is_private or path.match("providers/internals.py"), path

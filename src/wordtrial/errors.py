@@ -1,5 +1,6 @@
 """The one error that means "fix your input", and helpers that word it."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -8,6 +9,9 @@ from click import ClickException
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+
+# C0 and C1 controls but tab and newline, the marks that reorder text, and lone surrogates.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class InputError(ClickException, ValueError):
@@ -33,3 +37,8 @@ def invalid(source: str, error: "ValidationError") -> InputError:
         message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {message}" if place else message)
     return InputError(f"{source}: {'; '.join(faults)}")
+
+
+def printable(text: str) -> str:
+    """A model's or provider's text with its control characters written out, as in `\\x1b`."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))

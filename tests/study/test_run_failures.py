@@ -18,7 +18,7 @@ from tests.support.studies import (
     write_study,
 )
 from wordtrial.analysis import read_trials
-from wordtrial.study import providers
+from wordtrial.providers import guard
 from wordtrial.study.run import evaluation
 
 CHAT, RESPONSES = "openai/gpt-4o", {"model": "openai/gpt-4o", "args": {"responses_api": True}}
@@ -36,7 +36,7 @@ FAULTS = [
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(providers, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(guard, "FIRST_WAIT_SECONDS", 0.001)
 
 
 @pytest.mark.parametrize("model", [CHAT, RESPONSES])

@@ -8,7 +8,7 @@ from inspect_ai.model import GenerateConfig, ModelAPI, ModelOutput, get_model, m
 from tests.support.studies import answer_sum, number_in, run_study, write_study
 from tests.support.translator import is_judge_request, is_rewrite_request, with_translator
 from wordtrial.analysis import read_trials
-from wordtrial.study import providers
+from wordtrial.providers import opening
 from wordtrial.study.spec import models
 
 STORY = (
@@ -149,8 +149,8 @@ def test_what_cannot_apply_to_another_packages_task_is_refused(server, tmp_path,
 
 def test_no_solver_can_send_the_local_provider_a_temperature_of_zero(server, monkeypatch):
     hosted = get_model("openai/gpt-4o", memoize=False)
-    monkeypatch.setattr(providers, "get_model", lambda *name, **options: hosted)
-    model = providers.WatchedModel(models.ModelEntry(model="hf/some/model")).model
+    monkeypatch.setattr(opening, "get_model", lambda *name, **options: hosted)
+    model = opening.WatchedModel(models.ModelEntry(model="hf/some/model")).model
 
     async def ask():
         await model.generate("Well?", config=GenerateConfig(temperature=0))

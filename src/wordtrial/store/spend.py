@@ -1,49 +1,12 @@
 """Prices, what has been spent, and the cap on it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from inspect_ai.model import ModelUsage
-from pydantic import Field
 
-from wordtrial.files import UserModel, read_yaml, validated
+from wordtrial.providers import Price, Prices, read_prices
 
-_MILLION = 1_000_000
-
-
-class Price(UserModel):
-    """Dollars per million tokens. Cached input costs as much as other input unless priced."""
-
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    input_cache_write: float | None = Field(default=None, ge=0)
-    input_cache_read: float | None = Field(default=None, ge=0)
-
-    @property
-    def rates(self) -> dict[str, float]:
-        """All four prices, by the names that Inspect gives them."""
-        return {name: self.input if rate is None else rate for name, rate in self}
-
-    def cost(self, usage: ModelUsage) -> float:
-        tokens = {
-            "input": usage.input_tokens,
-            "output": usage.output_tokens,
-            "input_cache_write": usage.input_tokens_cache_write or 0,
-            "input_cache_read": usage.input_tokens_cache_read or 0,
-        }
-        return sum(tokens[name] * rate for name, rate in self.rates.items()) / _MILLION
-
-
-Prices = Mapping[str, Price]
-
-
-def read_prices(path: Path) -> dict[str, Price]:
-    """Prices by model name, from a YAML or JSON file in Inspect's model-cost format."""
-    return {
-        str(model): validated(Price, price, f"{path}: {model}")
-        for model, price in read_yaml(path).items()
-    }
+__all__ = ["Cap", "Price", "Prices", "Spend", "read_prices"]
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,40 @@
 """Keeping API keys out of logs and messages, even when a provider's error repeats them."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from wordtrial.study.spec.models import is_credential
+from rich.errors import MarkupError
+from rich.text import Text
+
+from wordtrial.errors import printable
 
 REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8  # a placeholder such as "local" is also an ordinary word
+_CREDENTIAL = re.compile(
+    r"key(_id)?$|secret|password|authorization"
+    r"|(^|(api|auth|access|bearer|session|refresh|security|hf|hub|ad|id)[_-])token(_bedrock)?$",
+    re.IGNORECASE,
+)
+
+
+def is_credential(name: str) -> bool:
+    """Whether a header or argument of this name holds a secret, as `stop_token` does not."""
+    return _CREDENTIAL.search(name) is not None
+
+
+def _is_token(name: str) -> bool:
+    return name.lower().endswith("token")
 
 
 def _credentials(values: Mapping[str, Any]) -> Iterator[str]:
     for name, value in values.items():
         if isinstance(value, Mapping):
             yield from _credentials(value)
-        elif isinstance(value, str) and is_credential(str(name)):
+        # Hiding too much in an error does no harm, so here any token counts.
+        elif isinstance(value, str) and (is_credential(str(name)) or _is_token(str(name))):
             yield value.removeprefix("Bearer ").strip()
 
 
@@ -32,10 +51,18 @@ class Redactor:
             text = text.replace(secret, REDACTED)
         return text
 
+    def line(self, error: BaseException | str) -> str:
+        """An error as one plain line."""
+        message = str(getattr(error, "message", None) or error) or type(error).__name__
+        if "[/" in message:
+            with suppress(MarkupError):  # Inspect's own messages have markup; a provider's are text
+                message = Text.from_markup(message, emoji=False).plain
+        return printable(self.text(" ".join(message.removeprefix("ERROR:").split())))
+
     def value(self, value: Any) -> Any:
-        """A JSON-like value with each of its strings redacted."""
+        """A JSON-like value with each of its strings redacted and printable."""
         if isinstance(value, str):
-            return self.text(value)
+            return printable(self.text(value))
         if isinstance(value, bytes):
             return self.text(value.decode("latin-1")).encode("latin-1")
         if isinstance(value, dict):

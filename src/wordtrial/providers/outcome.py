@@ -1,0 +1,144 @@
+"""Sorting a response into its state.
+
+Inspect maps a stop reason that it does not know to "unknown", and some failures to "stop", so
+the provider's own body is read wherever there is one.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import EvalSample
+from inspect_ai.model import ChatMessage, ModelCall, ModelOutput
+
+CallState = Literal["answered", "cut_off", "refused", "failed"]
+
+# Stop reasons that Inspect does not know. Any other is a failure: `error`, `abort`,
+# `insufficient_system_resource`, Gemini's `OTHER`, and whatever comes next.
+_FURTHER_REASONS: dict[str, CallState] = {
+    **dict.fromkeys(("eos_token", "end", "end_turn", "stop_sequence", "stopped"), "answered"),
+    **dict.fromkeys(("stop", "complete", "completed", "finished", "normal"), "answered"),
+    **dict.fromkeys(("tool_use", "pause_turn", "malformed_function_call"), "answered"),
+    **dict.fromkeys(("length", "max_tokens", "max_length", "repetition"), "cut_off"),
+    **dict.fromkeys(("refusal", "safety", "sensitive", "language"), "refused"),
+}
+
+
+class Outcome(NamedTuple):
+    state: CallState
+    stop_reason: str | None  # in the provider's words
+    fault: str | None = None  # why it failed
+    rejected: bool = False  # the completion is the provider's complaint, and no model wrote it
+
+
+class _Stop(NamedTuple):
+    """What a body says of how the reply ended."""
+
+    reason: str | None = None
+    fault: str | None = None
+    refused: bool = False
+    rejected: bool = False
+
+
+def sort_output(output: ModelOutput, call: ModelCall | None, max_tokens: int | None) -> Outcome:
+    """The state of a response that Inspect took for a reply."""
+    stop = _stop(call)
+    if stop.fault or output.empty:
+        return Outcome("failed", stop.reason, stop.fault or "The response holds no reply.")
+    reason = stop.reason or (None if output.stop_reason == "unknown" else output.stop_reason)
+    wrote = output.usage is not None and output.usage.output_tokens > 0
+    rejected = stop.rejected or not (wrote or stop.reason)
+    if output.stop_reason == "content_filter" or stop.refused:
+        return Outcome("refused", reason, rejected=rejected)
+    if output.stop_reason == "model_length" and rejected:
+        fault = f"The prompt and max_tokens do not fit the model's window: {output.completion}"
+        return Outcome("failed", reason, fault, rejected=True)
+    if output.stop_reason in ("max_tokens", "model_length"):
+        return Outcome("cut_off", reason)
+    if output.stop_reason != "unknown":
+        return Outcome("answered", reason)
+    if reason:
+        state = _FURTHER_REASONS.get(reason.lower(), "failed")
+        fault = f"The reply broke off with the stop reason {reason!r}."
+        return Outcome(state, reason, fault if state == "failed" else None)
+    return _without_reason(output, max_tokens, is_hosted=call is not None)
+
+
+def _without_reason(output: ModelOutput, max_tokens: int | None, is_hosted: bool) -> Outcome:
+    """`hf/` never gives a stop reason, and OpenRouter gives none while a model warms up."""
+    if output.usage and max_tokens and output.usage.output_tokens >= max_tokens:
+        return Outcome("cut_off", None)
+    if is_hosted and not (output.completion.strip() or output.message.tool_calls):
+        return Outcome("failed", None, "The response has neither text nor a stop reason.")
+    return Outcome("answered", None)
+
+
+def _stop(call: ModelCall | None) -> _Stop:
+    body: Any = call.response if call and call.response else {}
+    if call and call.error:
+        error = body["error"] if isinstance(body.get("error"), dict) else body
+        code = error.get("code")
+        return _Stop(code if isinstance(code, str) else None, rejected=True)
+    if body.get("responses"):  # Gemini continued, and the last part says how it ended
+        body = body["responses"][-1]
+    if body.get("choices"):
+        return _chat_stop(body["choices"][0], body.get("error"))
+    if "incomplete_details" in body:
+        return _responses_stop(body)
+    if "candidates" in body or "promptFeedback" in body or "sdkHttpResponse" in body:
+        return _gemini_stop(body)
+    if "stop_reason" in body or body.get("type") == "message":
+        reason = body.get("stop_reason")
+        return _Stop(reason, None if reason else "The reply broke off with no stop reason.")
+    return _Stop()
+
+
+def _chat_stop(choice: Mapping[str, Any], outer_error: object) -> _Stop:
+    reason = choice.get("finish_reason") or None
+    if error := choice.get("error") or outer_error:
+        message = error.get("message", error) if isinstance(error, dict) else error
+        return _Stop(reason, f"The provider failed during the reply: {message}")
+    if (choice.get("message") or {}).get("refusal"):
+        return _Stop("refusal", refused=True)
+    return _Stop(reason and str(reason))
+
+
+def _responses_stop(body: Mapping[str, Any]) -> _Stop:
+    """OpenAI's Responses API."""
+    status, items = body.get("status"), body.get("output") or []
+    reason = (body.get("incomplete_details") or {}).get("reason") or status
+    if reason not in ("completed", "max_output_tokens", "content_filter") and (reason or not items):
+        return _Stop(reason, f"The response was never completed (status: {reason}).")
+    if any(part.get("type") == "refusal" for item in items for part in item.get("content") or []):
+        return _Stop("refusal", refused=True)
+    return _Stop(reason)
+
+
+def _gemini_stop(body: Mapping[str, Any]) -> _Stop:
+    if candidates := body.get("candidates"):
+        reason = candidates[0].get("finishReason")
+        return _Stop(reason, None if reason else "The reply broke off with no stop reason.")
+    if reason := (body.get("promptFeedback") or {}).get("blockReason"):
+        return _Stop(reason, refused=True, rejected=True)
+    return _Stop(fault="The response has no candidate and no block reason.")
+
+
+def has_own_turn(messages: list[ChatMessage]) -> bool:
+    """Whether the model has spoken in this conversation, and so helped to fill its window."""
+    return any(m.role == "assistant" and m.source == "generate" for m in messages)
+
+
+def scored_calls(sample: EvalSample, model: str) -> list[ModelEvent]:
+    """A logged sample's calls to the model under test that Inspect took for replies."""
+    events = (event for event in sample.events if isinstance(event, ModelEvent))
+    return [event for event in events if event.model == model and not (event.error or event.role)]
+
+
+def logged_outcome(event: ModelEvent) -> Outcome:
+    return sort_output(event.output, event.call, event.config.max_tokens)
+
+
+def failure_in(sample: EvalSample) -> str | None:
+    """Why a sample that release 0.1.0 scored was really a failure; None if it was not."""
+    calls = [event for event in sample.events if isinstance(event, ModelEvent) and not event.error]
+    return logged_outcome(calls[0]).fault if calls else None
