@@ -1,8 +1,10 @@
 """A condition laid over another package's solver."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from inspect_ai.model import ChatMessage, ChatMessageSystem, get_model
+from inspect_ai.event import ModelEvent
+from inspect_ai.model import ChatMessageSystem, GenerateConfig, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
@@ -10,73 +12,85 @@ from wordtrial.errors import InputError
 from wordtrial.providers import guard_calls
 from wordtrial.records import ATTEMPTS_KEY, RULES_KEY
 from wordtrial.solvers.attempt import NO_REPLY, attempt_record, model_calls
+from wordtrial.solvers.overlay import Overlay
 
 
 @solver
-def under_condition(own_solver: Solver, text: str, rules: str) -> Solver:
+def under_condition(
+    own_solver: Solver, text: str, rules: str, changes: Mapping[str, Any] | None = None
+) -> Solver:
     """Run a task's own solver with `text` after its system message, and record the reply.
 
     Args:
         own_solver: The task's solver.
         text: What the arm adds to the system prompt.
         rules: The arm's `Rules` as JSON.
+        changes: What else the arm changes, as the fields of an `Overlay`.
     """
+    overlay = Overlay(text, **(changes or {}))
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         added = ChatMessageSystem(content=text)
-        # The added message must not use up one of the task's own, or it would pass for an effect.
-        own_limit = state.message_limit
-        raised_limit = own_limit and own_limit + 1
+        # An added message must not use up one of the task's own, or it would pass for an effect.
+        limit = state.message_limit and state.message_limit + 2 * len(overlay.examples)
+        limit_with_added = limit and limit + bool(text)
 
         async def generate_under_condition(
             state: TaskState, tool_calls: Literal["loop", "single", "none"] = "loop", **config: Any
         ) -> TaskState:
-            state.messages = _with_text(state.messages, added)
-            if state.message_limit == raised_limit and added not in state.messages:
-                state.message_limit = own_limit
-            return await generate(state, tool_calls, **config)
+            own = [message for message in state.messages if message.id != added.id]
+            if any(message.role == "system" for message in own):
+                state.messages = overlay.with_text(own)
+                if state.message_limit == limit_with_added:
+                    state.message_limit = limit
+            elif text:
+                state.messages = [added, *own]
+            # Given call by call, since the task's config would also reach a judge.
+            return await generate(state, tool_calls, **(config | dict(overlay.settings)))
 
         guard_calls()
         state.store.set(RULES_KEY, rules)
+        # Agents call the model directly, so all has to be there from the start.
+        state.message_limit = limit_with_added
+        state.messages = overlay.opened(state.messages, state.input, state.metadata)
         if text:
-            # Agents call the model directly, so the text has to be there from the start.
-            opening = sum(message.role == "system" for message in state.messages)
-            state.message_limit = raised_limit
-            state.messages.insert(opening, added)
+            state.messages.insert(sum(m.role == "system" for m in state.messages), added)
+        needed = overlay.texts(state.input, state.metadata)
         try:
-            state = await own_solver(state, generate_under_condition if text else generate)
+            state = await own_solver(state, generate_under_condition)
         except LimitExceededError:
             state.store.set(ATTEMPTS_KEY, [NO_REPLY])  # unless one is found below
             raise
         finally:  # a sample that reaches a limit is scored too
-            _record_reply(state, text)
+            _record_reply(state, needed, overlay.settings)
         return state
 
     return solve
 
 
-def _with_text(messages: list[ChatMessage], added: ChatMessageSystem) -> list[ChatMessage]:
-    """The messages with the added text at the end of the task's own last system message."""
-    own = [message for message in messages if message.id != added.id]
-    places = [place for place, message in enumerate(own) if message.role == "system"]
-    if not places:
-        return [added, *own]
-    last = own[places[-1]]
-    if added.text not in last.text:
-        own[places[-1]] = ChatMessageSystem(content=f"{last.text}\n\n{added.text}")
-    return own
+def _check_reached(
+    calls: Sequence[ModelEvent], texts: Sequence[str], settings: Mapping[str, Any]
+) -> None:
+    """A trial that the condition did not reach would pass for one on which it had no effect."""
+    sent = [message.text for call in calls for message in call.input]
+    if not all(any(text in message for message in sent) for text in texts):
+        raise InputError(
+            "This task's solver builds its own messages, so the condition never reached the "
+            "model. It cannot run under this condition."
+        )
+    if not any(call.config == call.config.merge(GenerateConfig(**settings)) for call in calls):
+        raise InputError(
+            "This task's solver calls the model by itself, so the condition's settings never "
+            "reached it. List the model twice, with a `label` and `settings` for each."
+        )
 
 
-def _record_reply(state: TaskState, text: str) -> None:
+def _record_reply(state: TaskState, texts: Sequence[str], settings: Mapping[str, Any]) -> None:
     """Runs before any scorer, so a judge's words and tokens are never counted."""
     calls = [call for call in model_calls() if call.model == str(get_model()) and not call.role]
     if not calls:
         return
-    if text and not any(text in message.text for call in calls for message in call.input):
-        raise InputError(
-            "This task's solver builds its own messages, so the condition never reached the "
-            "model. It cannot run under an instruction or a ban."
-        )
+    _check_reached(calls, texts, settings)
     # A reply that passes a token limit never becomes the state's output.
     output = state.output if state.output.choices else calls[-1].output
     attempt = attempt_record(output, calls, calls[-1].config.temperature)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wordtrial.analysis.design import UnsupportedError
 from wordtrial.errors import InputError
-from wordtrial.records import ATTEMPTS_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY
+from wordtrial.records import ATTEMPTS_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, our_metadata
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSample
@@ -47,10 +47,14 @@ def _samples(log: str, wanted: pd.DataFrame) -> list["EvalSample"]:
 
 def _texts(sample: "EvalSample") -> list[str | None]:
     attempts = sample.store.get(ATTEMPTS_KEY)
-    asked = (message.text for message in sample.messages if message.role == "user")
+    asked = [message.text for message in sample.messages if message.role == "user"]
+    given = sample.input if isinstance(sample.input, str) else sample.input[-1].text
+    ours = our_metadata(sample.metadata)
+    metadata, question = sample.metadata | ours, ours.get(REWRITTEN_TEXT_KEY, given)
     return [
         attempts[0]["text"] if attempts else sample.output.completion,
-        next(asked, sample.input if isinstance(sample.input, str) else None),
-        sample.metadata.get(SOURCE_TEXT_KEY),
-        sample.metadata.get(REWRITTEN_TEXT_KEY),
+        # Few-shot turns precede the question, and another package's solver may add to it.
+        given if given in asked else next((text for text in asked if question in text), question),
+        metadata.get(SOURCE_TEXT_KEY),
+        metadata.get(REWRITTEN_TEXT_KEY),
     ]

@@ -10,7 +10,14 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 from wordtrial.analysis.loading.headers import Header
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
-from wordtrial.records import FOREIGN_SCORER_NAME, FORMAT, SCORER_NAME, ArmRecord, content_hash
+from wordtrial.records import (
+    FOREIGN_SCORER_NAME,
+    FORMAT,
+    SCORER_NAME,
+    ArmRecord,
+    content_hash,
+    our_metadata,
+)
 
 # `inspect score` numbers a score that it appends beside one of the same name.
 OUR_SCORE = re.compile(rf"(wordtrial/)?({SCORER_NAME}|{FOREIGN_SCORER_NAME})\d*")
@@ -46,11 +53,12 @@ def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any] | Non
     return None if row["correct"] is None else row
 
 
-def _foreign_item(sample: EvalSampleSummary) -> dict[str, str]:
+def _foreign_item(sample: EvalSampleSummary) -> dict[str, Any]:
     """Another package's sample has no `ItemRecord`, and its own metadata may use our names."""
     asked = sample.input if isinstance(sample.input, str) else [part.text for part in sample.input]
     item_hash = content_hash(asked, sample.choices, sample.target)
-    return {"item": str(sample.id), "cluster": str(sample.id), "item_hash": item_hash}
+    ours = {"item": str(sample.id)} | our_metadata(sample.metadata)
+    return ours | {"cluster": ours["item"], "item_hash": item_hash}
 
 
 def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> float | None:

@@ -13,7 +13,7 @@ from wordtrial.errors import InputError, invalid, unknown
 
 _CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 _CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
-_PROMPT_KEYS = ("instruction", "rewrite", "brief")
+_PROMPT_KEYS = ("instruction", "rewrite", "brief", "answer_request", "assistant")
 _QUOTE_HINT = " Put single quotes around a value that starts with a punctuation mark."
 _YAML_HINTS = {
     "mapping values": " Check its indent, and put quotes around text that holds ': '.",
@@ -166,6 +166,11 @@ def _plainly_indented(text: str) -> str:
     if re.search(r"(?m)^\t* +\S", text):  # beside spaces, a tab's width is anyone's guess
         return text
     return re.sub(r"(?m)^\t+", lambda tabs: "    " * len(tabs[0]), text)
+
+
+def as_yaml(content: Mapping[str, Any]) -> str:
+    """The text of a file that users may edit."""
+    return yaml.safe_dump(dict(content), sort_keys=False, allow_unicode=True, width=100)
 
 
 def validated(model: type[Model], content: object, source: object) -> Model:

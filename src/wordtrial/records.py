@@ -8,6 +8,7 @@ cut anything else. Their keys are the columns of the trial table.
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel
@@ -20,6 +21,7 @@ ATTEMPTS_KEY = "wordtrial:attempts"  # in a sample's store
 RULES_KEY = "wordtrial:rules"  # in a sample's store
 SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
 REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
+FOREIGN_PREFIX = "wordtrial:"  # before our keys in the metadata of another package's sample
 SCORER_NAME = "trial_scorer"
 FOREIGN_SCORER_NAME = "compliance_scorer"  # holds the TrialRecord in another package's task
 STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
@@ -42,6 +44,12 @@ def content_hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def our_metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """What a rewrite added to the metadata of another package's sample."""
+    ours = (key for key in metadata if key.startswith(FOREIGN_PREFIX))
+    return {key.removeprefix(FOREIGN_PREFIX): metadata[key] for key in ours}
+
+
 class ArmRecord(BaseModel):
     """One condition on one task, as a log's header describes it."""
 
@@ -55,7 +63,7 @@ class ArmRecord(BaseModel):
     answer_request: str  # what ends each user message
     temperatures: list[float]  # empty for another package's task
     whole_prompt: bool = False  # the system prompt opens with the arm's own, not the shared text
-    template: str | None = None  # around each question; the samples' inputs already have it
+    template: str | None = None  # around each question; our own samples' inputs already have it
     examples: list[dict[str, str]] = []  # few-shot turns: `user` and `assistant`
     settings: dict[str, Any] = {}  # of each call. They beat the model's, and `temperatures`
     bans: list[Ban] = []

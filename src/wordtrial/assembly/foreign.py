@@ -3,11 +3,12 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import chdir
 from functools import cache
+from itertools import dropwhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inspect_ai import Epochs, Task, task_with
 from inspect_ai.dataset import MemoryDataset, Sample
@@ -15,14 +16,27 @@ from inspect_ai.model import GenerateConfig
 from inspect_ai.util import registry_create, registry_info
 
 from wordtrial.assembly.options import DEFAULT_SEED, TrialSettings
+from wordtrial.assembly.samples import rewrite_metadata, variant_id
 from wordtrial.assembly.sources import draw, user_path
-from wordtrial.assembly.task import describe_arm, rules_json, task_version
+from wordtrial.assembly.task import (
+    checked_rewrites,
+    describe_arm,
+    overlay_of,
+    rewrite_fields,
+    rules_json,
+    task_version,
+)
 from wordtrial.conditions import Arm
+from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text
-from wordtrial.records import ARM_KEY, content_hash
+from wordtrial.records import ARM_KEY, FOREIGN_PREFIX, content_hash
 from wordtrial.scorers import compliance_scorer
 from wordtrial.solvers import under_condition
+from wordtrial.solvers.overlay import question_of
+
+if TYPE_CHECKING:
+    from wordtrial.datasets.rewrites import RewrittenItems
 
 
 def foreign_task(
@@ -37,12 +51,13 @@ def foreign_task(
     name: str | None = None,
     count: int | None = None,
     seed: int = DEFAULT_SEED,
+    rewrites: "RewrittenItems | None" = None,
 ) -> Task:
     """The task that `spec` names, with its own solver and scorer, under `arm`.
 
     Args:
         spec: `package/task` or `file.py@task`.
-        arm: Instructions and bans only.
+        arm: Any that neither retries nor has an answer request.
         settings: The task keeps its own temperature, epochs and token cap unless they are set here.
         base: The folder that a relative file starts from.
         args: The task's arguments.
@@ -50,15 +65,17 @@ def foreign_task(
         score_range: That score's worst value and its best.
         name: The task's name in the trial table.
         count: How many of its samples to draw, with `seed`. By default all.
+        rewrites: For an arm that rewrites: those of `foreign_items`.
     """
     _refuse_what_cannot_apply(spec, arm, settings)
     task, code = _create(spec, base, dict(args or {}))
     name = name or short_name(spec)
     chosen = _choose_score(spec, task, score)
-    samples = list(task.dataset)
-    for place, sample in enumerate(samples, 1):
-        sample.id = place if sample.id is None else sample.id
-    samples = draw(samples, count, seed)
+    originals = _drawn(task, count, seed)
+    if arm.template:
+        _require_plain_text(spec, originals, f"the template of {arm.name}")
+    rewrites = checked_rewrites(arm, rewrites)
+    samples = _rewritten(originals, rewrites) if rewrites else originals
 
     config, epochs = task.config, task.epochs or 1
     if "temperatures" in settings.model_fields_set:
@@ -73,25 +90,46 @@ def foreign_task(
         arm,
         settings,
         system_prompt=text,
-        items_hash=content_hash(sorted((str(s.id), _sample_hash(s)) for s in samples)),
-        inputs=[code, task.version, args or {}, epochs, config.model_dump(exclude_none=True)],
+        items_hash=content_hash(sorted((str(s.id), _sample_hash(s)) for s in originals)),
+        inputs=[code, task.version, args or {}, epochs, config.model_dump(exclude_none=True)]
+        + [row.record for row in (rewrites.samples if rewrites else ())],
         answer_request="",
         temperatures=[],
         score=chosen,
         score_range=score_range,
+        **rewrite_fields(arm, rewrites),
     )
     task_with(
         task,
         name=name,
         version=task_version(task.version, record),
         dataset=MemoryDataset(samples, name=task.dataset.name, location=task.dataset.location),
-        solver=under_condition(task.solver, text, rules_json(arm)),
+        solver=under_condition(task.solver, text, rules_json(arm), overlay_of(record)),
         config=config,
         epochs=Epochs(epochs, task.epochs_reducer if epochs == task.epochs else None),
         metadata={**(task.metadata or {}), ARM_KEY: record.model_dump(mode="json")},
     )
     task.scorer = [*(task.scorer or []), compliance_scorer()]
     return task
+
+
+def foreign_items(
+    spec: str, *, base: Path, args: Mapping[str, Any], name: str, count: int | None, seed: int
+) -> list[Item]:
+    """The samples that `foreign_task` would run, as items to rewrite."""
+    samples = _drawn(_create(spec, base, dict(args))[0], count, seed)
+    _require_plain_text(spec, samples, "a rewrite")
+    return [
+        Item(
+            id=str(sample.id),
+            task=name,
+            kind="text",
+            question=question_of(sample.input),
+            choices=tuple(sample.choices or ()),
+            answer="",  # the task's own scorer holds the key
+        )
+        for sample in samples
+    ]
 
 
 def short_name(spec: str) -> str:
@@ -101,14 +139,50 @@ def short_name(spec: str) -> str:
 
 def _refuse_what_cannot_apply(spec: str, arm: Arm, settings: TrialSettings) -> None:
     fault = None
-    if arm.rewriting:
-        fault = f"its input cannot be rewritten. Remove {arm.name}"
+    if arm.answer_request is not None:
+        fault = f"{arm.name} cannot replace its answer request. Use a `template`"
     elif arm.retries:
         fault = f"{arm.name} cannot retry. Set `retries: 0`"
     elif "temperatures" in settings.model_fields_set and len(set(settings.temperatures)) > 1:
         fault = "its trials cannot mix temperatures. Give one, as in `temperatures: [0.7, 0.7]`"
     if fault:
         raise InputError(f"{spec} keeps its own solver, so {fault}.")
+
+
+def _drawn(task: Task, count: int | None, seed: int) -> list[Sample]:
+    samples = list(task.dataset)
+    for place, sample in enumerate(samples, 1):
+        sample.id = place if sample.id is None else sample.id
+    return draw(samples, count, seed)
+
+
+def _require_plain_text(spec: str, samples: Sequence[Sample], change: str) -> None:
+    """Plain text is a string, or one message of the user that only system messages precede."""
+    for sample in samples:
+        if isinstance(sample.input, str):
+            fault = None if sample.input.strip() else "is empty"
+        elif [m.role for m in dropwhile(lambda m: m.role == "system", sample.input)] != ["user"]:
+            fault = "is a conversation"
+        else:
+            kinds = sorted({part.type for part in sample.input[-1].content_list} - {"text"})
+            fault = f"holds {' and '.join(kinds)} content" if kinds else None
+        if fault:
+            raise InputError(
+                f"{spec} cannot run under {change}, which needs an input of plain text: "
+                f"that of sample {sample.id} {fault}."
+            )
+
+
+def _rewritten(originals: Sequence[Sample], rewrites: "RewrittenItems") -> list[Sample]:
+    by_id = {str(sample.id): sample for sample in originals}
+    samples = []
+    for row in rewrites.samples:
+        original = by_id[row.item.id]
+        ours = {"item": row.item.id, **rewrite_metadata(row.item, row.text, row.record)}
+        metadata = (original.metadata or {}) | {FOREIGN_PREFIX + k: v for k, v in ours.items()}
+        update = {"id": variant_id(original, row.record), "metadata": metadata}
+        samples.append(original.model_copy(update=update))
+    return samples
 
 
 def _create(spec: str, base: Path, args: dict[str, Any]) -> tuple[Task, str]:

@@ -111,8 +111,15 @@ def rewritten_sample(
     sample = item_sample(item, framing)
     rewritten = replace(item, context=text) if item.context else replace(item, question=text)
     sample.input = item_input(rewritten, framing)
-    texts = {SOURCE_TEXT_KEY: item.rewritable, REWRITTEN_TEXT_KEY: text}
-    sample.metadata = {**(sample.metadata or {}), **record, **texts}
-    if variant := record.get("variant"):
-        sample.id = f"{sample.id}~v{variant}"
+    sample.metadata = (sample.metadata or {}) | rewrite_metadata(item, text, record)
+    sample.id = variant_id(sample, record)
     return sample
+
+
+def rewrite_metadata(item: Item, text: str, record: Mapping[str, object]) -> dict[str, object]:
+    return {**record, SOURCE_TEXT_KEY: item.rewritable, REWRITTEN_TEXT_KEY: text}
+
+
+def variant_id(original: Sample, record: Mapping[str, object]) -> str | int | None:
+    variant = record.get("variant")
+    return f"{original.id}~v{variant}" if variant else original.id

@@ -17,6 +17,7 @@ from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, ArmRecord, Rules, content_hash
 from wordtrial.scorers import trial_scorer
 from wordtrial.solvers import condition_prompt, trial_attempts
+from wordtrial.solvers.overlay import Overlay
 from wordtrial.solvers.prompt import opened
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def trial_task(
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
     framing = Framing.of(arm, settings)
-    samples = _samples(items, arm, framing, rewrites)
+    samples = _samples(items, framing, checked_rewrites(arm, rewrites))
     record = describe_arm(
         task,
         arm,
@@ -46,7 +47,7 @@ def trial_task(
             dict.fromkeys(framing.answer_request(item.kind) for item in items)
         ).strip(),
         temperatures=list(settings.temperatures),
-        **_rewrite_fields(arm, rewrites),
+        **rewrite_fields(arm, rewrites),
     )
     return Task(
         name=f"wordtrial/{task}",
@@ -75,7 +76,15 @@ def sent_messages(task: Task, sample: Sample) -> list[ChatMessage]:
     """The messages of a sample's first call. Another package's solver may add to them."""
     record, given = arm_record(task), sample.input
     messages = [ChatMessageUser(content=given)] if isinstance(given, str) else given
-    return opened(messages, record.system_prompt, record.examples)
+    if record.score is None:
+        return opened(messages, record.system_prompt, record.examples)
+    overlay = Overlay(record.system_prompt, **overlay_of(record))
+    return overlay.with_text(overlay.opened(messages, given, sample.metadata or {}))
+
+
+def overlay_of(record: ArmRecord) -> dict[str, Any]:
+    """What the arm changes in another package's task, besides the system prompt's text."""
+    return record.model_dump(include={"whole_prompt", "template", "examples", "settings"})
 
 
 def rules_json(arm: Arm) -> str:
@@ -137,20 +146,26 @@ def describe_arm(
     )
 
 
-def _samples(
-    items: Sequence[Item], arm: Arm, framing: Framing, rewrites: "RewrittenItems | None"
-) -> list[Sample]:
+def checked_rewrites(arm: Arm, rewrites: "RewrittenItems | None") -> "RewrittenItems | None":
+    """The rewrites, which an arm must have if it rewrites, and only then."""
     if rewrites is None:
         if arm.rewriting:
             raise InputError(
                 f"{arm.rewriting.name} rewrites the input, so it needs `rewrites=FILE`. "
                 "Make that file with `wordtrial rewrite`."
             )
-        return [item_sample(item, framing) for item in items]
-    if not arm.rewriting:
+    elif not arm.rewriting:
         raise InputError(f"A rewrite file was given, but {arm.name!r} does not rewrite the input.")
-    if not rewrites.samples:
+    elif not rewrites.samples:
         raise InputError(f"No {arm.rewriting.name} rewrite was accepted, so there is none to run.")
+    return rewrites
+
+
+def _samples(
+    items: Sequence[Item], framing: Framing, rewrites: "RewrittenItems | None"
+) -> list[Sample]:
+    if rewrites is None:
+        return [item_sample(item, framing) for item in items]
     return [rewritten_sample(row.item, row.text, row.record, framing) for row in rewrites.samples]
 
 
@@ -166,7 +181,7 @@ def _labels(sample: Sample) -> list[object]:
     ]
 
 
-def _rewrite_fields(arm: Arm, rewrites: "RewrittenItems | None") -> dict[str, Any]:
+def rewrite_fields(arm: Arm, rewrites: "RewrittenItems | None") -> dict[str, Any]:
     part = arm.rewriting
     if not (part and part.rewrite and rewrites):
         return {}

@@ -151,6 +151,6 @@ def _load_part(name: str, base: Path) -> Condition:
         raise InputError(f"{unknown('condition', name, builtins)} {files}")
     path = base / Path(name).expanduser()
     condition = read_condition(path)
-    if condition.name in builtin_names() and condition != _load_part(condition.name, base):
+    if condition.name in builtins and condition != _load_part(condition.name, base):
         raise InputError(f"{path}: {condition.name!r} is a built-in's name. Give another `name`.")
     return condition

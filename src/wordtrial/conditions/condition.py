@@ -62,14 +62,16 @@ class Condition(UserModel):
         added = (self.instruction.strip(), self.ban, self.template, self.examples, self.settings)
         replaced = (self.system_prompt, self.rewrite, self.answer_request)
         has_effect = any(added) or any(part is not None for part in replaced)
-        reserved = (CONTROL, CONTROL_ALIAS) if self.system_prompt is None else ()
-        if has_effect and (self.name == CONTROL or self.name.lower() in reserved):
+        if has_effect and self.name.lower() in (CONTROL, CONTROL_ALIAS):
             raise ValueError(f"{self.name!r} is a built-in's name. Give another `name`.")
         if not has_effect and self.name != CONTROL:
             raise ValueError(
                 "it would equal the control: give an instruction, a ban, a rewrite, a template, "
                 "examples or settings"
             )
+        for key, value in self.settings.items():
+            if value is None:
+                raise ValueError(f"the setting {key} has no value")
         if self.retries and not self.ban:
             raise ValueError("retries need a ban to check replies against")
         if not self.announce and not self.instruction.strip():
@@ -91,34 +93,32 @@ class Condition(UserModel):
 def read_condition(path: Path) -> Condition:
     """The condition in a file, named after the file unless it gives a name."""
     if path.suffix.lower() in PROMPT_SUFFIXES:
-        return Condition(name=prompt_name(path), system_prompt=read_prompt(path))
+        return read_prompt_file(path)
     given = read_yaml(path, passed_on=["settings"])
     content = {key: value for key, value in given.items() if value is not None}
     check_format(content.get("format", FORMAT), FORMAT, path)
     prompt = content.get("system_prompt")
     # A study's `system_prompt` is a file, so a condition's may be one too.
     if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt, re.IGNORECASE):
-        content["system_prompt"] = read_prompt(path.parent / prompt)
-    return validated(Condition, {"name": as_name(path.stem)} | content, path)
+        content["system_prompt"] = read_prompt_file(path.parent / prompt).system_prompt
+    return validated(Condition, {"name": _as_name(path.stem)} | content, path)
 
 
-def read_prompt(path: Path) -> str:
-    """A prompt file's text. An empty one is more often a failed export than a wish."""
+def read_prompt_file(path: Path) -> Condition:
+    """A whole system prompt. An empty file is more often a failed export than a wish."""
     text = read_text(path).strip()
     if not text:
         raise InputError(
             f"{path} is empty. For an arm with no system prompt, write a .yaml condition with "
             '`system_prompt: ""`.'
         )
-    return text
+    name = _as_name(path.stem)
+    if name.lower() in (*builtin_names(), CONTROL_ALIAS):  # such a file cannot rename itself
+        name += _as_name(f"_{path.suffix[1:] or 'file'}")
+    return Condition(name=name, system_prompt=text)
 
 
-def prompt_name(path: Path) -> str:
-    """A prompt file cannot give itself a name, so it keeps its suffix beside a built-in's."""
-    return as_name(path.name if path.stem in builtin_names() else path.stem)
-
-
-def as_name(text: str) -> str:
+def _as_name(text: str) -> str:
     """`text` with `_` for what a condition's name cannot hold."""
     return re.sub(r"^[.-]+|[^\w.-]+", "_", text)
 

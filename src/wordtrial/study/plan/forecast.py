@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from wordtrial.analysis.power import Size
-from wordtrial.assembly import arm_record
+from wordtrial.assembly import sent_messages
+from wordtrial.assembly.generation import arm_settings
 from wordtrial.conditions import Arm
 from wordtrial.study.plan.load import Load, Range, conversations, exactly, text_tokens
 from wordtrial.study.plan.replies import Replies
@@ -103,14 +104,10 @@ def _outline(study: Study, task: StudyTask, arm: Arm, model: ModelEntry) -> _Out
     built = Cell(
         model=model, task=task, arm=unrewritten, settings=settings, base=study.base
     ).build()
-    characters = fmean(
-        len(sample.input)
-        if isinstance(sample.input, str)
-        else sum(len(m.text) for m in sample.input)
-        for sample in built.dataset
-    )
-    prompt = text_tokens(characters + len(arm_record(built).system_prompt), messages=2)
-    max_tokens = built.config.max_tokens or settings.max_tokens
+    sent = [sent_messages(built, sample) for sample in built.dataset]
+    characters = fmean(sum(len(message.text) for message in messages) for messages in sent)
+    prompt = text_tokens(characters, messages=len(sent[0]))
+    max_tokens = arm_settings(arm).get("max_tokens", built.config.max_tokens or settings.max_tokens)
     return _Outline(len(built.dataset), built.epochs or 1, prompt, max_tokens)
 
 

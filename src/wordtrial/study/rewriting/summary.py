@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from wordtrial.datasets.rewrite_file import RewriteRow, Verdict
 
+SIZE_CHECKS = {"length", "sentences"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class RewriteSummary:
@@ -14,6 +16,7 @@ class RewriteSummary:
     accepted: int
     rejected: int
     failures: dict[str, int]  # check -> rejected rows whose last attempt failed it
+    wrong_size_alone: int = 0  # rejected rows that failed no check but those of size
     retried: int  # accepted rows that took more than one attempt
     judged: int
     flagged: int
@@ -33,7 +36,13 @@ class RewriteSummary:
         if self.rejected:
             failed = ", ".join(f"{name} {count}" for name, count in self.failures.items())
             lines.append(f"{self.rejected} rejected and left out. Failed checks: {failed}.")
-        if self.rejected > self.accepted:
+        if 2 * self.wrong_size_alone > self.rejected:
+            lines.append(
+                f"{self.wrong_size_alone} of them failed on length or sentence count alone. If the "
+                "brief is meant to change those, relax the condition's `rewrite: checks:`, as in "
+                "`max_length: 2` and `sentence_slack: 3`, or `skip: [length, sentences]`."
+            )
+        elif self.rejected > self.accepted:
             share = "Most" if self.accepted else "All"
             lines.append(
                 f"{share} rewrites failed: this translator cannot follow the brief, and a "
@@ -51,7 +60,8 @@ def summarise(
 ) -> RewriteSummary:
     accepted = [row for row in rows if row.accepted]
     rejected = [row for row in rows if not row.accepted]
-    failures = Counter(reason.partition(":")[0] for row in rejected for reason in row.reasons)
+    failed = [[reason.partition(":")[0] for reason in row.reasons] for row in rejected]
+    failures = Counter(check for checks in failed for check in checks)
     flags = [verdict.flagged for row in accepted if (verdict := row.current_verdict)]
     spends = [(a.tokens, a.cost) for row in made for a in row.attempts]
     spends += [(verdict.tokens, verdict.cost) for verdict in new_verdicts]
@@ -59,6 +69,7 @@ def summarise(
         accepted=len(accepted),
         rejected=len(rejected),
         failures=dict(failures.most_common()),
+        wrong_size_alone=sum(bool(checks) and set(checks) <= SIZE_CHECKS for checks in failed),
         retried=sum(len(row.attempts) > 1 for row in accepted),
         judged=len(flags),
         flagged=flags.count(True),

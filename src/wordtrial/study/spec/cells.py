@@ -48,6 +48,7 @@ class Cell:
                 name=entry.label,
                 count=entry.count,
                 seed=entry.seed,
+                rewrites=self.rewrites,
             )
         return trial_task(entry.label, self.task.items, self.arm, self.settings, self.rewrites)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import TrialSettings, task_items
+from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.options import OWN_TEMPERATURES
 from wordtrial.assembly.sources import user_path
@@ -23,7 +24,7 @@ from wordtrial.study.spec.models import ModelEntry
 @dataclass(frozen=True)
 class StudyTask:
     entry: TaskEntry
-    items: tuple[Item, ...]  # empty for another package's task
+    items: tuple[Item, ...]  # of another package's task: only where an arm rewrites them
 
     @property
     def name(self) -> str:
@@ -92,7 +93,7 @@ def load_study(path: Path, *, models: Sequence[str] = (), prices: Path | None = 
     prompt = read_text(user_path(base, file.system_prompt)) if file.system_prompt else None
     chosen, arms = _choose_models(file, models), _load_arms(file, base)
     _arm_name(file.baseline, "baseline", arms, base)  # before items, which may be a download
-    tasks = _load_tasks(file, base)
+    tasks = _load_tasks(file, base, rewritten=any(arm.rewriting for arm in arms))
     study = Study(
         file=file,
         base=base,
@@ -160,17 +161,20 @@ def _arm_name(spec: str, key: str, arms: Sequence[Arm], base: Path) -> str:
     return names[parts]
 
 
-def _load_tasks(file: StudyFile, base: Path) -> tuple[StudyTask, ...]:
+def _load_tasks(file: StudyFile, base: Path, rewritten: bool) -> tuple[StudyTask, ...]:
     _refuse_repeats((entry.label for entry in file.tasks), "task", "Give each its own `name`.")
-    tasks = tuple(StudyTask(entry, _load_items(entry, base)) for entry in file.tasks)
+    tasks = tuple(StudyTask(entry, _load_items(entry, base, rewritten)) for entry in file.tasks)
     every_item = (f"{item.task}: {item.id}" for task in tasks for item in task.items)
     _refuse_repeats(every_item, "item", "Give each task that holds it a `name`.")
     return tasks
 
 
-def _load_items(entry: TaskEntry, base: Path) -> tuple[Item, ...]:
-    if entry.is_foreign:
+def _load_items(entry: TaskEntry, base: Path, rewritten: bool) -> tuple[Item, ...]:
+    if entry.is_foreign and not rewritten:
         return ()
+    if entry.is_foreign:
+        chosen = entry.model_dump(include={"args", "count", "seed"})
+        return tuple(foreign_items(entry.task, base=base, name=entry.label, **chosen))
     items = task_items(entry.task, entry, base)
     if entry.name is None:
         return tuple(items)
@@ -215,11 +219,6 @@ def _check_translators(study: Study) -> None:
     rewriting = [arm.rewriting.name for arm in study.arms if arm.rewriting]
     for task in study.tasks:
         for condition in rewriting:
-            if task.entry.is_foreign:
-                raise InputError(
-                    f"{task.entry.task} keeps its own solver, so its input cannot be rewritten. "
-                    f"Remove {condition}."
-                )
             if not study.translators and (task.name, condition) not in study.ready_rewrites:
                 raise InputError(
                     f"{condition} rewrites the input, so the study must name a `translator`, or "

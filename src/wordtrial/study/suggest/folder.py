@@ -1,11 +1,9 @@
 """A search's folder: the candidates, the two halves of the items, and a study for each half."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import yaml
 from pydantic import BaseModel
 
 from wordtrial.analysis.screening import SCREEN_NAME
@@ -14,7 +12,7 @@ from wordtrial.conditions import load_arm
 from wordtrial.conditions.arm import PLACEBO_PREFIX
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
-from wordtrial.files import check_format, read_yaml, validated
+from wordtrial.files import as_yaml, check_format, read_yaml, validated
 from wordtrial.records import CONTROL
 from wordtrial.store.folder import Location
 from wordtrial.study.spec.file import PASSED_ON
@@ -81,9 +79,9 @@ class SearchFolder:
             files[PROMPT], screen["system_prompt"] = source.shared_prompt, PROMPT
         files[_items_file(SCREEN)] = as_jsonl(to_screen)
         files[_items_file(CONFIRM)] = as_jsonl(to_confirm)
-        files[self.study(SCREEN).name] = _SCREEN_COMMENT + _as_yaml(screen)
+        files[self.study(SCREEN).name] = _SCREEN_COMMENT + as_yaml(screen)
         record = _Record(request=request, confirm_on=_task(CONFIRM, to_confirm))
-        files[RECORD] = _as_yaml(record.model_dump())  # last, since it marks the folder complete
+        files[RECORD] = as_yaml(record.model_dump())  # last, since it marks the folder complete
         for name in (*files, self.study(CONFIRM).name, SCREEN, CONFIRM):
             if (self.path / name).exists():
                 raise InputError(f"{self.path / name} is in the way. Give another folder as --out.")
@@ -100,7 +98,7 @@ class SearchFolder:
             "tasks": [self._record().confirm_on],
             "primary": [winner, [winner, placebo]],
         }
-        self._write(self.study(CONFIRM).name, _CONFIRM_COMMENT + _as_yaml(confirm))
+        self._write(self.study(CONFIRM).name, _CONFIRM_COMMENT + as_yaml(confirm))
 
     def _write(self, name: str, text: str) -> None:
         try:
@@ -128,8 +126,4 @@ def _condition(candidate: Candidate) -> str:
         "tags": {"frequency": "frequent", "meaning": "light"},
     }
     placebo = f"{PLACEBO_PREFIX}conditions/{candidate.name}.yaml"
-    return f"# Its placebo is the condition {placebo}\n{_as_yaml(content)}"
-
-
-def _as_yaml(content: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(dict(content), sort_keys=False, allow_unicode=True, width=100)
+    return f"# Its placebo is the condition {placebo}\n{as_yaml(content)}"
