@@ -23,6 +23,8 @@ class Rewriting(BaseModel):
     target_register: Register | None = None
     depth: Depth | None = None
     alone: bool = True  # False if the arm also instructs the model
+    table: str | None = None  # of words to swap; None if a model rewrites
+    share: float | None = None  # of the table's possible swaps
 
 
 class ResolvedArm(BaseModel):
@@ -69,11 +71,14 @@ def _recorded_arm(records: Sequence[ArmRecord], control_prompts: set[str]) -> Re
 
 def _rewriting(record: ArmRecord, control_prompts: set[str]) -> Rewriting:
     instructs = bool(control_prompts) and record.system_prompt not in control_prompts
+    instructs |= bool(record.template or record.examples or record.settings)
     return Rewriting(
         part=record.rewrite or record.condition,
         target_register=record.rewrite_register,
         depth=record.rewrite_depth,
         alone=len(record.parts) == 1 and not record.bans and not instructs,
+        table=record.rewrite_table,
+        share=record.rewrite_share,
     )
 
 

@@ -55,6 +55,11 @@ class Analysis:
     plot: Plot | None = None
 
 
+def never(table: pd.DataFrame) -> bool:
+    """For `Analysis.shown`: the page says in another way what the table holds."""
+    return False
+
+
 def varies(column: str) -> Callable[[pd.DataFrame], bool]:
     """For `Analysis.shown`: a table by task, say, is shown only if it has several tasks."""
     return lambda table: table[column].nunique() > 1

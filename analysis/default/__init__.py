@@ -8,12 +8,14 @@ from wordtrial.analysis.default.costs import costs, length
 from wordtrial.analysis.default.effects import effects, effects_by, pairwise
 from wordtrial.analysis.default.items import item_changes, rejected_rewrites
 from wordtrial.analysis.default.planned import planned_contrasts
-from wordtrial.analysis.design import Analysis, varies
-from wordtrial.analysis.layout.grids import only
+from wordtrial.analysis.default.replacements import replacements, reply_changes
+from wordtrial.analysis.design import Analysis, never, varies
+from wordtrial.analysis.layout.grids import first_rows, only, without
 from wordtrial.analysis.layout.plots import FOREST, HEAT_MAP
 
 _EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
-_ESTIMATE = ("effect_pp", "low_pp", "high_pp", "p_adjusted", "verdict")
+# The verdict comes first, so that a phone shows it without scrolling.
+_ESTIMATE = ("verdict", "effect_pp", "low_pp", "high_pp", "p_adjusted")
 
 # Each of these is a section of the report.
 EFFECTS = (
@@ -24,7 +26,7 @@ EFFECTS = (
         "The change in first-attempt accuracy against the baseline, in points, with its 95% "
         "interval and Holm's adjusted p. An unreadable reply counts as wrong. Where the verdict "
         "is inconclusive, a new study with the items needed would settle it.",
-        layout=only("condition", "accuracy_pct", "reference_pct", *_ESTIMATE, "items"),
+        layout=only("condition", *_ESTIMATE, "accuracy_pct", "reference_pct", "items"),
         plot=FOREST,
     ),
     Analysis(
@@ -33,7 +35,8 @@ EFFECTS = (
         "Planned contrasts",
         "The primary contrasts are a Holm family of their own. One is planned only if it was "
         "named at the first run, and its items, prompts, models, score and margin are unchanged.",
-        layout=only("condition", "reference", "status", *_ESTIMATE),
+        layout=only("condition", "reference", *_ESTIMATE, "status"),
+        shown=varies("reference"),
     ),
     Analysis(
         "accuracy",
@@ -48,6 +51,7 @@ EFFECTS = (
         "Answering at all, and answering right",
         "The two parts add up to the effect. The first comes from replies without a readable "
         "answer, and points to format or length. The second is the change among answers.",
+        shown=lambda table: bool((table["from_answering_pp"].abs() >= 0.05).any()),
     ),
     Analysis(
         "rejected_rewrites",
@@ -91,6 +95,7 @@ BREAKDOWN = (
         "Most changed items",
         "The ten most hurt and ten most helped items of each arm. They were picked for being "
         "extreme, so expect smaller changes from a rerun.",
+        shown=never,
     ),
 )
 
@@ -99,14 +104,30 @@ COMPLIANCE = (
         "compliance",
         compliance,
         "Compliance",
-        "How well first replies kept the arm's ban. For the bans that are counted in every arm, "
-        "the baseline's figures show what there was to remove.",
+        "How well first replies kept the arm's ban. The baseline's figures show what there was to "
+        "remove. With --responses they cover every reply, and the report says what replaced it.",
     ),
     Analysis(
         "violation_words",
         violation_words,
         "Hits per word",
         "The words that broke each ban in first replies, and how many replies used each.",
+        layout=first_rows(8, "condition"),
+    ),
+    Analysis(
+        "replacements",
+        replacements,
+        "What took their place",
+        "The words and marks that rose most, both per reply and per word. They are judged item by "
+        "item, with Holm's correction for the number of words tested.",
+        layout=first_rows(8, "condition", without("rise_per_1000_words", "p")),
+    ),
+    Analysis(
+        "reply_changes",
+        reply_changes,
+        "Whether the replies changed",
+        "The measures of whole replies that moved, with Holm's correction.",
+        shown=never,
     ),
 )
 
@@ -121,8 +142,8 @@ COSTS = (
         "costs",
         costs,
         "Costs",
-        "Means per trial, retries included, and their ratio to the baseline's on the same items. "
-        "Money covers the models that have prices. Final accuracy is that after the last retry.",
+        "Per trial, retries included, with the ratio to the baseline's on the same items. Times "
+        "are medians and the rest are means. Money covers the models that have prices.",
     ),
 )
 

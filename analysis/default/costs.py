@@ -5,7 +5,14 @@ from math import nan
 import pandas as pd
 
 from wordtrial.analysis.arms import treatments
-from wordtrial.analysis.default.paired import cell_means, contrast, model_mean, paired_cells
+from wordtrial.analysis.default.paired import (
+    REPEATS,
+    Estimate,
+    cell_means,
+    contrast,
+    model_mean,
+    paired_cells,
+)
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 
 SPENT = ("input_tokens", "output_tokens", "seconds", "cost")
@@ -18,8 +25,11 @@ def costs(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     for name in SPENT:
         measure = f"total_{name}" if has(trials, f"total_{name}") else name
         if has(trials, measure):
-            cells = cell_means(trials, measure)
-            means = [_paired_means(cells, arm, design.baseline) for arm in arms]
+            # A few slow calls, such as the first ones to a model, would rule a mean of times.
+            is_time = name == "seconds"
+            cells = cell_medians(trials, measure) if is_time else cell_means(trials, measure)
+            centre = _paired_medians if is_time else _paired_means
+            means = [centre(cells, arm, design.baseline) for arm in arms]
             columns[name] = [own for own, _ in means]
             columns[f"{name}_ratio"] = [own / other if other else nan for own, other in means]
             if name == "cost":
@@ -38,6 +48,29 @@ def costs(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 def _paired_means(cells: pd.DataFrame, arm: str, baseline: str) -> tuple[float, float]:
     paired = cells[cells[arm].notna() & cells[baseline].notna()]
     return model_mean(paired[arm]), model_mean(paired[baseline])
+
+
+def cell_medians(trials: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """As `cell_means`, with the median over repeats."""
+    medians = trials.groupby(REPEATS, observed=True)[measure].transform("median")
+    return cell_means(trials.assign(**{measure: medians}), measure)
+
+
+def _paired_medians(cells: pd.DataFrame, arm: str, baseline: str) -> tuple[float, float]:
+    paired = cells[cells[arm].notna() & cells[baseline].notna()]
+    own, other = (paired[name].groupby(level="model").median().mean() for name in (arm, baseline))
+    return float(own), float(other)
+
+
+def median_change(cells: pd.DataFrame, arm: str, baseline: str) -> Estimate:
+    """The median of the clusters' median differences, with the sign test's 95% interval."""
+    from scipy.stats import quantile_test
+
+    changes = (cells[arm] - cells[baseline]).dropna().groupby(level="cluster").median()
+    if changes.empty:
+        return Estimate()
+    low, high = quantile_test(changes).confidence_interval()
+    return Estimate(float(changes.median()), low=float(low), high=float(high))
 
 
 def _after_retries(trials: pd.DataFrame, arms: list[str], baseline: str) -> dict[str, list[float]]:

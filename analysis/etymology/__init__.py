@@ -1,10 +1,32 @@
 """The analyses of a study that rewrites its input: ours, and those of the etymology paper."""
 
 from wordtrial.analysis.design import Analysis
-from wordtrial.analysis.etymology import accuracy, contrasts, flips, fragility, selection, shift
+from wordtrial.analysis.etymology import (
+    accuracy,
+    contrasts,
+    dose,
+    flips,
+    fragility,
+    selection,
+    shift,
+)
 from wordtrial.analysis.layout.grids import crossed
 
 REWRITE_ANALYSES = (
+    Analysis(
+        "dose_trend",
+        dose.dose_trend,
+        "Does the cost grow with the share of words swapped?",
+        "The etymology paper claims so (§5.1). The slope is the change in accuracy for the whole "
+        "range of shares, fitted within items to the swapped arms alone.",
+    ),
+    Analysis(
+        "dose_effects",
+        dose.dose_effects,
+        "Each dose against the baseline",
+        "Arms that swap a share of the words of one table.",
+        plot=dose.DOSES,
+    ),
     Analysis(
         "manipulation_check",
         shift.manipulation_check,

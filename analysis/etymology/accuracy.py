@@ -13,6 +13,7 @@ from wordtrial.analysis.design import Design, UnsupportedError, has, is_graded, 
 from wordtrial.analysis.etymology.arms import rewrite_arms
 from wordtrial.analysis.etymology.estimates import ITEM, NOTHING_PAIRED, ROUNDING_ERROR, Row
 
+MEAN_OF_MODELS = "mean of models"
 CLARIFIED = "clarified_baseline"
 TIERS = ("top", "mid", "lower")
 
@@ -63,7 +64,7 @@ def accuracy_by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     for arm, pair in _pairs(trials, [arms.baseline, *arms.treatments], arms.baseline).items():
         means = _by_model(pair)
         means["items"] = pair["arm"].groupby(level="model", observed=True).count()
-        lines = [*means.iterrows(), ("mean of models", means.drop(columns="items").mean())]
+        lines = [*means.iterrows(), (MEAN_OF_MODELS, means.drop(columns="items").mean())]
         rows += [
             {
                 "model": model,

@@ -31,12 +31,31 @@ class Arms:
         return sorted(set(shifting) - {self.baseline}, key=natural)
 
     def with_factors(self, register: Register, depth: Depth | None = None) -> list[str]:
-        """The arms that do nothing but rewrite into this register."""
+        """The arms that do nothing but rewrite into this register, and may be pooled.
+
+        Word swaps are a treatment of another kind, so they count only where no model translates,
+        and then only at their largest share.
+        """
+        shifting = [how for how in self.rewriting.values() if how.target_register in REGISTERS]
+        if register in REGISTERS and all(how.table for how in shifting if how.alone):
+            return self.fullest_swaps(register) if depth != "full" else []
         return [
             arm
-            for arm, how in self.rewriting.items()
-            if how.alone and how.target_register == register and depth in (None, how.depth)
+            for arm, how in self._alone(register).items()
+            if not how.table and depth in (None, how.depth)
         ]
+
+    def swaps(self, register: Register) -> list[str]:
+        """The arms that do nothing but swap words into this register, at any share."""
+        return [arm for arm, how in self._alone(register).items() if how.table]
+
+    def fullest_swaps(self, register: Register) -> list[str]:
+        shares = {arm: self.rewriting[arm].share or 1 for arm in self.swaps(register)}
+        return [arm for arm, share in shares.items() if share == max(shares.values())]
+
+    def _alone(self, register: Register) -> dict[str, Rewriting]:
+        arms = self.rewriting.items()
+        return {arm: how for arm, how in arms if how.alone and how.target_register == register}
 
 
 def rewrite_arms(trials: pd.DataFrame, design: Design) -> Arms:

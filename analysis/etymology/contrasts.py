@@ -24,7 +24,8 @@ Weights = dict[str, float]
 
 def register_and_depth(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The main effects and the interaction of two registers by two depths."""
-    contrasts = dict(_factorial(rewrite_arms(trials, design)))
+    arms = rewrite_arms(trials, design)
+    contrasts = dict([*_factorial(arms), *_swap_contrasts(arms)])
     if not contrasts:
         raise UnsupportedError("it needs both registers at one depth, or both depths of a register")
     table = narrow(trials)
@@ -68,6 +69,19 @@ def _factorial(arms: Arms) -> Iterator[tuple[str, Weights]]:
         )
 
 
+def _swap_contrasts(arms: Arms) -> Iterator[tuple[str, Weights]]:
+    """Word swaps beside translations: against each other, and against a minimal translation."""
+    germanic, latinate = swaps = [arms.fullest_swaps(register) for register in REGISTERS]
+    if set(germanic + latinate) & set(arms.translations):  # they are the factorial's own arms
+        return
+    if germanic and latinate:
+        yield "swaps: Latinate − Germanic", mean_weights(latinate) | mean_weights(germanic, -1)
+    for register, swapped in zip(REGISTERS, swaps, strict=True):
+        if swapped and (translated := arms.with_factors(register, "minimal")):
+            weights = mean_weights(swapped) | mean_weights(translated, -1)
+            yield f"{register.title()}: swaps − minimal translation", weights
+
+
 def against_paraphrase(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """What a register costs beyond being rewritten at all."""
     arms = rewrite_arms(trials, design)
@@ -75,7 +89,7 @@ def against_paraphrase(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     for register in REGISTERS:
         own = arms.with_factors(register)
         groups |= {f"all {register.title()} arms": own} if len(own) > 1 else {}
-        groups |= {arm: [arm] for arm in own}
+        groups |= {arm: [arm] for arm in (*own, *arms.swaps(register))}
     if not groups or not arms.with_factors("same"):
         raise UnsupportedError("it needs `paraphrase` and an arm that shifts the register")
     table = narrow(trials)

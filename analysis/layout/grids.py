@@ -21,13 +21,14 @@ class Column:
 @dataclass(frozen=True)
 class Grid:
     columns: list[Column]
+    omitted: int = 0  # rows of the table that the layout left out
 
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
     @property
     def hidden_rows(self) -> int:
-        return max(len(self) - MAX_ROWS, 0)
+        return self.omitted + max(len(self) - MAX_ROWS, 0)
 
     @property
     def rows(self) -> list[list[tuple[Column, str]]]:
@@ -72,6 +73,16 @@ def without(*names: str) -> Layout:
 def only(*names: str) -> Layout:
     """Those of these columns that the table has. The CSV file has the rest."""
     return lambda table: plain(table[[name for name in names if name in table]])
+
+
+def first_rows(count: int, group: str, layout: Layout = plain) -> Layout:
+    """Only so many rows for each value of the column `group`."""
+
+    def limited(table: pd.DataFrame) -> Grid:
+        first = table.groupby(group).head(count)
+        return Grid(layout(first).columns, omitted=len(table) - len(first))
+
+    return limited
 
 
 def crossed(rows: list[str], across: str, value: str, aside: str) -> Layout:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordtrial.analysis import ban_paper, default, etymology, theory
+from wordtrial.analysis import ban_paper, default, etymology, published, theory
 from wordtrial.analysis.design import Analysis
 
 
@@ -38,7 +38,7 @@ SECTIONS = (
     Section(
         "ban-paper",
         "The vocabulary-ban paper's tables",
-        ban_paper.ANALYSES,
+        (published.BAN_PAPER, *ban_paper.ANALYSES),
         tags=PAPERS_METHOD,
         introduction="These follow “Trivial Vocabulary Bans Improve LLM Reasoning More Than Deep "
         "Linguistic Constraints”, for comparison with it. They drop unreadable, retried and "
@@ -49,7 +49,7 @@ SECTIONS = (
     Section(
         "etymology-paper",
         "The etymology paper's tables",
-        etymology.PAPER_ANALYSES,
+        (published.ETYMOLOGY_PAPER, *etymology.PAPER_ANALYSES),
         tags=PAPERS_METHOD,
         introduction="These follow “The Etymology Tax: Etymological Register Effects on LLM "
         "Multi-Step Reasoning”, for comparison with it. The verdicts do not rest on them.",

@@ -21,7 +21,7 @@ ANALYSES: tuple[Analysis, ...] = (
         "Monitoring load, disruption and their ratio",
         "Load is the share of the baseline's sentences that hold a banned word. Disruption is the "
         "share of words by which a reply differs from the baseline's, beyond what two baseline "
-        "replies differ by. Added seconds are those of the first attempt. Intervals are 95%, and "
+        "replies differ by. Added seconds are the first attempt's median. Intervals are 95%, and "
         "the ratio is given only where the disruption's lies above zero.",
         plot=GAINS,
     ),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from wordtrial.analysis.default.costs import cell_medians, median_change
 from wordtrial.analysis.default.paired import Estimate, cell_means, contrast
 from wordtrial.analysis.design import Design, has, require
 from wordtrial.analysis.theory.arms import ban_arms
@@ -20,7 +21,7 @@ def monitoring_ratio(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         require(trials, "response")
     moved = disruptions(trials, design, arms)
     accuracy = cell_means(trials)
-    seconds = cell_means(trials, "seconds") if has(trials, "seconds") else accuracy * np.nan
+    seconds = cell_medians(trials, "seconds") if has(trials, "seconds") else accuracy * np.nan
     rows = []
     for arm in arms:
         against_control = {arm: 1, design.baseline: -1}
@@ -36,7 +37,7 @@ def monitoring_ratio(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                 **_columns("load", load, percent=True),
                 **_columns("disruption", disruption, percent=True),
                 **_columns("ratio", ratio),
-                **_columns("added_seconds", contrast(seconds, against_control, padded=False)),
+                **_columns("added_seconds", median_change(seconds, arm, design.baseline)),
                 "why_no_ratio": _why_no_ratio(load, disruption, has(trials, "response")),
             }
         )

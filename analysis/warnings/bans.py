@@ -4,16 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from wordtrial.analysis.default.compliance import watched_hits
-from wordtrial.analysis.design import Design, UnsupportedError, has
-from wordtrial.analysis.loading import read_replies
+from wordtrial.analysis.default.compliance import hits_in, sampled_replies, watched_hits
+from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.warnings.finding import Finding
-from wordtrial.errors import InputError
-from wordtrial.language import Ban, find_violations
+from wordtrial.language import Ban
 
-SAMPLE = 240  # baseline replies that are opened for a ban that the logs count in its own arm only
-SEED = 42
 MIN_REPLIES = 10
 RARELY = 0.05  # of replies: fewer with a banned word leave the ban nothing to remove
 BARELY_REDUCED = 2 / 3  # of the baseline's hits per word
@@ -33,10 +29,10 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
             continue
         hits = watched_hits(baseline, condition, design)
         if hits is None and bans:
-            sample = _sampled_replies(baseline) if sample is None else sample
-            hits = _hits(sample, bans)
+            sample = sampled_replies(baseline) if sample is None else sample
+            hits = hits_in(sample, bans)
         if arm.empty:  # another tool's table, with replies but no counts
-            own = _hits(_sampled_replies(trials[trials["condition"] == condition]), bans)
+            own = hits_in(sampled_replies(trials[trials["condition"] == condition]), bans)
             arm = counts.assign(violations=own).dropna(subset="violations")
         before = counts[in_baseline].assign(violations=hits).dropna(subset="violations")
         if len(before) >= MIN_REPLIES and (before["violations"] > 0).mean() < RARELY:
@@ -50,22 +46,6 @@ def _bans_shared(bans: Sequence[Ban], design: Design) -> bool:
     """A baseline that is under the same bans says nothing about their use without them."""
     shared = design.arm(design.baseline).bans
     return bool(bans) and all(ban in shared for ban in bans)
-
-
-def _sampled_replies(trials: pd.DataFrame) -> pd.Series:
-    if trials.empty:
-        return pd.Series(dtype="str")
-    each = max(SAMPLE // trials["model"].nunique(), 2 * MIN_REPLIES)
-    chosen = trials.sample(frac=1, random_state=SEED).groupby("model").head(each)
-    try:
-        replies = chosen if has(chosen, "response") else read_replies(chosen)
-    except (UnsupportedError, InputError):  # the check then goes by the arm's own counts
-        return pd.Series(dtype="str")
-    return replies["response"].dropna()
-
-
-def _hits(replies: pd.Series, bans: Sequence[Ban]) -> pd.Series:
-    return pd.Series([len(find_violations(text, bans)) for text in replies], replies.index, float)
 
 
 def _ignoring_models(arm: pd.DataFrame, before: pd.DataFrame) -> Iterator[tuple[str, str]]:
