@@ -1,0 +1,1 @@
+"""Two prompts as a study, in a folder that later comparisons share."""
