@@ -42,7 +42,7 @@ def _worker() -> subprocess.Popen[str]:
     # Run as a file, since importing this package would import Inspect too.
     command = [sys.executable, "-P", str(Path(__file__).with_name("math_worker.py")), str(SECONDS)]
     pipe = subprocess.PIPE
-    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)  # noqa: S603
+    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
     if worker.stdout is None or not worker.stdout.readline():
         raise RuntimeError("math-verify did not start, so mathematical answers cannot be scored.")
     atexit.register(lambda: worker.returncode is None and worker.communicate())
