@@ -29,8 +29,10 @@ _NEGATIVES = {
 _TYPESET_MARKS = {"'": "’‘", '"': "“”", "...": "…"}
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _ANSWER_LABEL = r"[ \t#>*_`]*+(?P<label>answer)[*_`]*[ \t]*(?P<colon>[:：])"
-_ANSWER_VALUE = r"[ \t*_`(\[$]*+(?P<value>(?:(?:in)?valid|yes|no)\b"
+_ANSWER_VALUE = (
+    r"[ \t*_`(\[$]*+(?P<value>(?:(?:in)?valid|yes|no)\b"
     r"|[a-z](?![^\W_]|['’]| +\w)|-?\d+(?:[,./:]\d+)*)"
+)
 _ANSWER_LINE = re.compile(rf"{_ANSWER_LABEL}(?:{_ANSWER_VALUE})?", re.IGNORECASE)
 
 
