@@ -8,9 +8,21 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
+from wordtrial.assembly.description import TaskDescription
+from wordtrial.assembly.options import PAPER_TEMPERATURES
+from wordtrial.assembly.sources import own_items
+from wordtrial.scorers import trial_scorer
+
+CUSTOM = TaskDescription(
+    name="custom",
+    core=None,
+    supplied=own_items,
+    temperatures=PAPER_TEMPERATURES,
+    scorer=trial_scorer,
+)
 
 
 @task
 def custom(condition: str = "control", items: str | None = None, **options: Any) -> Task:
     """Choice, VALID/INVALID, numeric or short-answer questions from a file or `hf:OWNER/NAME`."""
-    return task_from_arguments("custom", condition=condition, items=items, **options)
+    return task_from_arguments(CUSTOM, condition=condition, items=items, **options)

@@ -5,9 +5,21 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
+from wordtrial.assembly.description import TaskDescription
+from wordtrial.assembly.options import PAPER_TEMPERATURES
+from wordtrial.assembly.sources import item_bank, own_items
+from wordtrial.scorers import trial_scorer
+
+FACTUAL_RECALL = TaskDescription(
+    name="factual_recall",
+    core=item_bank,
+    supplied=own_items,
+    temperatures=PAPER_TEMPERATURES,
+    scorer=trial_scorer,
+)
 
 
 @task
 def factual_recall(condition: str = "control", items: str = "core", **options: Any) -> Task:
     """Which option states the fact?"""
-    return task_from_arguments("factual_recall", condition=condition, items=items, **options)
+    return task_from_arguments(FACTUAL_RECALL, condition=condition, items=items, **options)

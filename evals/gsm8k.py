@@ -3,14 +3,36 @@
 inspect eval evals/gsm8k.py -T count=50 --model openai/gpt-4o
 """
 
+from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
+from wordtrial.assembly.description import TaskDescription
+from wordtrial.assembly.options import ItemOptions
+from wordtrial.assembly.sources import allow_only, local_copy
+from wordtrial.datasets.item import Item
+from wordtrial.scorers import trial_scorer
+
+
+def _problems(name: str, options: ItemOptions, base: Path) -> list[Item]:
+    from wordtrial.datasets.gsm8k import gsm8k_items
+
+    allow_only(options, name)
+    return gsm8k_items(file=local_copy(options, base))
+
+
+GSM8K = TaskDescription(
+    name="gsm8k",
+    core=_problems,
+    supplied=_problems,
+    temperatures=(0.0,),  # one trial, as in the etymology paper
+    scorer=trial_scorer,
+)
 
 
 @task
 def gsm8k(condition: str = "control", items: str | None = None, **options: Any) -> Task:
     """Zero-shot school arithmetic, once at temperature 0. `items` replaces the download."""
-    return task_from_arguments("gsm8k", condition=condition, items=items, **options)
+    return task_from_arguments(GSM8K, condition=condition, items=items, **options)

@@ -3,11 +3,35 @@
 inspect eval evals/musr.py -T condition=anglish -T rewrites=anglish.jsonl --model openai/gpt-4o
 """
 
+from pathlib import Path
 from typing import Any
 
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
+from wordtrial.assembly.description import TaskDescription
+from wordtrial.assembly.options import ItemOptions
+from wordtrial.assembly.sources import allow_only, local_copy
+from wordtrial.datasets.item import Item
+from wordtrial.scorers import trial_scorer
+
+
+def _stories(name: str, options: ItemOptions, base: Path) -> list[Item]:
+    from wordtrial.datasets.musr import DEFAULT_SPLIT, musr_items
+
+    allow_only(options, name, "split")
+    split = options.split or DEFAULT_SPLIT
+    return musr_items(split, file=local_copy(options, base), seed=options.seed)
+
+
+MUSR = TaskDescription(
+    name="musr",
+    core=_stories,
+    supplied=_stories,
+    temperatures=(0.0,),  # one trial, as in the etymology paper
+    scorer=trial_scorer,
+    seed_orders_options=True,
+)
 
 
 @task
@@ -18,4 +42,4 @@ def musr(
     **options: Any,
 ) -> Task:
     """Reasoning over a long narrative, once at temperature 0. `items` replaces the download."""
-    return task_from_arguments("musr", condition=condition, items=items, split=split, **options)
+    return task_from_arguments(MUSR, condition=condition, items=items, split=split, **options)

@@ -6,8 +6,8 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from tests.support.commands import ROOT, run
-from wordtrial.assembly.sources import REASONING_TASKS
 from wordtrial.conditions import load_arm
+from wordtrial.evals.reasoning import REASONING
 
 
 def inspect_eval(task, log_dir, *options, cwd=ROOT):
@@ -25,7 +25,7 @@ def test_the_reasoning_file_runs_all_130_items_four_times(server, tmp_path):
     names = {
         read_eval_log(log, header_only=True).eval.task for log in list_eval_logs(str(tmp_path))
     }
-    assert names == {f"wordtrial/{task}" for task in REASONING_TASKS}
+    assert names == {f"wordtrial/{task}" for task in REASONING}
     assert all(name in done.stdout for name in ("accuracy", "stderr", "answer_rate", "compliance"))
 
 

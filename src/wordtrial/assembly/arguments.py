@@ -7,13 +7,8 @@ from typing import Annotated, Any
 from inspect_ai import Task
 from pydantic import BeforeValidator
 
-from wordtrial.assembly.options import (
-    OWN_TEMPERATURES,
-    PAPER_TEMPERATURES,
-    ItemOptions,
-    Temperatures,
-    TrialSettings,
-)
+from wordtrial.assembly.description import TaskDescription
+from wordtrial.assembly.options import ItemOptions, Temperatures, TrialSettings
 from wordtrial.assembly.sources import task_items, user_path
 from wordtrial.assembly.task import trial_task
 from wordtrial.conditions import load_arm
@@ -48,7 +43,7 @@ class TaskArguments(ItemOptions):
     rewrites: Text | None = None
 
 
-def task_from_arguments(task: str, /, **arguments: Any) -> Task:
+def task_from_arguments(task: TaskDescription, /, **arguments: Any) -> Task:
     """The task that the user asked for. Any argument that is not understood is an error."""
     for name in arguments.keys() - TaskArguments.model_fields.keys():
         raise unknown("task option", name, TaskArguments.model_fields)
@@ -60,7 +55,7 @@ def task_from_arguments(task: str, /, **arguments: Any) -> Task:
     shared = read_text(user_path(base, options.system_prompt)) if options.system_prompt else None
     settings = TrialSettings(
         protocol=options.protocol,
-        temperatures=options.temperatures or OWN_TEMPERATURES.get(task, PAPER_TEMPERATURES),
+        temperatures=options.temperatures or task.temperatures,
         shared_prompt=shared,
         answer_request=options.answer_request,
     )
@@ -71,7 +66,7 @@ def task_from_arguments(task: str, /, **arguments: Any) -> Task:
 
         condition = arm.rewriting.name if arm.rewriting else arm.name
         rewrites = apply_rewrites(items, user_path(base, options.rewrites), condition=condition)
-    return trial_task(task, items, arm, settings, rewrites)
+    return trial_task(task.name, items, arm, settings, rewrites, scorer=task.scorer())
 
 
 def _user_folder() -> Path:

@@ -11,7 +11,6 @@ from wordtrial.records import Protocol
 
 PAPER_TEMPERATURES = (0.0, 0.7, 0.7, 0.7)
 PAPER_MAX_TOKENS = 2048
-OWN_TEMPERATURES = {"musr": (0.0,), "gsm8k": (0.0,)}  # one trial, as in the etymology paper
 DEFAULT_SEED = 42
 
 
@@ -55,6 +54,11 @@ class ItemOptions(UserModel):
     """Our name -> the file's header or column number."""
     answers: Annotated[str | dict[str, str] | None, BeforeValidator(_as_mapping)] = None
     """How to read the answer cells: a style, or each value's meaning."""
+
+    @property
+    def names_a_source(self) -> bool:
+        """Whether `items` is the user's own file or data set."""
+        return self.items not in (None, "core", "generated")
 
     def check_seed_draws(self) -> None:
         """Refuse a seed that chooses nothing. It was probably meant for the model's sampling."""

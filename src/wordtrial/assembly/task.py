@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig
+from inspect_ai.scorer import Scorer
 
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.options import TrialSettings
@@ -32,6 +33,8 @@ def trial_task(
     arm: Arm,
     settings: TrialSettings,
     rewrites: "RewrittenItems | None" = None,
+    *,
+    scorer: Scorer | None = None,
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
     framing = Framing.of(arm, settings)
@@ -60,7 +63,7 @@ def trial_task(
                 rules_json(arm), record.temperatures, arm.retries, record.protocol, record.settings
             ),
         ],
-        scorer=trial_scorer(),
+        scorer=scorer or trial_scorer(),
         epochs=len(settings.temperatures),
         continue_on_fail=True,  # a failed call is one missing trial, and the others go on
         config=GenerateConfig(max_tokens=settings.max_tokens),

@@ -67,7 +67,7 @@ def audit(
 
 def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
     from wordtrial.assembly import TASK_NAMES, ItemOptions, task_items
-    from wordtrial.assembly.sources import REASONING_TASKS
+    from wordtrial.assembly.sources import generating_tasks
     from wordtrial.files import validated
 
     if source in TASK_NAMES:
@@ -77,7 +77,7 @@ def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
     elif source.isidentifier() and source not in _EVERY_TASK:
         error = unknown("source of items", source, [*_EVERY_TASK, *TASK_NAMES])
         raise InputError(f"{error.message} Or name a file, with its ending.")
-    every_task = REASONING_TASKS if source in _EVERY_TASK else ("custom",)
+    every_task = generating_tasks() if source in _EVERY_TASK else ["custom"]
     options = validated(ItemOptions, given | {"items": source}, "Option")
-    tasks = (task,) if task else every_task
+    tasks = [task] if task else every_task
     return [item for name in tasks for item in task_items(name, options, Path.cwd())]

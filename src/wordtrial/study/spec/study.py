@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import TrialSettings, task_items
+from wordtrial.assembly.description import descriptions
 from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
-from wordtrial.assembly.options import OWN_TEMPERATURES
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, load_arm
 from wordtrial.conditions.arm import distinct_conditions
@@ -64,9 +64,10 @@ class Study:
 
     def settings(self, task: StudyTask, model: ModelEntry) -> TrialSettings:
         """Holds only what the study sets, since another package's task has its own defaults."""
+        ours = descriptions().get(task.entry.task)
         given: dict[str, Any] = {
             "protocol": self.file.protocol,
-            "temperatures": self.file.temperatures or OWN_TEMPERATURES.get(task.entry.task),
+            "temperatures": self.file.temperatures or (ours and ours.temperatures),
             "max_tokens": model.reply_settings.get("max_tokens", self.file.max_tokens),
             "shared_prompt": self.shared_prompt,
             "answer_request": self.file.answer_request,
