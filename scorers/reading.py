@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from inspect_ai.scorer import CORRECT, INCORRECT, Score
 
@@ -12,10 +12,12 @@ from wordtrial.language import Ban, find_violations
 from wordtrial.records import (
     ATTEMPTS_KEY,
     FORMAT,
+    RETRY_FAILED_KEY,
     RULES_KEY,
     AnswerBasis,
     AnswerKind,
     Attempt,
+    CallRecord,
     Protocol,
     Rules,
     TrialRecord,
@@ -55,6 +57,7 @@ def score_trial(store: Mapping[str, Any], trial: int, question: Question | None)
     attempts: list[Attempt] = store[ATTEMPTS_KEY]
     first = _read(attempts[0], question)
     record = _record(attempts, _parse_rules(store[RULES_KEY]), trial, question, first)
+    record["retry_failed"] = RETRY_FAILED_KEY in store
     passed = first.correct if question else record["compliant"] is not False
     return Score(
         value=CORRECT if passed else INCORRECT,
@@ -85,7 +88,8 @@ def score_reply(
 def _read(attempt: Attempt, question: Question | None, method: Protocol = "default") -> Reading:
     if question is None:
         return Reading()
-    return score_reply(attempt["text"], question, cut_off=attempt["cut_off"], method=method)
+    unfinished = attempt["cut_off"] or attempt.get("state") == "refused"
+    return score_reply(attempt["text"], question, cut_off=unfinished, method=method)
 
 
 def _record(
@@ -119,6 +123,7 @@ def _record(
         cost=attempt["cost"],
         seconds=attempt["seconds"],
         retries=len(attempts) - 1,
+        retry_failed=False,
         final_answer=final.answer,
         final_correct=final.correct,
         final_violations=_count_violations(attempts[-1], rules.bans) if retried else violations,
@@ -127,6 +132,7 @@ def _record(
         total_cost=_total(attempts, "cost"),
         total_seconds=_total(attempts, "seconds"),
         **measures,
+        **cast(CallRecord, {key: attempt.get(key) for key in CallRecord.__annotations__}),
     )
 
 
@@ -151,6 +157,8 @@ def _explanation(record: TrialRecord, quote: str) -> str:
         lines.append(f"No answer was read: {_code(record['answer_rule'])}.")
     if record["cut_off"]:
         lines.append("The reply was cut off.")
+    if record["state"] == "refused":
+        lines.append(f"The reply was refused or filtered: {_code(record['stop_reason'])}.")
     if record["violation_words"] and record["violations"]:
         hits = json.loads(record["violation_words"])
         listed = ", ".join(f"{_code(word)} ×{count}" for word, count in hits.items())

@@ -1,12 +1,14 @@
 """What is kept of a model call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ModelOutput, ModelUsage
+from inspect_ai.model import ModelOutput
 
+from wordtrial.providers import Reply, reply_of
+from wordtrial.providers.prices import input_tokens
 from wordtrial.records import Attempt, TemperatureStatus
 
 Number = TypeVar("Number", int, float)
@@ -14,6 +16,7 @@ Number = TypeVar("Number", int, float)
 NO_REPLY = Attempt(
     text="",
     cut_off=True,
+    state="cut_off",
     temperature=None,
     temperature_status="unknown",
     seed=None,
@@ -33,53 +36,36 @@ def attempt_record(
     output: ModelOutput, calls: Sequence[ModelEvent], temperature: float | None
 ) -> Attempt:
     """The record of a reply. `calls` are those it took, the one that gave it last."""
-    config = calls[-1].config
+    last = calls[-1]
+    reply = reply_of(last.output)
     usages = [call.output.usage for call in calls if call.output.usage]
+    # The only failure that gets this far is an agent's, whose own turns have filled its window.
+    state = "cut_off" if reply.fault else reply.state
     return Attempt(
-        text="" if _was_rejected(output) else output.completion,
-        cut_off=_was_cut_off(output, config.max_tokens),
+        text=reply.text if output.completion == last.output.completion else output.completion,
+        cut_off=state == "cut_off",
+        state=state,
+        stop_reason=reply.stop_reason,
+        asked_model=last.model,
+        served_model=reply.served_model,
+        settings_omitted=",".join(reply.omitted) or None,
+        settings_unconfirmed=",".join(reply.unconfirmed) or None,
+        usage_estimated=any(reply_of(call.output).estimated for call in calls),
+        prompt_chars=sum(len(message.text) for call in calls for message in call.input),
         temperature=temperature,
-        temperature_status=_temperature_status(calls[-1]),
-        seed=config.seed,
-        input_tokens=_sum(map(_input_tokens, usages)),
+        temperature_status=_temperature_status(reply, temperature),
+        seed=last.config.seed,
+        input_tokens=_sum(map(input_tokens, usages)),
         output_tokens=_sum(usage.output_tokens for usage in usages),
         cost=_sum(usage.total_cost for usage in usages),
         seconds=_sum(call.output.time or call.working_time for call in calls),
     )
 
 
-def _was_rejected(output: ModelOutput) -> bool:
-    """Whether the completion is a provider's error text, which the model did not write."""
-    if not output.choices:
-        return True
-    wrote = output.usage is not None and output.usage.output_tokens > 0
-    return output.stop_reason in ("model_length", "content_filter") and not wrote
-
-
-def _was_cut_off(output: ModelOutput, max_tokens: int | None) -> bool:
-    if not output.choices:
-        return False
-    if output.stop_reason == "unknown" and output.usage and max_tokens:  # hf/ gives no reason
-        return output.usage.output_tokens >= max_tokens
-    return output.stop_reason in ("max_tokens", "model_length")
-
-
-def _temperature_status(call: ModelEvent) -> TemperatureStatus:
-    """Read from the request itself, since the config shows a value that was never sent."""
-    if call.call is None or not call.call.request:
-        return "unknown"
-    return "sent" if _has_temperature(call.call.request) else "omitted"
-
-
-def _has_temperature(request: Mapping[str, object]) -> bool:
-    nested = (value for value in request.values() if isinstance(value, Mapping))
-    return isinstance(request.get("temperature"), int | float) or any(map(_has_temperature, nested))
-
-
-def _input_tokens(usage: ModelUsage) -> int:
-    """Cached tokens count, or an arm would look shorter for having been cached."""
-    cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-    return usage.input_tokens + cached
+def _temperature_status(reply: Reply, temperature: float | None) -> TemperatureStatus:
+    if temperature is None or "temperature" in reply.omitted:
+        return "omitted"
+    return "unknown" if "temperature" in reply.unconfirmed else "sent"
 
 
 def _sum(values: Iterable[Number | None]) -> Number | None:

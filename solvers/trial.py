@@ -1,6 +1,7 @@
 """One trial: a first attempt, and retries while the reply breaks a ban."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from inspect_ai.model import ChatMessageUser, get_model
@@ -8,7 +9,8 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from wordtrial.conditions.wording import feedback
 from wordtrial.language import find_violations
-from wordtrial.records import ATTEMPTS_KEY, RULES_KEY, Attempt, Protocol, Rules
+from wordtrial.providers import CallFailedError, guard_calls, reply_of
+from wordtrial.records import ATTEMPTS_KEY, RETRY_FAILED_KEY, RULES_KEY, Attempt, Protocol, Rules
 from wordtrial.solvers.attempt import attempt_record, model_calls
 from wordtrial.solvers.schedule import sendable_temperature, trial_seed, trial_temperature
 
@@ -37,20 +39,37 @@ def trial_attempts(
         own = dict(settings or {})
         temperature = own.pop("temperature", trial_temperature(model, state.epoch, temperatures))
         seed = trial_seed(model, state.epoch, protocol)
+        config = {"temperature": sendable_temperature(model, temperature), "seed": seed, **own}
+        guard_calls()
+        state.store.set(RULES_KEY, rules)
+        state = await generate(state, **config)
+        if fault := reply_of(state.output).fault:
+            raise CallFailedError(fault)
         attempts: list[Attempt] = []
         while True:
-            state = await generate(
-                state, temperature=sendable_temperature(model, temperature), seed=seed, **own
-            )
             attempts.append(attempt_record(state.output, model_calls()[-1:], temperature))
             # Stored at once, since a sample limit can end the solver during a retry.
-            state.store.set(RULES_KEY, rules)
             state.store.set(ATTEMPTS_KEY, list(attempts))
             if len(attempts) > retries or state.completed:
                 return state
             violations = find_violations(attempts[-1]["text"], bans, method=protocol)
             if not violations:
                 return state
-            state.messages.append(ChatMessageUser(content=feedback(v.word for v in violations)))
+            if not await _ask_again(state, feedback(v.word for v in violations), generate, config):
+                state.store.set(RETRY_FAILED_KEY, True)
+                return state
 
     return solve
+
+
+async def _ask_again(
+    state: TaskState, complaint: str, generate: Generate, config: Mapping[str, Any]
+) -> bool:
+    """False if the call fails. The first attempt is the one scored, so the trial still counts."""
+    messages, output = list(state.messages), state.output
+    state.messages.append(ChatMessageUser(content=complaint))
+    with suppress(CallFailedError):
+        if not reply_of((await generate(state, **config)).output).fault:
+            return True
+    state.messages, state.output = messages, output
+    return False

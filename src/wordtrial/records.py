@@ -15,10 +15,11 @@ from pydantic import BaseModel
 
 from wordtrial.language.ban import Ban
 
-FORMAT = 1
+FORMAT = 2
 ARM_KEY = "wordtrial"  # in a log's task metadata
 ATTEMPTS_KEY = "wordtrial:attempts"  # in a sample's store
 RULES_KEY = "wordtrial:rules"  # in a sample's store
+RETRY_FAILED_KEY = "wordtrial:retry_failed"  # in a sample's store
 SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
 REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
 FOREIGN_PREFIX = "wordtrial:"  # before our keys in the metadata of another package's sample
@@ -31,6 +32,7 @@ WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
 AnswerKind = Literal["choice", "validity", "number", "text", "yes_no", "set", "math", "literal"]
 AnswerBasis = Literal["declared", "stated", "guessed"]
 Protocol = Literal["default", "paper"]
+CallState = Literal["answered", "cut_off", "refused", "failed"]  # a failed trial is missing
 TemperatureStatus = Literal["sent", "omitted", "unknown"]
 Register = Literal["germanic", "latinate", "same"]
 Depth = Literal["minimal", "full"]
@@ -76,6 +78,7 @@ class ArmRecord(BaseModel):
     model_label: str | None = None  # None: the model's own name
     score: str | None = None  # another package's task: the scorer, or scorer.key, to analyse
     score_range: tuple[float, float] = (0, 1)  # its worst value and its best
+    task_hash: str | None = None  # another package's task: of its code, arguments and settings
     stage: Stage = "main"  # validation trials run on selected items, so stay out of the headline
     rewrite: str | None = None  # the part that rewrites the input
     rewrite_register: Register | None = None
@@ -123,7 +126,20 @@ class RewriteRecord(TypedDict, total=False):
     source_evidence_words: int
 
 
-class Attempt(TypedDict):
+class CallRecord(TypedDict, total=False):
+    """What the provider did with a call. Release 0.1.0 recorded none of it."""
+
+    state: CallState | None
+    stop_reason: str | None  # in the provider's words
+    asked_model: str | None
+    served_model: str | None  # who really answered
+    settings_omitted: str | None  # comma-separated: asked for, but left out of the request
+    settings_unconfirmed: str | None  # comma-separated: the provider may have ignored them
+    usage_estimated: bool | None  # the server reported no tokens, so they are judged by the text
+    prompt_chars: int | None
+
+
+class Attempt(CallRecord):
     """One model call of a trial."""
 
     text: str
@@ -166,7 +182,7 @@ class ReplyMeasures(TypedDict):
     neutral_ban_sentences: int
 
 
-class TrialRecord(ReplyMeasures):
+class TrialRecord(ReplyMeasures, CallRecord):
     """One trial. A key describes the first attempt unless it starts with `final_` or `total_`.
 
     For another package's task, the keys about answers are None, and the analysis takes `correct`
@@ -195,6 +211,7 @@ class TrialRecord(ReplyMeasures):
     cost: float | None
     seconds: float | None
     retries: int
+    retry_failed: bool  # a retry was due, but its call failed or was held back
     final_answer: str | None
     final_correct: bool | None
     final_violations: int | None
@@ -234,6 +251,7 @@ class PlanRecord(BaseModel):
     predictions: dict[str, dict[str, Direction]] = {}  # condition -> task -> direction
     depth_order: list[str] = []  # conditions, deepest first
     tiers: dict[str, str] = {}  # model label -> tier
+    families: dict[str, str] = {}  # model label -> family
     cells: list[CellRecord]
 
 
@@ -247,3 +265,4 @@ class StudyRecord(BaseModel):
     changes: list[str] = []  # in words, every departure from the first plan so far
     extended_after_report: bool = False
     reported: bool = False
+    screening: bool = False  # its trials only choose a candidate

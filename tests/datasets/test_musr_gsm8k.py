@@ -2,12 +2,14 @@
 
 import csv
 import json
+import os
 import socket
 from collections import Counter
 
 import pytest
 
 from wordtrial.datasets.gsm8k import GSM8K, gsm8k_items
+from wordtrial.datasets.hub import load_split
 from wordtrial.datasets.item import LETTERS
 from wordtrial.datasets.musr import REVISION, SPLIT_FILES, musr_items
 from wordtrial.datasets.stories import story_clusters
@@ -147,3 +149,33 @@ def test_the_real_sums(reference_data):
     items = gsm8k_items(file=reference_data / "gsm8k/test.jsonl")
     assert (len(items), items[0].id, items[0].answer) == (1319, "gsm8k-0000", "18")
     assert all(item.answer.removeprefix("-").isdigit() for item in items)
+
+
+PINNED, NEWER = "a1" * 20, "b2" * 20
+
+
+def cache(datasets, root, commit, modified):
+    """A copy as `load_dataset` leaves it, whose one row names its commit."""
+    (source := root / f"{commit}.csv").write_text(f"commit\n{commit}\n")
+    builder = datasets.load_dataset_builder("csv", data_files={"test": str(source)})
+    folder = root / "owner___quiz" / "default" / "0.0.0" / commit
+    builder.dataset_name = builder.info.dataset_name = "quiz"
+    builder.info.config_name = "default"
+    builder.download_and_prepare(str(folder))
+    os.utime(folder, (modified, modified))
+
+
+@pytest.mark.parametrize("split", ["test", None])
+def test_offline_a_pinned_revision_is_never_replaced_by_a_newer_copy(offline_hub, tmp_path, split):
+    def commits(revision):
+        data = load_split("owner/quiz", None, split=split, revision=revision)
+        return list((data if split else data["test"])["commit"])
+
+    cache(offline_hub, tmp_path, NEWER, modified=2_000_000_000)
+    assert commits(None) == commits(NEWER) == [NEWER]
+    with pytest.raises(InputError, match=f"revision {PINNED}.*another"):
+        commits(PINNED)
+    with pytest.raises(InputError, match="commit's hash"):
+        commits("v1.0")
+    cache(offline_hub, tmp_path, PINNED, modified=1_000_000_000)
+    assert commits(PINNED) == commits(PINNED[:8]) == [PINNED]

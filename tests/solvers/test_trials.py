@@ -111,8 +111,8 @@ def test_a_context_overflows_error_text_is_not_taken_for_a_reply(server, tmp_pat
         "error": {"message": "This is too long. ANSWER: VALID", "code": "context_length_exceeded"}
     }
     server.script = lambda request: Reply(status=400, raw=json.dumps(error).encode())
-    (record,) = records(evaluate(syllogisms("e_prime"), tmp_path, limit=1, epochs=1))
-    assert (record["answer"], record["words"], record["cut_off"]) == (None, 0, True)
+    (sample,) = evaluate(syllogisms("e_prime"), tmp_path, limit=1, epochs=1).samples
+    assert not sample.scores and "do not fit" in sample.error.message
 
 
 def test_the_record_is_flat_and_survives_inspects_summaries(server, tmp_path):

@@ -7,8 +7,9 @@ from inspect_ai.model import ChatMessage, GenerateConfig, GenerateConfigArgs, Mo
 
 from wordtrial.providers.faults import CallFailedError
 from wordtrial.providers.guard import FACTS_KEY, guard_calls
-from wordtrial.providers.outcome import CallState, sort_output
+from wordtrial.providers.outcome import sort_output
 from wordtrial.providers.watch import Watch, current_watch
+from wordtrial.records import CallState
 
 
 class Reply(NamedTuple):

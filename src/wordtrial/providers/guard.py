@@ -10,6 +10,7 @@ from inspect_ai.model import (
     GenerateConfig,
     Model,
     ModelCall,
+    ModelCost,
     ModelOutput,
     ModelUsage,
     RetryDecision,
@@ -26,12 +27,18 @@ from wordtrial.providers.faults import (
     PassingError,
     sort_error,
 )
-from wordtrial.providers.outcome import CallState, Outcome, has_own_turn, sort_output
-from wordtrial.providers.prices import Prices, estimated_usage, input_tokens, price_of
+from wordtrial.providers.outcome import Outcome, has_own_turn, sort_output
+from wordtrial.providers.prices import (
+    Prices,
+    announce_price,
+    estimated_usage,
+    input_tokens,
+    price_of,
+)
 from wordtrial.providers.settings import sendable_temperature, unsent_settings
 from wordtrial.providers.status import opened, status_of
 from wordtrial.providers.watch import Call, Watch, current_watch
-from wordtrial.records import RULES_KEY
+from wordtrial.records import RULES_KEY, CallState
 
 FACTS_KEY = "wordtrial"  # in an output's metadata, where it also survives Inspect's cache
 FIRST_WAIT_SECONDS = 1.0
@@ -62,6 +69,8 @@ def watching(
         batch_folder: Where to note each submitted batch, until it is collected.
     """
     guard_calls()
+    for status in list(opened.values()):
+        announce_price(status.name, prices or {})
     token = current_watch.set(Watch(on_call, veto, prices or {}, batch_folder))
     try:
         yield
@@ -81,6 +90,7 @@ class _Guard:
 
     def __init__(self, model: Model, watch: Watch) -> None:
         self.model, self.watch, self.status = model, watch, status_of(model)
+        self.rates: ModelCost | None = None
         self.failures = 0
         self.has_retry_limit = False
 
@@ -188,6 +198,7 @@ class _Guard:
     def _priced(self, usage: ModelUsage, served: str | None) -> ModelUsage:
         usage.total_tokens = max(usage.total_tokens, input_tokens(usage) + usage.output_tokens)
         if price := price_of(self.watch.prices, self.status.name, served):
+            self.rates = price.rates
             usage.total_cost = price.cost(usage, self.model.api.cache_write_ttl())
         return usage
 

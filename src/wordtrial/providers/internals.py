@@ -15,10 +15,14 @@ from inspect_ai.model import (
     Model,
     ModelAPI,
     ModelCall,
+    ModelCost,
+    ModelInfo,
     ModelOutput,
     ModelUsage,
+    ServedModelUsage,
 )
 from inspect_ai.model._model import record_and_check_model_usage
+from inspect_ai.model._model_info import _get_model_info_direct
 from inspect_ai.model._providers.util.batch import Batcher
 from tenacity import RetryCallState, RetryError
 
@@ -31,6 +35,8 @@ BATCHING_PROVIDERS = ("anthropic", "google", "grok", "openai", "together")
 
 class Interceptor(Protocol):
     """Stands between one `Model.generate` and the provider, over all its retries."""
+
+    rates: ModelCost | None  # of the model that last answered
 
     async def request(
         self, send: Send, messages: list[ChatMessage], config: GenerateConfig
@@ -81,6 +87,7 @@ def _intercept_api(api: Any) -> None:
     if vars(api).get("_is_intercepted"):
         return
     generate, should_retry, retry_wait = api.generate, api.should_retry, api.retry_wait
+    served_model_usage = api.served_model_usage
 
     async def request(input: Any, tools: Any, tool_choice: Any, config: GenerateConfig) -> Any:
         send = partial(generate, input=input, tools=tools, tool_choice=tool_choice)
@@ -101,7 +108,14 @@ def _intercept_api(api: Any) -> None:
 
         return seconds
 
+    def priced_parts(output: ModelOutput) -> Any:
+        current = _current.get()
+        if current and current.rates and output.usage:
+            return [ServedModelUsage(output.model, output.usage, current.rates)]
+        return served_model_usage(output)
+
     api.generate, api.should_retry, api.retry_wait = request, retry, wait
+    api.served_model_usage = priced_parts
     api._is_intercepted = True
 
 
@@ -110,12 +124,14 @@ def _intercept_batches() -> None:
     batcher: Any = Batcher
     create, resolve = batcher._wrapped_create_batch, batcher._resolve_inflight_batch
 
+    @wraps(create)
     async def created(self: Any, requests: list[Any]) -> Any:
         batch_id = await create(self, requests)
         if current := _current.get():
             current.batch_opened(batch_id, len(requests))
         return batch_id
 
+    @wraps(resolve)
     async def resolved(self: Any, batch: Any, results: Any) -> None:
         await resolve(self, batch, results)
         if current := _current.get():
@@ -127,6 +143,11 @@ def _intercept_batches() -> None:
 def count_usage(model: Model, usage: ModelUsage) -> None:
     """Add a failed call's tokens to the sample's and the log's, which hold only replies'."""
     record_and_check_model_usage(model, usage, role=model.role)
+
+
+def known_model(name: str) -> ModelInfo | None:
+    """What Inspect knows of a model. `get_model_info` would open it, and load its weights."""
+    return _get_model_info_direct(name)
 
 
 def endpoint(api: ModelAPI) -> str | None:

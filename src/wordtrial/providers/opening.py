@@ -9,8 +9,10 @@ from wordtrial.errors import InputError
 from wordtrial.providers import internals
 from wordtrial.providers.dtype import with_fast_dtype
 from wordtrial.providers.guard import guard_calls
+from wordtrial.providers.prices import announce_price
 from wordtrial.providers.redaction import Redactor
 from wordtrial.providers.status import ModelStatus, opened
+from wordtrial.providers.watch import current_watch
 
 
 class Entry(Protocol):
@@ -57,6 +59,8 @@ class WatchedModel:
             set_model_info(str(self.model), ModelInfo())
         opened[self.model.api] = self._status
         guard_calls()
+        if watch := current_watch.get():
+            announce_price(entry.model, watch.prices)
 
     @property
     def set_aside(self) -> str | None:

@@ -5,13 +5,13 @@ the provider's own body is read wherever there is one.
 """
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ModelCall, ModelOutput
 
-CallState = Literal["answered", "cut_off", "refused", "failed"]
+from wordtrial.records import CallState
 
 # Stop reasons that Inspect does not know. Any other is a failure: `error`, `abort`,
 # `insufficient_system_resource`, Gemini's `OTHER`, and whatever comes next.

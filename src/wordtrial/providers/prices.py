@@ -8,18 +8,24 @@ from inspect_ai.model import (
     ChatMessage,
     ContentReasoning,
     ModelCost,
+    ModelInfo,
     ModelOutput,
     ModelUsage,
     compute_model_cost,
+    set_model_info,
 )
 from pydantic import Field
 
 from wordtrial.files import UserModel, read_yaml, validated
+from wordtrial.providers.internals import known_model
 from wordtrial.providers.served import is_same_model
 
 CACHE_WRITE_PREMIUM = 1.25  # Anthropic's, whose prompts Inspect marks for caching by default
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4
+# These treat a name that Inspect does not know as their newest model, so listing one to give
+# it a price would change the requests.
+_PROVIDERS_THAT_GUESS = ("anthropic", "google", "grok", "meta")
 
 
 class Price(UserModel):
@@ -54,6 +60,16 @@ def read_prices(path: Path) -> dict[str, Price]:
         str(model): validated(Price, price, f"{path}: {model}")
         for model, price in read_yaml(path).items()
     }
+
+
+def announce_price(model: str, prices: Prices) -> None:
+    """Tell Inspect, which needs a price for a task that has a `cost_limit`."""
+    if model not in prices:
+        return
+    known = known_model(model)
+    if known or model.partition("/")[0] not in _PROVIDERS_THAT_GUESS:
+        priced = (known or ModelInfo()).model_copy(update={"cost": prices[model].rates})
+        set_model_info(model, priced)
 
 
 def price_of(prices: Prices, asked: str, served: str | None) -> Price | None:

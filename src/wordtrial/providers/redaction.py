@@ -15,7 +15,7 @@ REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8  # a placeholder such as "local" is also an ordinary word
 _CREDENTIAL = re.compile(
     r"key(_id)?$|secret|password|authorization"
-    r"|(^|(api|auth|access|bearer|session|refresh|security|hf|hub|ad|id)[_-])token(_bedrock)?$",
+    r"|^token$|(^|[_-])(api|auth|access|bearer|session|refresh|security|hf|hub|ad|id)[_-]?token",
     re.IGNORECASE,
 )
 

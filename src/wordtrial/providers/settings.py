@@ -46,6 +46,8 @@ def unsent_settings(
         return [], asked
     sent = set(_names(call.request))
     omitted = [name for name in asked if sent.isdisjoint(_WIRE_NAMES[name])]
+    if omitted == asked and "max_tokens" in asked:  # this provider logs no settings at all
+        return [], asked
     # Unless told otherwise, OpenRouter drops a setting that the model lacks, without a word.
     if provider == "openrouter" and "provider.requireparameters" not in sent:
         return omitted, [name for name in asked if name not in omitted]

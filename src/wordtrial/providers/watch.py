@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from inspect_ai.model import ModelUsage
 from upath import UPath
 
-from wordtrial.providers.outcome import CallState
 from wordtrial.providers.prices import Prices
+from wordtrial.records import CallState
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,143 @@
+import json
+import re
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from inspect_ai import Task
+from inspect_ai import eval as inspect_eval
+from inspect_ai.dataset import Sample
+from inspect_ai.model import BatchConfig
+from upath import UPath
+
+from tests.support.providers import chat, claude, environment
+from wordtrial.errors import InputError
+from wordtrial.providers import (
+    WatchedModel,
+    batch_files,
+    check_batches,
+    settle_batches,
+    watching,
+)
+from wordtrial.study.spec.models import ModelEntry
+
+OPENAI, CLAUDE, GEMINI = "openai/gpt-4o", "anthropic/claude-haiku-4-5", "google/gemini-2.5-flash"
+
+
+class BatchHandler(BaseHTTPRequestHandler):
+    """The batch routes of OpenAI and Anthropic, and Gemini's for cancelling."""
+
+    def do_POST(self):
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.server.ids += re.findall(r'"custom_id": ?"([^"]+)"', sent)
+        self.do_GET()
+
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        refuses = "cancel" in self.path and self.server.refuses
+        data = "\n".join(map(json.dumps, self.lines())).encode()
+        self.send_response(400 if refuses else 200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def lines(self):
+        ids, done = self.server.ids, self.server.done
+        if self.path.endswith("/content"):
+            result = {"status_code": 200, "body": json.loads(chat().raw)}
+            return [{"custom_id": id_, "response": result} for id_ in ids]
+        if self.path.endswith("/results"):
+            result = {"type": "succeeded", "message": json.loads(claude().raw)}
+            return [{"custom_id": id_, "result": result} for id_ in ids]
+        if "/messages/" in self.path:
+            counts = dict.fromkeys(("succeeded", "canceled", "expired", "errored", "processing"), 0)
+            batch = {
+                "created_at": "2026-01-01T00:00:00Z",
+                "processing_status": "ended" if done else "in_progress",
+                "results_url": f"http://127.0.0.1:{self.server.server_port}/results",
+                "request_counts": counts,
+            }
+        else:
+            batch = {
+                "created_at": 1,
+                "status": "completed" if done else "in_progress",
+                "output_file_id": "file_2" if done else None,
+            }
+        return [{"id": "batch_1", **batch}]
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), BatchHandler) as server:
+        server.ids, server.paths, server.done, server.refuses = [], [], False, False
+        for name, value in environment(server).items():
+            monkeypatch.setenv(name, value)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def run_batch(name, folder, provider):
+    """The calls of a batch of two, and the batches that were on file while it was open."""
+    calls, noted = [], []
+
+    def finish_once_noted():
+        while not (provider.done or noted):
+            noted.extend(batch_files.open_batches(folder))
+            time.sleep(0.01)
+        provider.done = True
+
+    threading.Thread(target=finish_once_noted, daemon=True).start()
+    with watching(calls.append, batch_folder=folder):
+        inspect_eval(
+            Task([Sample("One?"), Sample("Two?")], time_limit=30),
+            model=WatchedModel(ModelEntry(model=name)).model,
+            batch=BatchConfig(size=2, tick=0.02),
+            log_dir=str(folder.parent / "logs"),
+            display="none",
+        )
+    return calls, noted
+
+
+@pytest.mark.parametrize("name", [OPENAI, CLAUDE])
+def test_a_batch_is_on_file_until_it_is_collected(provider, tmp_path, name):
+    folder = UPath(tmp_path / "batches")
+    calls, noted = run_batch(name, folder, provider)
+    assert [(batch.id, batch.requests) for batch in noted] == [("batch_1", 2)]
+    assert [(call.state, call.usage.total_tokens) for call in calls] == [("answered", 25)] * 2
+    assert settle_batches(folder, [ModelEntry(model=name)]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "batch_id", "route"),
+    [
+        (OPENAI, "batch_1", "/v1/batches/batch_1/cancel"),
+        (CLAUDE, "msgbatch_1", "/v1/messages/batches/msgbatch_1/cancel"),
+        (GEMINI, "batches/b1", "/batches/b1:cancel"),
+    ],
+)
+@pytest.mark.parametrize("refuses", [False, True])
+def test_an_open_batch_is_cancelled_or_said_to_be_owed(
+    provider, tmp_path, name, batch_id, route, refuses
+):
+    folder, provider.refuses = UPath(tmp_path), refuses
+    batch_files.note(folder, batch_files.OpenBatch(id=batch_id, model=name, label=name, requests=7))
+    (line,) = settle_batches(folder, [ModelEntry(model=name)])
+    assert provider.paths[0].endswith(route)
+    assert f"{batch_id} of 7 calls" in line and "still owed" in line
+    assert ("could not be cancelled" in line) == refuses
+    assert batch_files.open_batches(folder) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["openrouter/openai/gpt-4o", "openai-api/local/m", "hf/a/b", "anthropic/bedrock/claude"]
+)
+def test_batching_is_refused_where_calls_would_be_made_one_by_one(name):
+    check_batches(ModelEntry(model=OPENAI))
+    with pytest.raises(InputError, match="cannot be batched"):
+        check_batches(ModelEntry(model=name))
