@@ -2,14 +2,17 @@
 
 import warnings as _warnings  # the plain name is taken by a subpackage
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 
 import pandas as pd
 
 from wordtrial.analysis.default.effects import effects, effects_by
+from wordtrial.analysis.default.stopping import looks_reached
 from wordtrial.analysis.design import UnsupportedError
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.choices import chosen_design
+from wordtrial.analysis.loading.clusters import with_clusters
 from wordtrial.analysis.loading.columns import REQUIRED, main_stage
 from wordtrial.analysis.loading.conflicts import with_distinct_items
 from wordtrial.errors import InputError, unknown
@@ -38,20 +41,25 @@ def compare(
     baseline: str | None = None,
     by: str | Sequence[str] | None = None,
     margin_pp: float | None = None,
+    planned_items: int | None = None,
 ) -> pd.DataFrame:
-    """Each arm's effect on accuracy in points, with its 95% interval, adjusted p and verdict.
+    """Each arm's effect on accuracy in points, with its 95% interval, verdict and caveats.
 
     The baseline and the margin for "no effect" are the study's own, or else `control` and
     3 points. `by` names columns to split on, such as "model" or "task". The p-values are adjusted
-    by Holm's method, or with `by` by Benjamini and Hochberg's.
+    by Holm's method, or with `by` by Benjamini and Hochberg's. With `planned_items`, the verdict
+    is that at the nearest of ten looks at a study of so many items, which may stop at any of them.
     """
     groups = [by] if isinstance(by, str) else list(by or ())
     _check(trials, groups)
     design = chosen_design(trials, baseline, margin_pp)
     conflicts: list[str] = []  # the caller may have joined tables that were read apart
-    trials = with_distinct_items(main_stage(trials).reset_index(drop=True), conflicts)
+    trials = with_clusters(main_stage(trials).reset_index(drop=True))
+    trials = with_distinct_items(trials, conflicts)
     _warn((), conflicts)
     try:
+        if planned_items is not None:
+            design = replace(design, looks=looks_reached(trials, design, planned_items))
         return effects_by(trials, design, groups) if groups else effects(trials, design)
     except UnsupportedError as error:
         raise InputError(f"Cannot compare arms: {error}.") from error

@@ -18,6 +18,20 @@ class UnsupportedError(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Unfinished:
+    """A cell that lacks trials. Another run fills all but the unscored ones."""
+
+    cell: CellRecord
+    finished: int
+    failed: int = 0
+    unscored: int = 0  # another package's scorer gave them no score
+
+    @property
+    def not_begun(self) -> int:
+        return self.cell.trials - self.finished - self.failed - self.unscored
+
+
+@dataclass(frozen=True, kw_only=True)
 class Design:
     """What the rows of a trial table do not say about a study."""
 
@@ -25,8 +39,11 @@ class Design:
     margin_pp: float = DEFAULT_MARGIN_PP
     arms: Mapping[str, ResolvedArm] = field(default_factory=dict)
     study: StudyRecord | None = None
-    unfinished: tuple[tuple[CellRecord, int], ...] = ()
-    """The study's cells that lack trials, each with the number that it has."""
+    unfinished: tuple[Unfinished, ...] = ()
+    interim: bool = False
+    """Whether the trials come from a study that has more to run."""
+    looks: Mapping[str, int] = field(default_factory=dict)
+    """In a study that may stop early, the look at which each arm is judged."""
     conflicts: tuple[str, ...] = ()
     """In words, each name that the logs use for different items, prompts or models."""
 

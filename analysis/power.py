@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from wordtrial.analysis.default.paired import ALPHA, REPEATS, cell_means, paired_cells
+from wordtrial.analysis.default.interval import ALPHA, RULE_OF_THREE
+from wordtrial.analysis.default.paired import REPEATS, cell_means, paired_cells
+from wordtrial.analysis.design import is_graded
 from wordtrial.analysis.loading.choices import chosen_design
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.errors import InputError
@@ -15,6 +17,8 @@ from wordtrial.errors import InputError
 TARGET_POWER = 0.8
 MIN_PILOT_CLUSTERS = 10
 MAX_CLUSTERS = 1e12
+# Items differ in how much they waver, so T trials tie as often as T to this power would if alike.
+TIE_EXPONENT = 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,10 +45,17 @@ class Variance:
     cluster: float  # the effect differs between clusters: only more clusters help
     model: float  # on one item it differs between models: more models help too
     trial: float  # one reply differs from the next: more trials help too
+    graded: bool = False  # such scores seldom tie
 
     def of_cluster(self, size: Size) -> float:
         cells = size.models * size.items / size.clusters
         return self.cluster + (self.model + self.trial / size.trials) / cells
+
+    def padding(self, size: Size) -> float:
+        """What the interval adds for ties. Over the square of the clusters, it is a variance."""
+        ties = max(1 - self.cluster - self.model - self.trial, 0) ** size.trials**TIE_EXPONENT
+        moved = (1 - ties) * size.items / size.clusters
+        return 0.0 if self.graded else float(RULE_OF_THREE * ties**2 / max(moved, 1)) ** 2
 
 
 # Items of mixed difficulty at about 80% accuracy, on which an effect varies a little.
@@ -92,7 +103,7 @@ def _power(effect_pp: float, clusters: float, size: Size, variance: Variance) ->
     if clusters < 2:
         return 0.0
     spread = max(variance.of_cluster(size), 1e-12)
-    padding, df = 1 / (size.models * clusters), clusters - 1
+    padding, df = variance.padding(size) / clusters, clusters - 1
     # The padding is a constant, so only the rest of the squared error varies between studies.
     estimated = spread * stats.chi2.ppf((np.arange(64) + 0.5) / 64, df) / df
     needed = stats.t.isf(ALPHA / 2 / size.contrasts, df) * np.sqrt((estimated + padding) / clusters)
@@ -118,9 +129,9 @@ def pilot_variance(trials: pd.DataFrame, baseline: str | None = None) -> Varianc
         noise = _repeat_variance(trials)
         if noise is None:
             noise = ASSUMED_NOISE_SHARE * trials.groupby("model")["correct"].var().mean()
-        return replace(ASSUMED, trial=2 * float(noise))
-    cluster, model, trial = np.mean([astuple(part) for part in parts], axis=0).tolist()
-    return Variance(cluster=cluster, model=model, trial=trial)
+        return replace(ASSUMED, trial=2 * float(noise), graded=is_graded(trials))
+    cluster, model, trial, _ = np.mean([astuple(part) for part in parts], axis=0).tolist()
+    return Variance(cluster=cluster, model=model, trial=trial, graded=is_graded(trials))
 
 
 def _clusters(cells: pd.DataFrame) -> int:

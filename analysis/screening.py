@@ -5,7 +5,7 @@ from typing import Literal
 import pandas as pd
 
 from wordtrial.analysis.arms import treatments
-from wordtrial.analysis.default.effects import effect_rows, judged
+from wordtrial.analysis.default.effects import named_effects
 from wordtrial.analysis.default.paired import cell_means, contrast
 from wordtrial.analysis.design import Design
 
@@ -36,6 +36,5 @@ def confirmation(
     trials: pd.DataFrame, design: Design, winner: str, placebo: str
 ) -> tuple[Confirmation, pd.DataFrame]:
     """Whether the winner beats both the baseline and its placebo, and the two contrasts."""
-    rows = effect_rows(trials, [(winner, design.baseline), (winner, placebo)])
-    table = judged(rows, "holm", design.margin_pp, count_untested=True)
+    table = named_effects(trials, design, [(winner, design.baseline), (winner, placebo)])
     return "confirmed" if (table["verdict"] == "helps").all() else "not confirmed", table

@@ -121,6 +121,14 @@ ANALYSES = (
         "the difference from the baseline. Every scoreable first attempt counts.",
     ),
     Analysis(
+        "paper_violations_by_difficulty",
+        compliance.violations_by_difficulty,
+        "Violations against item difficulty (§3.6)",
+        "First attempts that broke the ban, by how often the baseline got the item wrong, with "
+        "Spearman's ρ over all items. If hard items draw more, keeping only compliant trials "
+        "flatters the ban.",
+    ),
+    Analysis(
         "paper_item_deltas",
         accuracy.item_deltas,
         "Differences by item (§3.6)",

@@ -8,6 +8,7 @@ from wordtrial.analysis.design import Design, UnsupportedError
 
 MAX_UNCLEAN_SHARE = 0.1
 ALL_MODELS = "(all models)"
+DIFFICULTIES = ["never wrong", "wrong up to half the time", "mostly wrong"]
 
 
 def _checked_attempts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -55,6 +56,29 @@ def gradient(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if table["rho"].isna().all():
         raise UnsupportedError("it needs three model-and-task cells that differ in compliance")
     return table
+
+
+def violations_by_difficulty(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Whether harder items draw more violations. The baseline's trials say which are hard."""
+    attempts = first_attempts(trials, design)
+    item = ["task", "item"]
+    baseline = attempts[attempts["condition"] == design.baseline]
+    error_rate = 1 - baseline.groupby(item)["correct"].mean().rename("error_rate")
+    checked = attempts[attempts["checked"] & (attempts["condition"] != design.baseline)]
+    rows = []
+    for condition, arm in checked.groupby("condition", observed=True):
+        items = (~arm["compliant"]).groupby([arm[key] for key in item]).agg(["mean", "size"])
+        items = items.join(error_rate, how="inner")
+        rho, p = spearman(items["error_rate"], items["mean"])
+        bands = pd.cut(items["error_rate"], [-1, 0, 0.5, 1], labels=DIFFICULTIES)
+        rows += [
+            (condition, band, len(own), own["size"].sum(), 100 * own["mean"].mean(), rho, p)
+            for band, own in items.groupby(bands, observed=True)
+        ]
+    if not rows:
+        raise UnsupportedError("no item of the baseline was checked against a ban in another arm")
+    columns = ["condition", "difficulty", "items", "trials", "violating_pct", "rho", "p"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _retry_summary(attempts: pd.DataFrame) -> dict[str, float]:

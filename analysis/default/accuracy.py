@@ -3,12 +3,18 @@
 import pandas as pd
 
 from wordtrial.analysis.arms import treatments
-from wordtrial.analysis.default.paired import cell_means, contrast, model_mean, paired_cells
+from wordtrial.analysis.default.paired import (
+    cell_means,
+    contrast,
+    model_mean,
+    paired_cells,
+    weights_of_models,
+)
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 
 
 def accuracy(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Each arm on all of its own trials, with models weighing the same."""
+    """Each arm on all of its own trials, with models weighed as in an effect."""
     shares = {"accuracy_pct": _arm_means(trials, "correct")}
     if has(trials, "answered"):
         shares["answered_pct"] = _arm_means(trials, "answered")
@@ -27,7 +33,7 @@ def accuracy(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def _arm_means(trials: pd.DataFrame, measure: str) -> pd.Series:
-    return cell_means(trials, measure).groupby(level="model").mean().mean()
+    return cell_means(trials, measure).apply(model_mean)
 
 
 def decomposition(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -49,7 +55,8 @@ def decomposition(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         rate = rates.groupby(level="model").mean()
         # An arm that never answers has no accuracy among answers, and takes the other arm's.
         among_answers = (scores.groupby(level="model").mean() / rate.where(rate > 0)).mean(axis=1)
-        answering = ((rate[arm] - rate[design.baseline]) * among_answers.fillna(0)).mean()
+        by_model = (rate[arm] - rate[design.baseline]) * among_answers.fillna(0)
+        answering = (by_model * weights_of_models(rates[arm])).sum()
         effect = model_mean(scores[arm] - scores[design.baseline])
         change = contrast(answered, {arm: 1, design.baseline: -1})
         rows.append(

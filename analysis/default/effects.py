@@ -1,125 +1,112 @@
-"""Each arm's effect on accuracy, and the verdict on it."""
+"""Each arm's effect on accuracy, with its verdict and that verdict's caveats."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
-from math import ceil, isnan, nan
-from typing import Any, Literal
+from math import nan
+from typing import Any
 
 import pandas as pd
-from scipy.special import ndtri  # the normal distribution's inverse
 
 from wordtrial.analysis.arms import translators, treatments
-from wordtrial.analysis.default.paired import (
-    ALPHA,
-    adjusted,
-    cell_counts,
-    cell_means,
-    contrast,
-    model_mean,
-    paired_cells,
-    within_translators,
-)
+from wordtrial.analysis.default.caveats import caveats_of
+from wordtrial.analysis.default.cells import Cells
+from wordtrial.analysis.default.comparison import Comparison, Tested, scores
+from wordtrial.analysis.default.interval import Floats
+from wordtrial.analysis.default.paired import within_translators
+from wordtrial.analysis.default.sizes import items_for_effect, items_to_settle
+from wordtrial.analysis.default.variation import on_another_model
+from wordtrial.analysis.default.verdicts import Correction, tested_together
 from wordtrial.analysis.design import Design, UnsupportedError
 
-Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
+Pairs = Iterable[tuple[str, str]]  # a condition and its reference
 
 
 def effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The headline: every arm against the baseline, with Holm's correction."""
-    pairs = [(arm, design.baseline) for arm in treatments(trials, design)]
-    return judged(effect_rows(trials, pairs), "holm", design.margin_pp)
+    return _table(comparisons(trials, against_baseline(trials, design)), design, "holm")
 
 
 def effects_by(trials: pd.DataFrame, design: Design, by: Sequence[str]) -> pd.DataFrame:
     """The same within each group, with Benjamini-Hochberg over all the cells."""
-    pairs = [(arm, design.baseline) for arm in treatments(trials, design)]
-    needed = ["model", "task", "item", "cluster", "condition", "translator", "correct", *by]
-    narrow = trials[[name for name in dict.fromkeys(needed) if name in trials]]
-    rows = [
-        dict(zip(by, values, strict=True)) | row
-        for values, group in narrow.groupby(list(by), dropna=False, observed=True)
-        for row in effect_rows(group, pairs)
-        if row["items"]
+    pairs = against_baseline(trials, design)
+    found = [
+        (values, comparison)
+        for values, group in trials.groupby(list(by), dropna=False, observed=True)
+        for comparison in comparisons(group, pairs)
+        if comparison.paired.any()
     ]
-    return judged(rows, "fdr_bh", design.margin_pp)
+    table = _table([comparison for _, comparison in found], design, "fdr_bh")
+    groups = pd.DataFrame([values for values, _ in found], columns=list(by))
+    return pd.concat([groups.drop(columns=table.columns, errors="ignore"), table], axis=1)
 
 
 def pairwise(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Every arm against every other, as one Holm family."""
     arms = [design.baseline, *treatments(trials, design)]
     pairs = [(condition, reference) for reference, condition in combinations(arms, 2)]
-    return judged(effect_rows(trials, pairs), "holm", design.margin_pp)
+    return _table(comparisons(trials, pairs), design, "holm")
 
 
-def effect_rows(trials: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
-    """A row for each (condition, reference), still without correction or verdict."""
+def named_effects(trials: pd.DataFrame, design: Design, pairs: Pairs) -> pd.DataFrame:
+    """Contrasts that were named beforehand, as a Holm family in which an untested one counts."""
+    return _table(comparisons(trials, pairs), design, "holm", count_untested=True)
+
+
+def against_baseline(trials: pd.DataFrame, design: Design) -> list[tuple[str, str]]:
+    return [(arm, design.baseline) for arm in treatments(trials, design)]
+
+
+def comparisons(trials: pd.DataFrame, pairs: Pairs) -> list[Comparison]:
     if len(set(translators(trials).unique()) - {""}) > 1:
-        return [row for pair in pairs for row in _rows(within_translators(trials, pair), [pair])]
-    return list(_rows(trials, pairs))
+        return [Comparison(Cells(within_translators(trials, pair)), *pair) for pair in pairs]
+    cells = Cells(trials)
+    return [Comparison(cells, *pair) for pair in pairs]
 
 
-def _rows(trials: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> Iterator[dict[str, Any]]:
-    cells = cell_means(trials)
-    counts = cell_counts(trials, cells)
-    for condition, reference in pairs:
-        estimate = contrast(cells, {condition: 1, reference: -1})
-        paired = paired_cells(cells, condition, reference)
-        yield {
-            "condition": condition,
-            "reference": reference,
-            "effect_pp": 100 * estimate.value,
-            "low_pp": 100 * estimate.low,
-            "high_pp": 100 * estimate.high,
-            "p": estimate.p,
-            "se_pp": 100 * estimate.se,
-            "accuracy_pct": 100 * model_mean(paired[condition]),
-            "reference_pct": 100 * model_mean(paired[reference]),
-            "models": estimate.models,
-            "items": estimate.items,
-            "clusters": estimate.clusters,
-            "trials": int(paired_cells(counts, condition, reference).to_numpy().sum()),
-        }
-
-
-def judged(
-    rows: list[dict[str, Any]],
-    method: Literal["holm", "fdr_bh"],
-    margin_pp: float,
-    *,
-    count_untested: bool = False,
+def _table(
+    family: list[Comparison], design: Design, correction: Correction, count_untested: bool = False
 ) -> pd.DataFrame:
-    """The rows as one family, with adjusted p, verdict and the size of a study that settles it."""
-    if not any(row["items"] for row in rows):
+    if not any(comparison.paired.any() for comparison in family):
         raise UnsupportedError("no model answered the same item in two arms, so none can be paired")
-    table = pd.DataFrame(rows)
-    after_p = list(table).index("p") + 1
-    family = table["p"].fillna(1) if count_untested else table["p"]
-    table.insert(after_p, "p_adjusted", adjusted(family, method).where(table["p"].notna()))
-    records: list[Any] = table.to_dict("records")
-    table.insert(after_p + 1, "verdict", [_verdict(row, margin_pp) for row in records])
-    table.insert(after_p + 2, "margin_pp", float(margin_pp))
-    needed = pd.Series([_items_needed(row, margin_pp, len(rows)) for row in records], dtype=float)
-    table.insert(after_p + 3, "items_needed", needed.where(table["verdict"] == "inconclusive"))
-    return table
+    return pd.DataFrame(map(_row, tested_together(family, design, correction, count_untested)))
 
 
-def _verdict(row: dict[str, float], margin_pp: float) -> Verdict:
-    if row["p_adjusted"] < ALPHA:
-        return "helps" if row["effect_pp"] > 0 else "hurts"
-    # Two one-sided tests at 2.5%, so that the claim agrees with the interval printed beside it.
-    if -margin_pp < row["low_pp"] and row["high_pp"] < margin_pp:
-        return "no effect"
-    return "inconclusive"
+def _trial_counts(cells: Cells) -> Floats:
+    return cells.counts(cells.trials["correct"])
 
 
-def _items_needed(row: dict[str, float], margin_pp: float, family: int) -> float:
-    """The size at which any estimate is either significant or inside the margin."""
-    if isnan(row["se_pp"]):
-        return nan
-    clusters = row["clusters"]
-    padding = 1 / row["models"]
-    variance = max((row["se_pp"] / 100) ** 2 * clusters - padding / clusters, 0)
-    allowed = (margin_pp / 100 / ndtri([1 - ALPHA / 2, 1 - ALPHA / 2 / family]).sum()) ** 2
-    # The n at which variance/n + padding/n² is the allowed squared error.
-    needed = (variance + (variance**2 + 4 * allowed * padding) ** 0.5) / (2 * allowed)
-    return float(ceil(max(needed, clusters + 1) * row["items"] / clusters))
+def _row(tested: Tested) -> dict[str, Any]:
+    comparison, effect = tested.comparison, tested.comparison.effect
+    caveats = caveats_of(tested)
+    hidden = any(caveat.hides_effect for caveat in caveats)
+    verdict = "inconclusive" if hidden and tested.verdict == "no effect" else tested.verdict
+    needs_items = verdict == "inconclusive" and not hidden
+    low, high = effect.interval(tested.alpha)
+    another = on_another_model(effect, list(comparison.by_model.values()))
+    accuracy, reference = (comparison.mean(arm).value for arm in comparison.arms(scores))
+    row = {
+        "condition": comparison.condition,
+        "reference": comparison.reference,
+        "effect_pp": 100 * effect.value,
+        "low_pp": 100 * low,
+        "high_pp": 100 * high,
+        "p": effect.p,
+        "p_adjusted": tested.p_adjusted,
+        "verdict": verdict,
+        "margin_pp": float(tested.design.margin_pp),
+        "items_needed": items_to_settle(tested) if needs_items else nan,
+        "se_pp": 100 * effect.se,
+        "accuracy_pct": 100 * accuracy,
+        "reference_pct": 100 * reference,
+        "models": effect.models,
+        "items": comparison.items(comparison.paired),
+        "clusters": effect.clusters,
+        "trials": int(sum(arm[comparison.paired].sum() for arm in comparison.arms(_trial_counts))),
+        "no_worse": tested.no_worse and not any(caveat.hides_loss for caveat in caveats),
+        "caveats": " ".join(caveat.code for caveat in caveats),
+        "caveat_text": "\n".join(" ".join(caveat.text.split()) for caveat in caveats),
+        "items_for_effect": items_for_effect(tested) if needs_items else nan,
+        "another_model_low_pp": 100 * another[0],
+        "another_model_high_pp": 100 * another[1],
+    }
+    return row | {"look": tested.look} if tested.look else row

@@ -1,45 +1,23 @@
-"""The paired estimator behind every interval of the default analysis."""
+"""Contrasts of any arms on any measure, paired within item and model."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from math import isfinite, nan, sqrt
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit  # Student's t: its distribution and the inverse
 
 from wordtrial.analysis.arms import translators
+from wordtrial.analysis.default.cells import Cells
+from wordtrial.analysis.default.interval import ALPHA as ALPHA
+from wordtrial.analysis.default.interval import Estimate as Estimate
+from wordtrial.analysis.default.interval import Floats as Floats
+from wordtrial.analysis.default.interval import mean_difference as mean_difference
+from wordtrial.analysis.default.interval import model_weights
+from wordtrial.analysis.default.interval import t_estimate as t_estimate
+from wordtrial.analysis.design import is_graded
 
-ALPHA = 0.05
 REPEATS = ["model", "task", "item", "condition"]  # trials that share these are repeats
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A contrast in the measure's own units. One cluster gives a value, but no interval."""
-
-    value: float = nan
-    se: float = nan
-    df: float = nan
-    low: float = nan
-    high: float = nan
-    p: float = nan
-    items: int = 0
-    clusters: int = 0
-    models: int = 0
-
-
-def t_estimate(value: float, se: float, df: float) -> Estimate:
-    """The value with its 95% interval and two-sided p, if it has an error."""
-    if not (isfinite(value) and isfinite(se)):
-        return Estimate(value)
-    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
-    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
-    return Estimate(value, se, df, value - reach, value + reach, p)
 
 
 def paired_estimate(
@@ -60,7 +38,8 @@ def paired_estimate(
     if chosen.empty:
         return Estimate()
     cells = cell_means(within_translators(chosen, weights, measure), measure)
-    return contrast(cells, weights, padded=padded)
+    graded = measure == "correct" and is_graded(chosen.dropna(subset=measure))
+    return contrast(cells, weights, padded=padded, graded=graded)
 
 
 def within_translators(
@@ -75,6 +54,8 @@ def within_translators(
     texts = texts[rewritten]
     if not (texts.groupby("condition", observed=True)["translator"].nunique() > 1).any():
         return trials
+    if texts.groupby("translator")["condition"].nunique().max() < texts["condition"].nunique():
+        return trials  # the arms share no translator, so there is none to pair within
     by_text = texts.groupby(["model", "task", "item", "translator"], observed=True)
     unmatched = np.zeros(len(trials), dtype=bool)
     unmatched[rewritten] = by_text["condition"].transform("nunique") < texts["condition"].nunique()
@@ -83,28 +64,8 @@ def within_translators(
 
 def cell_means(trials: pd.DataFrame, measure: str = "correct") -> pd.DataFrame:
     """The measure's mean over repeats: a row per model, task and item, and a column per arm."""
-    keys = [trials[name] for name in REPEATS]
-    values = trials[measure].astype("float64")
-    cells = values.groupby(keys, observed=True).mean().unstack("condition")
-    clusters = _cluster_numbers(trials).reindex(cells.droplevel("model").index)
-    return cells.set_index(pd.Index(clusters.to_numpy(), name="cluster"), append=True)
-
-
-def cell_counts(trials: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
-    """The number of trials behind each of `cells`, which is `cell_means(trials)`."""
-    counts = trials.groupby(REPEATS, observed=True)["correct"].count().unstack("condition")
-    counts = counts.reindex(cells.droplevel("cluster").index).set_axis(cells.index)
-    return counts.where(cells.notna())
-
-
-def _cluster_numbers(trials: pd.DataFrame) -> pd.Series:
-    """By task and item. A cluster may span tasks, unless its name is just an item's id."""
-    names = trials["cluster"].fillna(trials["item"]) if "cluster" in trials else trials["item"]
-    items = trials[["task", "item"]].assign(cluster=names).drop_duplicates(["task", "item"])
-    index = pd.MultiIndex.from_frame(items[["task", "item"]])
-    is_id = pd.MultiIndex.from_frame(items[["task", "cluster"]]).isin(index)
-    scoped = items.assign(task=items["task"].astype("str").where(is_id, ""))
-    return scoped.groupby(["task", "cluster"], observed=True).ngroup().set_axis(index)
+    cells = Cells(trials)
+    return cells.frame(cells.means(trials[measure]))
 
 
 def paired_cells(cells: pd.DataFrame, *arms: str) -> pd.DataFrame:
@@ -112,12 +73,27 @@ def paired_cells(cells: pd.DataFrame, *arms: str) -> pd.DataFrame:
     return cells.reindex(columns=list(arms)).dropna()
 
 
+def weights_of_models(values: pd.Series) -> pd.Series:
+    """By model, its weight in a column of `cell_means`."""
+    known = values.dropna().index.to_frame(index=False)
+    if known.empty:
+        return pd.Series(dtype="float64")
+    clusters = known.groupby("model", observed=True)["cluster"].nunique()
+    return pd.Series(model_weights(clusters.to_numpy()), clusters.index)
+
+
 def model_mean(values: pd.Series) -> float:
-    """The mean of a column of `cell_means`, with every model weighing the same."""
-    return float(values.groupby(level="model").mean().mean())
+    """The mean of a column of `cell_means`, with the models weighed as in an effect."""
+    means = values.groupby(level="model", observed=True).mean().dropna()
+    if len(means) < 2:
+        return float(means.mean())
+    weights = weights_of_models(values)
+    return float(np.average(means, weights=weights / weights.max()))
 
 
-def contrast(cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool = True) -> Estimate:
+def contrast(
+    cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool = True, graded: bool = False
+) -> Estimate:
     """`paired_estimate` on the result of `cell_means`, or on some of its rows."""
     coefficients = np.array(list(weights.values()), dtype="float64")
     means = cells.reindex(columns=list(weights)).to_numpy(dtype="float64")
@@ -127,53 +103,8 @@ def contrast(cells: pd.DataFrame, weights: Mapping[str, float], *, padded: bool 
     assert isinstance(cells.index, pd.MultiIndex)
     model, task, item, cluster = (codes[paired].astype("int64") for codes in cells.index.codes)
     padding = float(np.sum(coefficients**2)) / 2 if padded else 0.0
-    estimate = mean_difference(means[paired] @ coefficients, model, cluster, padding)
+    estimate = mean_difference(means[paired] @ coefficients, model, cluster, padding, graded=graded)
     return replace(estimate, items=len(np.unique(task * (item.max() + 1) + item)))
-
-
-def mean_difference(
-    differences: Floats, model: Integers, cluster: Integers, padding: float = 1.0
-) -> Estimate:
-    """The estimate from one difference per model and item.
-
-    For n equal clusters and M models, the squared error is (s² + padding/(M·n)) / n, where s² is
-    the variance of the clusters' differences. The padding is this project's own adjustment: it
-    keeps the interval open when few items near the ceiling happen to agree.
-    """
-    sums, counts = _by_model_and_cluster(differences, model, cluster)
-    models, clusters = counts.shape
-    value = float(np.mean(sums.sum(axis=1) / counts.sum(axis=1)))
-    if clusters < 2:
-        return Estimate(value, clusters=clusters, models=models)
-    variance, df = _clustered_variance(sums, counts)
-    se = sqrt(variance + padding * np.sum((models * np.count_nonzero(counts, axis=1)) ** -2.0))
-    return replace(t_estimate(value, se, df), clusters=clusters, models=models)
-
-
-def _by_model_and_cluster(
-    values: Floats, model: Integers, cluster: Integers
-) -> tuple[Floats, Floats]:
-    """Sums and counts, with a row per model and a column per cluster."""
-    rows, columns = (np.unique(codes, return_inverse=True)[1] for codes in (model, cluster))
-    sums, counts = np.zeros((2, rows.max() + 1, columns.max() + 1))
-    np.add.at(sums, (rows, columns), values)
-    np.add.at(counts, (rows, columns), 1)
-    return sums, counts
-
-
-def _clustered_variance(sums: Floats, counts: Floats) -> tuple[float, float]:
-    """The variance of the mean of the models' means, and its degrees of freedom.
-
-    Residuals are scaled by their leverage and the degrees of freedom follow Satterthwaite, so
-    unequal clusters and missing cells cost what they should. With neither, this is a paired t.
-    """
-    totals = counts.sum(axis=1, keepdims=True)
-    leverage = counts / totals
-    residuals = sums / totals - leverage * sums.sum(axis=1, keepdims=True) / totals
-    scaled = residuals / np.sqrt(np.where(leverage < 1, 1 - leverage, 1))
-    influence = np.sum(leverage**2, axis=0)
-    df = influence.sum() ** 2 / np.sum(influence**2) - 1
-    return float(np.sum(scaled.mean(axis=0) ** 2)), max(float(df), 1.0)
 
 
 def adjusted(p: pd.Series, method: Literal["holm", "fdr_bh"]) -> pd.Series:

@@ -4,16 +4,18 @@ from typing import Literal
 
 import pandas as pd
 
-from wordtrial.analysis.default.effects import effect_rows, effects, judged
+from wordtrial.analysis.default.effects import effects, named_effects
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design, UnsupportedError
 from wordtrial.records import PlanRecord
 
-Status = Literal["planned", "exploratory", "changed afterwards"]
+Status = Literal["planned", "exploratory", "changed afterwards", "interim"]
 
 
 def contrast_status(design: Design, condition: str, reference: str) -> Status:
     """Whether this contrast was named before the first run, and has stayed as it was."""
     study = design.study
+    if design.interim:
+        return "interim"
     if study is None or study.extended_after_report:
         return "exploratory"
     arms = {condition, reference}
@@ -45,8 +47,7 @@ def planned_contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     family: dict[frozenset[str], tuple[str, str]] = {}
     for pair in (*study.first.primary, *study.current.primary):
         family.setdefault(frozenset(pair), pair)
-    rows = effect_rows(trials, family.values())
-    tables = [judged(rows, "holm", design.margin_pp, count_untested=True).assign(family="primary")]
+    tables = [named_effects(trials, design, family.values()).assign(family="primary")]
     if design.baseline in set(trials["condition"].unique()):
         headline = effects(trials, design).assign(family="headline")
         others = [frozenset((arm, design.baseline)) not in family for arm in headline["condition"]]

@@ -11,7 +11,9 @@ from os import PathLike
 import pandas as pd
 
 from wordtrial.analysis.arm import named_arm
+from wordtrial.analysis.design import Unfinished
 from wordtrial.analysis.loading.choices import chosen_design, with_choices
+from wordtrial.analysis.loading.clusters import with_clusters
 from wordtrial.analysis.loading.columns import TRIAL_KEY, typed
 from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
 from wordtrial.analysis.loading.loaded import Loaded
@@ -58,7 +60,8 @@ def load(
         parts.append(read_tables(found.tables, columns or {}, notes))
     if not parts:
         raise InputError(" ".join(["No trials could be read.", *notes]))
-    trials = with_distinct_items(typed(pd.concat(parts, ignore_index=True)), conflicts)
+    trials = with_clusters(typed(pd.concat(parts, ignore_index=True)))
+    trials = with_distinct_items(trials, conflicts)
     trials = without_repeated_rows(trials, notes).sort_values(list(TRIAL_KEY), ignore_index=True)
     conflicts.extend(conflicts_in_trials(trials))
 
@@ -70,7 +73,12 @@ def load(
         arms={**arms, **loaded.design.arms},
         baseline=chosen.baseline,
         margin_pp=chosen.margin_pp,
+        interim=chosen.interim or any(map(_has_more_to_run, loaded.design.unfinished)),
         conflicts=tuple(dict.fromkeys(conflicts)),
     )
     report(steps, steps)
     return replace(loaded, trials=with_choices(trials, design), design=design, left_out=(*notes,))
+
+
+def _has_more_to_run(gap: Unfinished) -> bool:
+    return gap.cell.stage == "main" and gap.failed + gap.not_begun > 0

@@ -24,7 +24,8 @@ def chosen_design(trials: pd.DataFrame, baseline: str | None, margin_pp: float |
         # A table that was not loaded by us may spell the same arm another way.
         spellings = {arm_name(arm): arm for arm in sorted(arms)}
         baseline = spellings.get(arm_name(baseline), baseline)
-    return Design(baseline=baseline, margin_pp=float(margin_pp))
+    interim = "study_unfinished" in trials and bool((trials["study_unfinished"] == 1).any())
+    return Design(baseline=baseline, margin_pp=float(margin_pp), interim=interim)
 
 
 def with_choices(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -33,7 +34,7 @@ def with_choices(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         trials = trials.assign(study_baseline=design.baseline)
     if design.margin_pp != DEFAULT_MARGIN_PP or "study_margin_pp" in trials:
         trials = trials.assign(study_margin_pp=design.margin_pp)
-    return trials
+    return trials.assign(study_unfinished=1.0) if design.interim else trials
 
 
 def _stored(trials: pd.DataFrame, column: str, what: str) -> Any:

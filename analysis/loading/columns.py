@@ -37,13 +37,19 @@ FROM_LOG: dict[str, Kind] = {
     "protocol": "text",
     "prompt_hash": "text",
     "tier": "text",
+    "family": "text",
+    "reasoning": "text",
     "started": "time",
     "log": "text",
     "sample_id": "text",
     "epoch": "number",
 }
 # Columns, so that a study's choices survive filtering, joining and saving the table.
-FROM_STUDY: dict[str, Kind] = {"study_baseline": "text", "study_margin_pp": "number"}
+FROM_STUDY: dict[str, Kind] = {
+    "study_baseline": "text",
+    "study_margin_pp": "number",
+    "study_unfinished": "flag",
+}
 KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, "response": "text"}
 
 

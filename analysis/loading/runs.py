@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import pandas as pd
 
 from wordtrial.analysis.arm import resolve_arms
-from wordtrial.analysis.design import Design
+from wordtrial.analysis.design import Design, Unfinished
 from wordtrial.analysis.loading.conflicts import conflicts_in_headers
 from wordtrial.analysis.loading.headers import (
     Header,
@@ -49,7 +49,9 @@ def load_logs(
         design=Design(
             arms=resolve_arms(header.arm for header in headers),
             study=_only_study(list(found.studies.values()), notes),
-            unfinished=tuple((cell, has) for cell, has in counts if has < cell.trials),
+            unfinished=tuple(
+                Unfinished(cell=cell, finished=has) for cell, has in counts if has < cell.trials
+            ),
         ),
         versions={
             "wordtrial": _distinct(header.arm.version for header in headers),

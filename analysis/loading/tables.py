@@ -137,19 +137,20 @@ def _check_filled(trials: pd.DataFrame, location: str) -> None:
 
 def _completed(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
     """With the columns that are always filled, and those that follow from others."""
-    names = {spelling: arm_name(spelling) for spelling in trials["condition"].unique()}
-    for name in dict.fromkeys(names.values()):
-        if len(spellings := [given for given in names if names[given] == name]) > 1:
+    arms = {spelling: arm_name(spelling) for spelling in trials["condition"].unique()}
+    for name in dict.fromkeys(arms.values()):
+        if len(spellings := [given for given in arms if arms[given] == name]) > 1:
             notes.append(f"{location}: {some(spellings)} were read as the one arm {name}.")
-    trials["condition"] = trials["condition"].map(names)
+    trials["condition"] = trials["condition"].map(arms)
     given = trials.reindex(columns=["cluster", "stage", "variant", "translator"])
     trials = trials.assign(
-        cluster=given["cluster"].astype("str").fillna(trials["item"]),
+        cluster=given["cluster"].astype("str"),
         stage=given["stage"].astype("str").fillna("main"),
         variant=given["variant"].fillna(0),
         translator=given["translator"].astype("str").fillna(""),
     )
-    clusters = trials.groupby(["task", "item"])["cluster"].transform("nunique")
+    names = trials["cluster"].fillna(trials["item"])
+    clusters = names.groupby([trials["task"], trials["item"]]).transform("nunique")
     if len(split := trials["item"][clusters > 1]):
         raise InputError(f"{_place(location, split)}: item {split.iloc[0]} is in several clusters.")
     if "response" in trials:

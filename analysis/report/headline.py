@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.default.planned import contrast_status
+from wordtrial.analysis.default.sentence import statement
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design
-from wordtrial.analysis.layout.cells import decimal, interval, p_value, points
 from wordtrial.analysis.loading.notes import counted
 
 
@@ -59,33 +59,9 @@ def untested(trials: pd.DataFrame, design: Design) -> list[str]:
 
 def _verdict(subject: str, row: Any, design: Design) -> Verdict:
     status = contrast_status(design, row.condition, row.reference) if design.study else ""
-    return Verdict(
-        subject, row.verdict, _claim(row), _evidence(row) + _rejections(row, design), status
-    )
-
-
-def _claim(row: Any) -> str:
-    if row.verdict == "no effect":
-        return f"has no effect beyond ±{row.margin_pp:g} points"
-    if row.verdict == "inconclusive":
-        return "is inconclusive"
-    return f"{row.verdict}, by {decimal(abs(row.effect_pp), 1)} points"
-
-
-def _evidence(row: Any) -> str:
-    if pd.isna(row.effect_pp):
-        return f"No model answered the same item in this arm and in {row.reference}."
-    accuracy = f"{row.accuracy_pct:.1f}% correct against {row.reference_pct:.1f}%"
-    if pd.isna(row.p):
-        return f"{accuracy}, on too few items for an interval."
-    p = p_value(row.p_adjusted)
-    evidence = (
-        f"{accuracy}: {points(row.effect_pp)} points (95% interval "
-        f"{interval(row.low_pp, row.high_pp)}, adjusted p {'< 0.001' if '<' in p else '= ' + p})."
-    )
-    if pd.notna(row.items_needed):
-        evidence += f" A new study of about {row.items_needed:,.0f} items would settle it."
-    return evidence
+    claim, caveats, evidence, scope = statement(row)
+    evidence = " ".join([*caveats, evidence + _rejections(row, design), scope])
+    return Verdict(subject, row.verdict, claim, evidence, status)
 
 
 def _rejections(row: Any, design: Design) -> str:

@@ -10,10 +10,11 @@ difficulty from the other trials of both arms alike, and a verdict needs the two
 
 import pandas as pd
 
+from wordtrial.analysis.default.interval import Estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.theory.arms import ban_arms
 from wordtrial.analysis.theory.jackknife import Statistic, log_ratio, rate, totals_by
-from wordtrial.analysis.theory.odds import Outcomes, Pairs
+from wordtrial.analysis.theory.odds import Outcomes, Pairs, lead
 from wordtrial.analysis.theory.verdicts import Finding, judged
 
 _NO_SEPARATE_TRIALS = "it needs two trials of an item in each arm, or two models"
@@ -29,31 +30,36 @@ def gain_by_difficulty(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         repeated = shared.where(_by_item(shared.trials[arm]) > 1)
         repeated = repeated.where(_by_item(repeated.trials[design.baseline]) > 1)
         if repeated.items:
-            findings.append(_finding(arm, repeated.pairs(arm, design.baseline), repeated.items))
+            findings.append(_finding(arm, design.baseline, repeated))
     return judged(findings, predicted=1, reason=_NO_SEPARATE_TRIALS)
 
 
-def _finding(arm: str, pairs: Pairs, items: int) -> Finding:
+def _finding(arm: str, control: str, outcomes: Outcomes) -> Finding:
+    pairs = outcomes.pairs(arm, control)
     control_wrong, control_right = _others_wrong(pairs.reference, pairs.reference_trials)
     arm_wrong, arm_right = _others_wrong(pairs.arm, pairs.arm_trials)
     hard_by_control, easy_by_control = _hard_and_easy(pairs, control_wrong, control_right)
     by_control = (hard_by_control - easy_by_control).estimate()
-    hard, easy = _hard_and_easy(
-        pairs, (control_wrong + arm_right) / 2, (control_right + arm_wrong) / 2
-    )
+    if_gained, if_lost = (control_wrong + arm_right) / 2, (control_right + arm_wrong) / 2
+    hard, easy = _hard_and_easy(pairs, if_gained, if_lost)
     return Finding(
         labels={"condition": arm},
         log_odds=(hard - easy).estimate(),
         points=_in_points(pairs, control_wrong, control_right).estimate(),
         gain=hard.estimate(),
-        check=by_control,
+        checks=[by_control],
+        guessing=outcomes.guessing(arm, control),
+        without_guesses=[
+            _without_guesses(pairs, if_gained, if_lost, (control_wrong + arm_wrong) / 2),
+            _without_guesses(pairs, control_wrong, control_right, control_wrong),
+        ],
         details={
             "hard_gain": hard.value,
             "easy_gain": easy.value,
             "by_control": by_control.value,
             "by_control_low": by_control.low,
             "by_control_high": by_control.high,
-            "items": items,
+            "items": outcomes.items,
         },
     )
 
@@ -86,6 +92,19 @@ def _hard_and_easy(
         log_ratio(gained * (if_gained > split), lost * (if_lost > split)),
         log_ratio(gained * (if_gained <= split), lost * (if_lost <= split)),
     )
+
+
+def _without_guesses(
+    pairs: Pairs, if_gained: pd.Series, if_lost: pd.Series, if_both_wrong: pd.Series
+) -> Estimate:
+    split = _split(pairs, if_gained, if_lost)
+    weights = (pairs.gained, pairs.lost, pairs.lucky)
+    hard = [
+        weight * (difficulty > split)
+        for weight, difficulty in zip(weights, (if_gained, if_lost, if_both_wrong), strict=True)
+    ]
+    easy = [weight - part for weight, part in zip(weights, hard, strict=True)]
+    return (lead(*hard) - lead(*easy)).estimate()
 
 
 def _in_points(pairs: Pairs, if_wrong: pd.Series, if_right: pd.Series) -> Statistic:

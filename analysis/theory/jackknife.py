@@ -62,6 +62,16 @@ def log_ratio(above: pd.Series, below: pd.Series) -> Statistic:
     return Statistic(float(np.log(top / bottom)), pd.Series(shifts, clusters), float(padding))
 
 
+def ratio(above: pd.Series, below: pd.Series) -> Statistic:
+    """One total over another, which is unknown unless that stays positive without any cluster."""
+    clusters, tops, bottoms = _by_cluster(above, below)
+    top, bottom = tops.sum(), bottoms.sum()
+    if len(clusters) < 2 or min(bottom, bottom - bottoms.max()) <= 0:
+        return Statistic(nan, pd.Series(0.0, clusters), padding=nan)
+    shifts = (top - tops) / (bottom - bottoms) - top / bottom
+    return Statistic(float(top / bottom), pd.Series(shifts, clusters), float(bottom**-2))
+
+
 def rate(amounts: pd.Series, sizes: pd.Series, *, padded: bool = True) -> Statistic:
     """The total amount over the total size within each model, with models weighing the same.
 

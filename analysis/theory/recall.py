@@ -43,6 +43,8 @@ def _finding(arm: str, control: str, outcomes: Outcomes) -> Finding:
         log_odds=(reasoning_gain - recall_gain).estimate(),
         points=(reasoning.points() - recall.points()).estimate(),
         gain=reasoning_gain.estimate(),
+        guessing=outcomes.guessing(arm, control),
+        without_guesses=[(reasoning.lead() - recall.lead()).estimate()],
         details={
             "reasoning_gain": reasoning_gain.value,
             "recall_gain": recall_gain.value,

@@ -32,8 +32,10 @@ def stacked_bans(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def _finding(stack: str, parts: tuple[str, ...], control: str, outcomes: Outcomes) -> Finding:
     first, second = parts
-    alone = [outcomes.pairs(ban, control).log_odds() for ban in (first, second)]
-    on_top = [outcomes.pairs(stack, other).log_odds() for other in (second, first)]
+    first_steps = [outcomes.pairs(ban, control) for ban in (first, second)]
+    second_steps = [outcomes.pairs(stack, other) for other in (second, first)]
+    alone, on_top = ([one.log_odds() for one in steps] for steps in (first_steps, second_steps))
+    leads = [average([one.lead() for one in steps]) for steps in (first_steps, second_steps)]
     # This is AB - A - B + control. Every term is a step of one ban, since items that differ in
     # their gains would shrink the long step from the control to the stack more than the others.
     interaction = average(on_top) - average(alone)
@@ -42,6 +44,8 @@ def _finding(stack: str, parts: tuple[str, ...], control: str, outcomes: Outcome
         log_odds=interaction.estimate(),
         points=contrast(outcomes.accuracy, {stack: 1, first: -1, second: -1, control: 1}),
         gain=combined(alone, [1, 1]).estimate(),
+        guessing=outcomes.guessing(control, first, second),
+        without_guesses=[(leads[1] - leads[0]).estimate()],
         details={
             "first_gain": alone[0].value,
             "second_gain": alone[1].value,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wordtrial.analysis.default.paired import ALPHA, Estimate, adjusted
 from wordtrial.analysis.design import UnsupportedError
+from wordtrial.analysis.theory.odds import Guessing
 
 Verdict = Literal["confirmed", "contradicted", "no gain to explain", "inconclusive"]
 
@@ -21,16 +22,25 @@ class Finding:
     points: Estimate  # the paper's version, as a share; never judged
     gain: Estimate
     """The gain that the prediction takes for granted, in log-odds."""
-    check: Estimate | None = None
-    """The same contrast, measured another way. A verdict needs both."""
+    checks: Sequence[Estimate] = ()
+    """The same contrast, measured in other ways. A verdict needs them all."""
+    guessing: Guessing = "none"
+    without_guesses: Sequence[Estimate] = ()
+    """The contrast and its checks, as differences of `Pairs.lead`."""
     details: Mapping[str, float] = field(default_factory=dict)
 
     @property
+    def tests(self) -> Sequence[Estimate]:
+        plain = [self.log_odds, *self.checks]
+        if self.guessing == "none":
+            return plain
+        return [*self.without_guesses, *(plain if self.guessing == "partly" else ())]
+
+    @property
     def p(self) -> float:
-        if self.check is None:
-            return self.log_odds.p
-        agree = self.log_odds.value * self.check.value > 0
-        return max(self.log_odds.p, self.check.p) if agree else 1.0
+        first, *others = self.tests
+        agree = all(first.value * other.value > 0 for other in others)
+        return max(one.p for one in self.tests) if agree else 1.0
 
 
 def judged(findings: Sequence[Finding], *, predicted: Literal[1, -1], reason: str) -> pd.DataFrame:
@@ -51,15 +61,22 @@ def judged(findings: Sequence[Finding], *, predicted: Literal[1, -1], reason: st
             "low_pp": 100 * finding.points.low,
             "high_pp": 100 * finding.points.high,
             **finding.details,
+            **_guessing_columns(finding),
         }
         for finding, p_adjusted in zip(findings, corrected, strict=True)
     )
 
 
+def _guessing_columns(finding: Finding) -> dict[str, object]:
+    if finding.guessing == "none":
+        return {}
+    return {"guessing": finding.guessing, "without_guesses": finding.without_guesses[0].value}
+
+
 def _verdict(finding: Finding, p_adjusted: float, predicted: int) -> Verdict:
     if not p_adjusted < ALPHA:
         return "inconclusive"
-    if finding.log_odds.value * predicted < 0:
+    if finding.tests[0].value * predicted < 0:
         return "contradicted"
     # A ban that only harms, and harms some items less, is not what the theory predicts.
     return "confirmed" if finding.gain.low > 0 else "no gain to explain"

@@ -1,7 +1,11 @@
-"""Reasons to doubt a study's headline."""
+"""Faults in how a study ran. What bears on one verdict is among that verdict's caveats."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
+from wordtrial.analysis.default.sentence import statement
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.warnings import answers, bans, running
@@ -9,12 +13,7 @@ from wordtrial.analysis.warnings.finding import Finding
 
 CHECKS = (
     answers.never_key_answers,
-    answers.answer_rate_differs,
-    answers.cut_off_differs,
-    answers.extractor_dependence,
     bans.ineffective_bans,
-    answers.at_chance,
-    answers.at_ceiling,
     running.identical_replies,
     running.temperature_not_sent,
     running.missing_cells,
@@ -25,11 +24,25 @@ CHECKS = (
 )
 
 
-def find_warnings(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """A row for each warning, with its `code`, `message`, `evidence` and `advice`.
+def find_warnings(
+    trials: pd.DataFrame, design: Design, effects: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """A row for each warning, with its `code`, `message`, `evidence`, `advice` and `condition`.
 
-    A check that needs a column which the trials lack is skipped.
+    A check that needs a column which the trials lack is skipped. The rows that name a `condition`
+    repeat its caveats in `effects`, so that a program which reads only this table is warned.
     """
     trials = main_stage(trials).reset_index(drop=True)
-    findings = [finding for check in CHECKS for finding in check(trials, design)]
-    return pd.DataFrame(findings, columns=list(Finding._fields), dtype="str")
+    rows = [(*finding, "") for check in CHECKS for finding in check(trials, design)]
+    columns = [*Finding._fields, "condition"]
+    caveats = [] if effects is None else _caveats(effects)
+    return pd.DataFrame([*caveats, *rows], columns=columns, dtype="str")
+
+
+def _caveats(effects: pd.DataFrame) -> Iterator[tuple[str, ...]]:
+    rows: list[Any] = list(effects.itertuples())
+    for row in rows:
+        claim, texts, evidence, _ = statement(row)
+        for code, text in zip(row.caveats.split(), texts, strict=True):
+            advice = "Quote the verdict only with this caveat."
+            yield code, f"{row.condition} {claim}. {text}", evidence, advice, row.condition

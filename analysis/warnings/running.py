@@ -63,7 +63,7 @@ def missing_cells(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
     if design.study:
         gaps = [
             (f"{cell.condition} on {cell.task} with {cell.model}", cell.trials, found)
-            for cell, found in design.unfinished
+            for cell, found in ((gap.cell, gap.finished) for gap in design.unfinished)
             if cell.stage == "main"
         ]
     else:
@@ -92,7 +92,11 @@ def _gaps_in_grid(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, i
         for condition, translator in arms:
             records = _records(design, condition, translator, str(task))
             each = min((len(record.temperatures) for record in records), default=0) or usual
-            expected = each * len(items.difference(*(record.rejected for record in records)))
+            asked = items.difference(*(record.rejected for record in records))
+            if translator and not records:  # an item that no model has had no accepted rewrite
+                own = (rows["condition"] == condition) & (rows["translator"] == translator)
+                asked = set(rows["item"][own].unique())
+            expected = each * len(asked)
             found = repeats.clip(upper=each).groupby(level=cell).sum().to_dict()
             for model in models:
                 if (count := found.get((model, condition, translator), 0)) < expected:

@@ -186,4 +186,4 @@ def test_odd_data_gives_a_table_or_a_reason(trials, odd, gives):
         except UnsupportedError as reason:
             assert str(reason)
     assert gives in computed
-    assert list(find_warnings(trials, Design())) == ["code", "message", "evidence", "advice"]
+    assert list(find_warnings(trials, Design()))[:4] == ["code", "message", "evidence", "advice"]

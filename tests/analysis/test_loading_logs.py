@@ -174,7 +174,9 @@ def test_a_moved_studys_saved_table_gives_the_same_effects(study, tmp_path):
 def test_a_studys_plan_shows_a_model_that_never_ran(study, trials):
     write_study_record(pd.concat([trials, trials.assign(model="model-2")]), study)
     loaded = load(study)
-    assert [(cell.model, has) for cell, has in loaded.design.unfinished] == [("model-2", 0)] * 2
+    assert [(gap.cell.model, gap.finished) for gap in loaded.design.unfinished] == [
+        ("model-2", 0)
+    ] * 2
     assert "missing_cells" in warned(loaded)
 
 

@@ -1,4 +1,4 @@
-from math import isnan, sqrt
+from math import isnan
 
 import numpy as np
 import pandas as pd
@@ -18,18 +18,21 @@ def cluster_differences(trials):
 
 
 @pytest.mark.parametrize("cluster_size", [1, 2])
-def test_a_balanced_study_gets_the_padded_paired_t(cluster_size):
+def test_graded_scores_without_ties_get_scipys_paired_t(cluster_size):
     trials = simulate_outcomes(models=3, cluster_size=cluster_size)
-    differences = cluster_differences(trials)
-    n = len(differences)
-    se = sqrt((differences.var() + 1 / (3 * n)) / n)
+    trials["correct"] = np.random.default_rng(0).random(len(trials))
+    expected = stats.ttest_1samp(cluster_differences(trials), 0).confidence_interval()
 
     estimate = paired_estimate(trials, BAN)
 
     assert (estimate.clusters, estimate.items, estimate.models) == (80 / cluster_size, 80, 3)
-    assert (estimate.low, estimate.high) == pytest.approx(
-        stats.t.interval(0.95, n - 1, differences.mean(), se)
-    )
+    assert (estimate.low, estimate.high) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("models", [1, 6])
+def test_where_nothing_moves_the_interval_is_the_rule_of_three(models):
+    estimate = paired_estimate(simulate_outcomes(models=models, items=150).assign(correct=1), BAN)
+    assert estimate.high == pytest.approx(3 / 300, rel=0.01)
 
 
 def test_without_padding_it_is_scipys_paired_t():
@@ -38,12 +41,13 @@ def test_without_padding_it_is_scipys_paired_t():
     assert paired_estimate(trials, BAN, padded=False).p == pytest.approx(expected.pvalue)
 
 
-def test_models_weigh_the_same_and_unpaired_items_do_not_count():
-    rows = [("big", f"i{n}", arm, 0) for n in range(9) for arm in BAN]
-    rows += [("small", "i0", "neutral_ban", 1), ("small", "i0", "control", 0)]
-    rows += [("small", "i1", "control", 1)]
+@pytest.mark.parametrize(("items", "expected"), [(20, 1 / 2), (2, 2 / 102)])
+def test_models_weigh_the_same_unless_one_has_a_handful_of_items(items, expected):
+    rows = [("big", f"i{n}", arm, 0) for n in range(100) for arm in BAN]
+    rows += [("small", f"i{n}", arm, arm != "control") for n in range(items) for arm in BAN]
+    rows += [("small", "unpaired", "control", 1)]
     trials = pd.DataFrame(rows, columns=["model", "item", "condition", "correct"]).assign(task="t")
-    assert paired_estimate(trials, BAN).value == 0.5
+    assert paired_estimate(trials, BAN).value == pytest.approx(expected)
 
 
 def test_copies_of_the_repeats_do_not_narrow_the_interval():
@@ -54,7 +58,7 @@ def test_copies_of_the_repeats_do_not_narrow_the_interval():
 def test_ids_that_repeat_across_tasks_are_different_items_and_clusters():
     trials = simulate_outcomes()
     numbers = trials["item"].str[-3:]
-    renamed = trials.assign(item=numbers, cluster=numbers)
+    renamed = trials.assign(item=numbers).drop(columns="cluster")
     assert paired_estimate(renamed, BAN) == paired_estimate(trials, BAN)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.trial_logs import plan_record, write_logs
 from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
+from wordtrial.analysis.default.effects import effects
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.warnings import find_warnings
@@ -65,20 +66,6 @@ def test_the_earlier_study_raises_it(reference_data):
     assert first["message"].startswith("419 of")
 
 
-@pytest.mark.parametrize(
-    ("option", "code"), [("unanswered", "answer_rate_differs"), ("cut_off", "cut_off_differs")]
-)
-def test_a_rate_that_differs_by_arm(option, code):
-    assert only(simulate_trials(**{option: {"neutral_ban": 0.08}})).code == code
-
-
-def test_an_effect_that_depends_on_the_extractor(clean, banned):
-    misread = clean["trial"] == 1
-    assert codes(clean.assign(paper_correct=clean["correct"].mask(misread, 0))) == []
-    in_one_arm = clean.assign(paper_correct=clean["correct"].mask(misread & banned, 0))
-    assert only(in_one_arm).code == "extractor_dependence"
-
-
 def test_a_ban_that_one_model_ignored(clean, banned):
     usual = np.random.default_rng(0).binomial(15, 0.15, len(clean))
     ignoring = banned & (clean["model"] == "model-2")
@@ -108,17 +95,15 @@ def test_a_users_own_ban_is_measured_on_the_baselines_replies(tmp_path, word, vi
     assert codes(loaded.trials, loaded.design) == expected
 
 
-def test_accuracy_at_chance():
-    assert only(simulate_trials(accuracy=0.25)).code == "at_chance"
-    assert only(simulate_trials(accuracy=0.5).assign(options=2.0)).code == "at_chance"
-    assert codes(simulate_trials(accuracy=0.5)) == []
+def test_a_program_that_reads_only_the_warnings_hears_of_the_caveats():
+    trials = simulate_trials(accuracy=0.99)
+    (row,) = find_warnings(trials, Design(), effects(trials, Design())).itertuples()
+    assert (row.code, row.condition) == ("at_ceiling", "neutral_ban")
 
 
-def test_accuracy_at_the_ceiling(clean):
-    assert "overall" in only(simulate_trials(accuracy=0.97)).message
-    easy = clean["correct"].mask(clean["task"] == "task-2", 1)
-    finding = only(clean.assign(correct=easy, paper_correct=easy))
-    assert (finding.code, "on task-2" in finding.message) == ("at_ceiling", True)
+def test_an_item_without_an_accepted_rewrite_is_not_a_gap_to_fill(clean, banned):
+    rewritten = clean.assign(translator=banned.map({True: "writer", False: ""}))
+    assert codes(rewritten[~(banned & (clean["item"] == "task-1-000"))], Design()) == []
 
 
 def test_identical_replies_count_only_when_warm(clean):

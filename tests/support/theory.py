@@ -13,12 +13,15 @@ CANDIDATES = 6
 KINDS = [("frequent", "light"), ("frequent", "loaded"), ("rare", "light"), ("rare", "loaded")]
 
 
-def simulate(gains, *, seed, tasks=None, items=300, models=2, trials=4, luck=0.3, same_seed=False):
+def simulate(
+    gains, *, seed, tasks=None, items=300, models=2, trials=4, luck=0.3, same_seed=False, options=0
+):
     """Trials on items whose log-odds vary widely around each task's centre.
 
     `gains` maps an arm to its shift, or to a function of the items' log-odds and the task. `luck`
     is the spread of what each prompt, the control's too, does to each item in all of its trials.
     With `same_seed` an arm's trials of an item share their random draw, and so are identical.
+    With `options`, the log-odds are those of solving an item, and the model otherwise guesses.
     """
     rng = np.random.default_rng(seed)
     gains, tables = {"control": 0} | gains, []
@@ -29,7 +32,8 @@ def simulate(gains, *, seed, tasks=None, items=300, models=2, trials=4, luck=0.3
         logits += rng.normal(0, luck, logits.shape)
         logits = logits[:, :, None] + rng.normal(0, 0.5, (items, models))
         draws = rng.random((*logits.shape, 1 if same_seed else trials))
-        correct = np.broadcast_to(draws < expit(logits)[..., None], (*logits.shape, trials))
+        right = expit(logits) + (expit(-logits) / options if options else 0)
+        correct = np.broadcast_to(draws < right[..., None], (*logits.shape, trials))
         arm, item, model, trial = (index.ravel() for index in np.indices(correct.shape))
         columns = {
             "model": _take([f"model-{number}" for number in range(models)], model),
@@ -37,6 +41,7 @@ def simulate(gains, *, seed, tasks=None, items=300, models=2, trials=4, luck=0.3
             "item": _take([f"item-{number}" for number in range(items)], item),
             "condition": _take(list(gains), arm),
             "trial": trial + 1,
+            "options": options,
             "correct": correct.ravel().astype(float),
         }
         tables.append(pd.DataFrame(columns))
@@ -55,10 +60,10 @@ def stacking_study(shortfall, *, gain=0.8, **options):
     return simulate({"a": gain, "b": gain, "a+b": 2 * gain - shortfall}, **options), Design()
 
 
-def recall_study(shortfall, *, gain=0.8, **options):
-    """Recall is much nearer the ceiling than reasoning."""
+def recall_study(shortfall, *, gain=0.8, recall=3.5, **options):
+    """By default, recall is much nearer the ceiling than reasoning."""
     gains = {"ban": lambda ease, task: gain - shortfall * (task == "factual_recall")}
-    return simulate(gains, tasks={"sums": 1.0, "factual_recall": 3.5}, **options), Design()
+    return simulate(gains, tasks={"sums": 1.0, "factual_recall": recall}, **options), Design()
 
 
 def frequency_study(advantage, *, seed, gain=0.8, list_sd=0.25, lists=4, **options):

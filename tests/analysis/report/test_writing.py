@@ -105,7 +105,7 @@ def test_a_failing_analysis_is_shown_and_loses_nothing_else(tmp_path, monkeypatc
         (lambda trials: trials[trials["condition"] == "control"], "only one arm"),
         (lambda trials: trials.replace("control", "plain"), "no baseline"),
         (lambda trials: trials[trials["item"] == trials["item"][0]], "too few items"),
-        (lambda trials: trials.assign(correct=1), "at_ceiling"),
+        (lambda trials: trials.assign(correct=1), "at the ceiling"),
         (lambda trials: trials.assign(correct=trials["correct"] / 2), "these are graded"),
         (
             lambda trials: pd.concat([trials, trials[:1].assign(condition="lone", model="other")]),

@@ -1,0 +1,155 @@
+"""From one difference per model and item to an effect, its interval and its tests."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from math import isfinite, nan, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtr, stdtrit  # the normal's inverse; Student's t and its inverse
+
+ALPHA = 0.05
+HANDFUL = 20  # clusters
+RULE_OF_THREE = 3 / float(ndtri(1 - ALPHA / 2))  # an error of this over n gives an interval of 3/n
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A contrast in the measure's own units. One cluster gives a value, but no interval."""
+
+    value: float = nan
+    se: float = nan
+    df: float = nan
+    low: float = nan
+    high: float = nan
+    p: float = nan
+    items: int = 0
+    clusters: int = 0
+    models: int = 0
+    influence: Floats = field(default_factory=lambda: np.zeros(0), compare=False, repr=False)
+    """Each cluster's part in the error, by its number. Their squares sum to the variance."""
+
+    def interval(self, alpha: float) -> tuple[float, float]:
+        """The interval of a difference of two shares, at another level."""
+        reach = float(stdtrit(self.df, 1 - alpha / 2)) * self.se
+        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
+
+
+def t_estimate(value: float, se: float, df: float) -> Estimate:
+    """The value with its 95% interval and two-sided p, if it has an error."""
+    if not (isfinite(value) and isfinite(se)):
+        return Estimate(value)
+    reach = float(stdtrit(df, 1 - ALPHA / 2)) * se
+    p = float(2 * stdtr(df, -abs(value) / se)) if se else float(value == 0)
+    return Estimate(value, se, df, value - reach, value + reach, p)
+
+
+def model_weights(clusters: Integers) -> Floats:
+    """Equal weights, but a model with a handful of the others' clusters weighs by their number."""
+    share = clusters / clusters.max()
+    weights = np.where((clusters < HANDFUL) & (share < 0.5), share, 1.0)
+    return weights / float(weights.sum())
+
+
+def mean_difference(
+    differences: Floats,
+    model: Integers,
+    cluster: Integers,
+    padding: float = 1.0,
+    *,
+    graded: bool = False,
+    weights: Floats | None = None,
+) -> Estimate:
+    """The mean of the models' mean differences, with its error clustered.
+
+    Residuals are scaled by their leverage and the degrees of freedom follow Satterthwaite (after
+    Bell and McCaffrey, 2002), so unequal clusters and missing cells cost what they should. With
+    neither, and no ties, this is a paired t. `padding` is 1 for a difference of two shares, and 0
+    for a measure without bounds. `weights` are those of the items within their model.
+    """
+    if not len(differences):
+        return Estimate()
+    _, row = np.unique(model, return_inverse=True)
+    numbers, column = np.unique(cluster, return_inverse=True)
+    models, clusters = int(row.max()) + 1, len(numbers)
+    cell, weights = row * clusters + column, np.ones(len(row)) if weights is None else weights
+    sums, counts = (
+        np.bincount(cell, values, models * clusters).reshape(models, clusters)
+        for values in (weights * differences, weights)
+    )
+    sizes, totals = np.count_nonzero(counts, axis=1), counts.sum(axis=1, keepdims=True)
+    share, means = model_weights(sizes), sums.sum(axis=1, keepdims=True) / totals
+    value = float(share @ means[:, 0])
+    if clusters < 2:
+        return Estimate(value, clusters=clusters, models=models)
+
+    leverage = counts / totals
+    residuals = (sums / totals - leverage * means) / np.sqrt(
+        np.where(leverage < 1, 1 - leverage, 1)
+    )
+    influence = np.bincount(numbers, share @ residuals).astype("float64")
+    mass = share**2 @ leverage**2
+    df = max(float(mass.sum() ** 2 / np.sum(mass**2)) - 1, 1.0)
+    variance = float(influence @ influence)
+    if padding:
+        independent = np.maximum(sizes, np.bincount(row, abs(differences) > 1e-9))
+        unseen = RULE_OF_THREE * _hidden_by_ties(differences, graded) * (share @ (1 / independent))
+        variance += padding * float(unseen) ** 2
+    estimate = t_estimate(value, sqrt(variance), df)
+    if 0 < padding <= 1:
+        estimate = replace(estimate, low=max(estimate.low, -1.0), high=min(estimate.high, 1.0))
+    return replace(estimate, clusters=clusters, models=models, influence=influence)
+
+
+def _hidden_by_ties(differences: Floats, graded: bool) -> float:
+    """The chance that two differences are both the commonest one, times the size of a move.
+
+    Items that agree exactly add nothing to the variance, though the next one might differ. So one
+    more item is imagined to move each way (after Bonett and Price, 2012), as far as ties prevail.
+    Where nothing moved, that gives Hanley and Lippman-Hand's (1983) rule of three.
+    """
+    values, counts = np.unique(differences.round(9), return_counts=True)
+    moved = differences[abs(differences) > 1e-9]
+    step = sqrt(np.mean(moved**2)) if graded and len(moved) else 1.0
+    shares = counts / len(differences)
+    return float(np.max(shares**2 * np.where(values == 0, step, abs(values))))
+
+
+def p_of_bound(estimate: Estimate, bound: float) -> float:
+    """Twice the one-sided p of an effect as far from zero as this bound, or further.
+
+    A rare, large change skews the differences, and a t test then clears the bound too often. So the
+    variance grows towards the long tail, as in Wilson's interval. And p is never less than the
+    chance of having missed every cluster with such a change.
+    """
+    if not isfinite(estimate.p):
+        return nan
+    gap = (bound - estimate.value) * np.sign(bound)
+    if gap <= 0:
+        return 1.0
+    seen = float(estimate.influence @ estimate.influence)
+    growth = float(np.sum(estimate.influence**3)) / seen if seen else 0.0
+    variance = max(estimate.se**2, seen + growth * (bound - estimate.value), 1e-24)
+    missed = max(1 - max(gap, abs(bound)), 0) ** (estimate.df + 1)
+    return float(min(2 * max(stdtr(estimate.df, -gap / sqrt(variance)), missed), 1))
+
+
+def covariance(estimates: Iterable[Estimate]) -> Floats:
+    """Of estimates from one table, which may share clusters."""
+    listed = list(estimates)
+    influence = np.zeros((len(listed), max(len(one.influence) for one in listed)))
+    for row, one in zip(influence, listed, strict=True):
+        row[: len(one.influence)] = one.influence
+    matrix = influence @ influence.T
+    np.fill_diagonal(matrix, [one.se**2 for one in listed])
+    return matrix
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """The first less the second, where both come from one table."""
+    signs = np.array([1.0, -1.0])
+    se = sqrt(max(signs @ covariance([first, second]) @ signs, 0))
+    return t_estimate(round(first.value - second.value, 12), se, min(first.df, second.df))
