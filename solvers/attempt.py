@@ -7,7 +7,7 @@ from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ModelOutput
 
-from wordtrial.providers import Reply, reply_of
+from wordtrial.providers import Reply, reply_in
 from wordtrial.providers.prices import input_tokens
 from wordtrial.records import Attempt, TemperatureStatus
 
@@ -37,7 +37,7 @@ def attempt_record(
 ) -> Attempt:
     """The record of a reply. `calls` are those it took, the one that gave it last."""
     last = calls[-1]
-    reply = reply_of(last.output)
+    reply = reply_in(last)
     usages = [call.output.usage for call in calls if call.output.usage]
     # The only failure that gets this far is an agent's, whose own turns have filled its window.
     state = "cut_off" if reply.fault else reply.state
@@ -50,7 +50,7 @@ def attempt_record(
         served_model=reply.served_model,
         settings_omitted=",".join(reply.omitted) or None,
         settings_unconfirmed=",".join(reply.unconfirmed) or None,
-        usage_estimated=any(reply_of(call.output).estimated for call in calls),
+        usage_estimated=any(reply_in(call).estimated for call in calls),
         prompt_chars=sum(len(message.text) for call in calls for message in call.input),
         temperature=temperature,
         temperature_status=_temperature_status(reply, temperature),

@@ -166,6 +166,18 @@ def usage_estimated(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
         )
 
 
+CHECKS = (
+    other_model_answered,
+    served_model_changed,
+    setting_not_sent,
+    setting_unconfirmed,
+    prompt_truncated,
+    cut_off_before_text,
+    replies_refused,
+    usage_estimated,
+)
+
+
 def _by_model(trials: pd.DataFrame, marked: pd.Series, least_share: float = 0) -> dict[str, str]:
     return {
         str(model): f"{model} in {rows.sum():,} of {len(rows):,} trials"

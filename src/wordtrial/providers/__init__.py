@@ -5,14 +5,14 @@ Every call ends in one state: answered, cut off, refused or failed. `outcome` re
 `internals` alone reaches into Inspect.
 """
 
-from wordtrial.providers.asking import Reply, ask, reply_of
+from wordtrial.providers.asking import ask
 from wordtrial.providers.batches import check_batches, settle_batches
 from wordtrial.providers.faults import CallFailedError, CallNotMadeError
 from wordtrial.providers.guard import guard_calls, watching
 from wordtrial.providers.opening import OpenModels, WatchedModel, default_connections
-from wordtrial.providers.outcome import failure_in
 from wordtrial.providers.prices import Price, Prices, read_prices
 from wordtrial.providers.redaction import is_credential
+from wordtrial.providers.reply import Reply, failure_in, reply_in, reply_of
 from wordtrial.providers.served import is_same_model
 from wordtrial.providers.watch import Call
 
@@ -33,6 +33,7 @@ __all__ = [
     "is_credential",
     "is_same_model",
     "read_prices",
+    "reply_in",
     "reply_of",
     "settle_batches",
     "watching",

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from inspect_ai.model import (
     ChatMessage,
@@ -27,7 +26,7 @@ from wordtrial.providers.faults import (
     PassingError,
     sort_error,
 )
-from wordtrial.providers.outcome import Outcome, has_own_turn, sort_output
+from wordtrial.providers.outcome import IN_PROCESS, Outcome, has_own_turn, sort_output
 from wordtrial.providers.prices import (
     Prices,
     announce_price,
@@ -35,16 +34,15 @@ from wordtrial.providers.prices import (
     input_tokens,
     price_of,
 )
-from wordtrial.providers.settings import sendable_temperature, unsent_settings
+from wordtrial.providers.reply import Reply
+from wordtrial.providers.settings import sendable_temperature
 from wordtrial.providers.status import opened, status_of
 from wordtrial.providers.watch import Call, Watch, current_watch
 from wordtrial.records import RULES_KEY, CallState
 
-FACTS_KEY = "wordtrial"  # in an output's metadata, where it also survives Inspect's cache
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60.0
 DEFAULT_RETRIES = 5  # where no limit is set, Inspect would try a failing call for ever
-_IN_PROCESS = ("hf", "transformer_lens", "nnterp", "mockllm")  # these parse no response
 
 
 def guard_calls() -> None:
@@ -116,7 +114,7 @@ class _Guard:
         if isinstance(output, Exception):
             output, outcome = self._sort_error(output, call)
         else:
-            outcome = sort_output(output, call, config.max_tokens)
+            outcome = sort_output(output, call, status.provider, config.max_tokens)
         self._finish(output, call, outcome, messages, config)
         return (output, call) if call else output
 
@@ -127,7 +125,7 @@ class _Guard:
         if call:
             call.response = status.redactor.value(call.response)
         words = status.redactor.line(error)
-        if isinstance(error, PARSING_ERRORS) and status.provider not in _IN_PROCESS:
+        if isinstance(error, PARSING_ERRORS) and status.provider not in IN_PROCESS:
             raise self._failed(self._passing(f"The response could not be read: {words}"))
         fault = sort_error(error, has_answered=status.has_answered)
         if fault is Fault.MODERATED:
@@ -186,14 +184,8 @@ class _Guard:
         if outcome.rejected:
             output.error = redactor.value(output.error)
             output.completion = output.message.content = redactor.value(output.completion)
-        omitted, unconfirmed = unsent_settings(status.provider, config, call)
-        facts: dict[str, Any] = outcome._replace(fault=fault)._asdict() | {
-            "served_model": served and redactor.line(served),
-            "estimated": estimated,
-            "omitted": omitted,
-            "unconfirmed": unconfirmed,
-        }
-        output.metadata = {**(output.metadata or {}), FACTS_KEY: facts}
+        reply = Reply.of(output, call, outcome._replace(fault=fault), status.provider, config)
+        reply._replace(estimated=estimated).note()
 
     def _priced(self, usage: ModelUsage, served: str | None) -> ModelUsage:
         usage.total_tokens = max(usage.total_tokens, input_tokens(usage) + usage.output_tokens)

@@ -7,11 +7,11 @@ the provider's own body is read wherever there is one.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from inspect_ai.event import ModelEvent
-from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ModelCall, ModelOutput
 
 from wordtrial.records import CallState
+
+IN_PROCESS = ("hf", "transformer_lens", "nnterp", "mockllm")  # providers without a server
 
 # Stop reasons that Inspect does not know. Any other is a failure: `error`, `abort`,
 # `insufficient_system_resource`, Gemini's `OTHER`, and whatever comes next.
@@ -40,7 +40,9 @@ class _Stop(NamedTuple):
     rejected: bool = False
 
 
-def sort_output(output: ModelOutput, call: ModelCall | None, max_tokens: int | None) -> Outcome:
+def sort_output(
+    output: ModelOutput, call: ModelCall | None, provider: str, max_tokens: int | None
+) -> Outcome:
     """The state of a response that Inspect took for a reply."""
     stop = _stop(call)
     if stop.fault or output.empty:
@@ -61,7 +63,7 @@ def sort_output(output: ModelOutput, call: ModelCall | None, max_tokens: int | N
         state = _FURTHER_REASONS.get(reason.lower(), "failed")
         fault = f"The reply broke off with the stop reason {reason!r}."
         return Outcome(state, reason, fault if state == "failed" else None)
-    return _without_reason(output, max_tokens, is_hosted=call is not None)
+    return _without_reason(output, max_tokens, is_hosted=provider not in IN_PROCESS)
 
 
 def _without_reason(output: ModelOutput, max_tokens: int | None, is_hosted: bool) -> Outcome:
@@ -126,19 +128,3 @@ def _gemini_stop(body: Mapping[str, Any]) -> _Stop:
 def has_own_turn(messages: list[ChatMessage]) -> bool:
     """Whether the model has spoken in this conversation, and so helped to fill its window."""
     return any(m.role == "assistant" and m.source == "generate" for m in messages)
-
-
-def scored_calls(sample: EvalSample, model: str) -> list[ModelEvent]:
-    """A logged sample's calls to the model under test that Inspect took for replies."""
-    events = (event for event in sample.events if isinstance(event, ModelEvent))
-    return [event for event in events if event.model == model and not (event.error or event.role)]
-
-
-def logged_outcome(event: ModelEvent) -> Outcome:
-    return sort_output(event.output, event.call, event.config.max_tokens)
-
-
-def failure_in(sample: EvalSample) -> str | None:
-    """Why a sample that release 0.1.0 scored was really a failure; None if it was not."""
-    calls = [event for event in sample.events if isinstance(event, ModelEvent) and not event.error]
-    return logged_outcome(calls[0]).fault if calls else None
