@@ -8,12 +8,13 @@ import pandas as pd
 from wordtrial.analysis.default.sentence import statement
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.columns import main_stage
-from wordtrial.analysis.warnings import answers, bans, running
+from wordtrial.analysis.warnings import answers, bans, calls, running
 from wordtrial.analysis.warnings.finding import Finding
 
 CHECKS = (
     answers.never_key_answers,
     bans.ineffective_bans,
+    *calls.CHECKS,
     running.identical_replies,
     running.temperature_not_sent,
     running.missing_cells,

@@ -13,8 +13,8 @@ NOTABLE_SHARE = 0.05
 SMALLEST_WINDOW = 500  # tokens; a smaller count is no window's
 IMPLAUSIBLE_CHARS_PER_TOKEN = 8  # English has a little over 4
 PLAUSIBLE_CHARS_PER_TOKEN = 3.5
-PILED_UP_PROMPTS = 3
-PILED_UP_SPREAD = 1.15  # prompts that differ this much in length do not have equal counts
+WINDOW_STEP = 1024
+PILED_UP_SPREAD = 1.25  # prompts that differ this much in length do not have equal counts
 
 
 def other_model_answered(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
@@ -107,11 +107,9 @@ def prompt_truncated(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
     highest = tokens.groupby(trials["model"]).transform("max")
     at_top = chars.where((tokens == highest) & (chars > PLAUSIBLE_CHARS_PER_TOKEN * tokens))
     top = at_top.groupby(trials["model"])
-    piled_up = (
-        at_top.notna()
-        & (top.transform("nunique") >= PILED_UP_PROMPTS)
-        & (top.transform("max") > PILED_UP_SPREAD * top.transform("min"))
-    )
+    far_apart = top.transform("max") > PILED_UP_SPREAD * top.transform("min")
+    is_round = (tokens + 1) % WINDOW_STEP <= 1  # some servers keep one token free
+    piled_up = at_top.notna() & (top.transform("nunique") > 1) & (far_apart | is_round)
     too_few = chars > IMPLAUSIBLE_CHARS_PER_TOKEN * tokens
     cut = (tokens >= SMALLEST_WINDOW) & (too_few | piled_up)
     if found := _by_model(trials, cut):

@@ -38,11 +38,10 @@ def test_a_successor_and_a_change_of_snapshot_are_named(clean):
     assert found(clean.assign(served_model=moved)).keys() == {"served_model_changed"}
 
 
-@pytest.mark.parametrize("window", [2048, 4096, 6000])
+@pytest.mark.parametrize("window", [2048, 5000, 6144])
 def test_a_window_that_cuts_prompts_short_is_noticed(clean, window):
     cut = clean.assign(input_tokens=clean["input_tokens"].clip(upper=window))
-    lengths = clean["prompt_chars"] if window < 6000 else clean["prompt_chars"] * 1.05
-    assert found(cut.assign(prompt_chars=lengths)).keys() == {"prompt_truncated"}
+    assert found(cut).keys() == {"prompt_truncated"}
 
 
 def test_a_server_that_makes_up_a_small_count_is_not_taken_for_a_window(clean):
