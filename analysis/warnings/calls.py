@@ -41,7 +41,7 @@ def served_model_changed(trials: pd.DataFrame, design: Design) -> Iterator[Findi
         return
     counts = trials.groupby(["model", "served_model"]).size()
     found = {
-        model: ", ".join(f"{name} in {n:,} trials" for name, n in served.droplevel(0).items())
+        model: ", ".join(f"{name!s} in {n:,} trials" for name, n in served.droplevel(0).items())
         for model, served in counts.groupby(level="model")
         if len(served) > 1
     }
