@@ -194,6 +194,8 @@ def rewrite_fields(arm: Arm, rewrites: "RewrittenItems | None") -> dict[str, Any
         "rewrite_register": part.rewrite.target_register,
         "rewrite_depth": part.rewrite.depth,
         "rewrite_prompt": rewrites.prompt,
+        "rewrite_table": part.rewrite.table_name,
+        "rewrite_share": part.rewrite.share if part.rewrite.table else None,
         "translator": rewrites.translator,
         "rejected": dict(rewrites.rejected),
     }

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from wordtrial.conditions.request import AnswerRequest, Example, Template
-from wordtrial.conditions.rewrite import Rewrite
+from wordtrial.conditions.rewrite import Rewrite, with_table_read
 from wordtrial.conditions.wording import WORDING, announcement
 from wordtrial.errors import InputError
 from wordtrial.files import UserModel, as_list, check_format, read_text, read_yaml, validated
@@ -101,6 +101,8 @@ def read_condition(path: Path) -> Condition:
     # A study's `system_prompt` is a file, so a condition's may be one too.
     if isinstance(prompt, str) and re.fullmatch(r"\S+\.(txt|md)", prompt, re.IGNORECASE):
         content["system_prompt"] = read_prompt_file(path.parent / prompt).system_prompt
+    if "rewrite" in content:
+        content["rewrite"] = with_table_read(content["rewrite"], path.parent)
     return validated(Condition, {"name": _as_name(path.stem)} | content, path)
 
 

@@ -1,11 +1,17 @@
-"""What a condition asks of a translator, and the limits its work must keep."""
+"""How a condition rewrites the input, and the limits that a rewrite must keep."""
 
+import re
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from wordtrial.files import UserModel
-from wordtrial.records import Depth, Register
+from wordtrial.errors import unknown
+from wordtrial.files import UserModel, validated
+from wordtrial.language.swaps.table import BUILTIN_TABLES, Swap, builtin_swaps, read_swaps
+from wordtrial.records import Depth, Register, content_hash
+
+SEED = 42
 
 CheckName = Literal[
     "cut_off",
@@ -45,9 +51,18 @@ class Checks(UserModel):
 
 
 class Rewrite(UserModel):
-    """A condition's `rewrite:` value. A plain string is taken as the brief."""
+    """A condition's `rewrite:` value: a brief for a translator, or a table of swaps.
 
-    brief: str
+    A plain string is taken as the brief.
+    """
+
+    brief: str = ""
+    # Left out of a brief's dump, which stored translations are known by.
+    table: str | tuple[Swap, ...] | None = Field(default=None, exclude_if=lambda table: not table)
+    """A built-in table's name, or the rows of the user's own."""
+    share: float = Field(default=1, gt=0, le=1, exclude_if=lambda share: share == 1)
+    """Of the swaps that are possible in a text."""
+    seed: int = Field(default=SEED, exclude_if=lambda seed: seed == SEED)
     target_register: Register | None = Field(default=None, alias="register")
     depth: Depth | None = None
     """`minimal` swaps words and keeps each sentence's structure; `full` may rephrase."""
@@ -57,12 +72,65 @@ class Rewrite(UserModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _accept_plain_brief(cls, given: Any) -> Any:
-        return {"brief": given} if isinstance(given, str) else given
+    def _fill_in(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"brief": given}
+        if isinstance(given, dict) and (table := given.get("table")):
+            register = BUILTIN_TABLES.get(table) if isinstance(table, str) else None
+            return {"depth": "minimal", "register": register} | given
+        return given
 
     @field_validator("brief")
     @classmethod
-    def _brief_says_something(cls, brief: str) -> str:
-        if not brief.strip():
-            raise ValueError("say how the text should be rewritten")
+    def _trim(cls, brief: str) -> str:
         return brief.strip()
+
+    @field_validator("table", mode="before")
+    @classmethod
+    def _read_table(cls, table: object) -> object:
+        if isinstance(table, str) and table not in BUILTIN_TABLES:
+            raise ValueError(f"{unknown('table', table, BUILTIN_TABLES)} Or name a .csv file.")
+        if isinstance(table, dict):
+            return tuple(
+                validated(Swap, {"from": word, "to": other}, word) for word, other in table.items()
+            )
+        return table
+
+    @field_validator("share", mode="before")
+    @classmethod
+    def _read_percent(cls, share: object) -> object:
+        if isinstance(share, int) and share > 1:
+            raise ValueError(f"write {share}% or {share / 100}")
+        is_percent = isinstance(share, str) and re.fullmatch(r"[\d.]+ ?%", share)
+        return float(str(share)[:-1]) / 100 if is_percent else share
+
+    @model_validator(mode="after")
+    def _has_one_method(self) -> Self:
+        if self.brief and self.table:
+            raise ValueError("give a `brief` for a translator or a `table` of swaps, not both")
+        if not (self.brief or self.table):
+            raise ValueError("say how the text should be rewritten, in a `brief` or a `table`")
+        if self.brief and (self.share, self.seed) != (1, SEED):
+            raise ValueError("`share` and `seed` need a `table` of swaps")
+        return self
+
+    @property
+    def swaps(self) -> tuple[Swap, ...]:
+        return builtin_swaps(self.table) if isinstance(self.table, str) else self.table or ()
+
+    @property
+    def table_name(self) -> str | None:
+        """Equal for rewrites from the same table."""
+        if isinstance(self.table, tuple):
+            return content_hash([swap.model_dump(mode="json") for swap in self.table])
+        return self.table
+
+
+def with_table_read(rewrite: object, folder: Path) -> object:
+    """A `rewrite:` value with the rows of the file that it names in place of the name."""
+    if not isinstance(rewrite, dict):
+        return rewrite
+    name = rewrite.get("table")
+    if isinstance(name, str) and Path(name).suffix:
+        return rewrite | {"table": read_swaps(folder / name, rewrite.get("register"))}
+    return rewrite

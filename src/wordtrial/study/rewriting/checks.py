@@ -150,7 +150,7 @@ def _changed(draft: Draft) -> str | None:
     share = words_changed(draft.source, draft.text)
     if share == 0:
         return "no word has changed"
-    if share < draft.rewrite.checks.min_words_changed:
+    if share < draft.rewrite.checks.min_words_changed * draft.rewrite.share:
         return f"only {share:.1%} of the words have changed"
     return None
 

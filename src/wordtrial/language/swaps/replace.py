@@ -1,0 +1,119 @@
+"""Replacing a text's words from a table."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from wordtrial.language.swaps.grammar import classes_of, forms, in_same_form, is_in_compound
+from wordtrial.language.swaps.passage import Passage
+from wordtrial.language.swaps.table import Swap, WordClass
+
+_SAME_PASSAGE = 80  # tokens either way
+_VOWEL_SOUND = re.compile(r"(?!eu|one|uni(?![mnd])|u[^aeioun][aeiou])[aeiou]|hour|hon[eo]|heir")
+
+
+class Replacement(NamedTuple):
+    place: int  # of the token
+    lemma: str
+    word: str
+
+
+class Swapper:
+    def __init__(self, swaps: Iterable[Swap]) -> None:
+        self._by_form: dict[str, list[tuple[Swap, WordClass]]] = defaultdict(list)
+        for swap in swaps:
+            for word_class in _classes(swap):
+                for form in set(forms(swap.word, word_class).values()):
+                    self._by_form[form].append((swap, word_class))
+
+    def swapped(self, text: str, *, keep: str = "", share: float = 1, seed: int = 0) -> str:
+        """The text with a share of its possible swaps made.
+
+        A word is swapped throughout or not at all, and a larger share keeps a smaller one's swaps.
+
+        Args:
+            text: The original.
+            keep: Text whose words, in any form, are neither replaced nor brought in.
+            share: From 0 to 1. Any share above 0 makes a swap where one is possible.
+            seed: Chooses the words, and among several replacements.
+        """
+        passage, protected = Passage(text), Passage(keep)
+        kept = _vocabulary(protected, range(len(protected.tokens.lower)))
+        by_lemma = defaultdict(list)
+        for found in self._possible(passage, kept, f"{seed} {text}"):
+            by_lemma[found.lemma].append(found)
+        groups = list(by_lemma.values())
+        random.Random(f"{seed} {text}").shuffle(groups)
+        wanted, chosen = share * sum(map(len, groups)), list[Replacement]()
+        for group in groups:
+            if share and (not chosen or len(chosen) + len(group) / 2 <= wanted):
+                chosen += group
+            else:
+                break
+        return _applied(passage, chosen)
+
+    def _possible(self, passage: Passage, kept: set[str], seed: str) -> Iterator[Replacement]:
+        for place, word in enumerate(passage.tokens.lower):
+            if word not in self._by_form or passage.is_fixed(place):
+                continue
+            for swap, word_class in self._by_form[word]:
+                # "Cars and vehicles" must stay two things.
+                near = range(place - _SAME_PASSAGE, place + _SAME_PASSAGE)
+                taken = kept | _vocabulary(passage, near) if word_class == "noun" else kept
+                free = [each for each in swap.replacements if each not in taken]
+                if free and swap.word not in kept and _applies(swap, word_class, passage, place):
+                    choice = random.Random(f"{swap.word} {seed}").choice(free)
+                    form = in_same_form(passage, place, swap.word, choice, word_class)
+                    if form and (form.endswith("s") or not _has_bare_apostrophe(passage, place)):
+                        yield Replacement(place, swap.word, form)
+                        break
+
+
+def _classes(swap: Swap) -> list[WordClass]:
+    if swap.word_class:
+        return [swap.word_class]
+    others = [classes_of(word) or classes_of(swap.word) for word in swap.replacements]
+    shared = [name for name in classes_of(swap.word) if all(name in each for each in others)]
+    return shared or ["other"]
+
+
+def _applies(swap: Swap, word_class: WordClass, passage: Passage, place: int) -> bool:
+    if passage.fits(place, *swap.never):
+        return False
+    if swap.only:
+        return passage.fits(place, *swap.only)
+    return word_class != "noun" or not is_in_compound(passage, place)
+
+
+def _has_bare_apostrophe(passage: Passage, place: int) -> bool:
+    """As in "the infants' toys", where "children" would need another ending."""
+    return passage.tokens.text.startswith(("s' ", "s’ "), passage.tokens.span(place, place)[1] - 1)
+
+
+def _vocabulary(passage: Passage, places: range) -> set[str]:
+    return {word for place in places for word in (passage.tokens[place], *passage.labels(place))}
+
+
+def _applied(passage: Passage, replacements: Iterable[Replacement]) -> str:
+    tokens, edits = passage.tokens, {}
+    for place, _, word in replacements:
+        edits[place] = _cased_like(tokens.written[place], word)
+        # A capital A within a sentence is a label: "option A".
+        is_label = tokens.written[place - 1] == "A" and "END" not in passage.labels(place - 2)
+        if tokens[place - 1] in ("a", "an") and not is_label:
+            article = "an" if _VOWEL_SOUND.match(word) else "a"
+            edits[place - 1] = _cased_like(tokens.written[place - 1], article)
+    pieces, end = [], 0
+    for place in sorted(edits):
+        start, next_end = tokens.span(place, place)
+        pieces += [tokens.text[end:start], edits[place]]
+        end = next_end
+    return "".join([*pieces, tokens.text[end:]])
+
+
+def _cased_like(original: str, word: str) -> str:
+    if len(original) > 1 and original.isupper():
+        return word.upper()
+    return word.capitalize() if original[0].isupper() else word
