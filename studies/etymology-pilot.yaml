@@ -3,13 +3,18 @@
 format: 1
 name: etymology-pilot
 protocol: paper
-models:
+system_prompt: prompts/etymology.txt  # the paper prints neither its prompt nor its answer format
+answer_request: 'Reason step by step. Then end with a last line "ANSWER: X", where X is the number alone.'
+models:  # the paper's
   - openrouter/deepseek/deepseek-v3.2
   - openrouter/google/gemini-2.5-flash-lite
   - openrouter/meta-llama/llama-3.3-70b-instruct
-translator: openrouter/anthropic/claude-opus-4.5
+translator:
+  model: openrouter/anthropic/claude-opus-5.5  # in place of Claude Opus 4.5; it always thinks
+  settings: {max_tokens: 16000}
 conditions: [control, anglish, classical_v2]
 tasks:
   - {task: gsm8k, count: 50, seed: 42}  # offline, add `items: FILE`
 temperatures: [0]
+max_tokens: 16000  # the paper gives no cap, and a model may think at length
 primary: [anglish, classical_v2]

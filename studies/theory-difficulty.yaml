@@ -3,7 +3,8 @@
 # so they share one temperature. The report's table is theory_difficulty.
 format: 1
 name: theory-difficulty
-models: [openai/gpt-4o-mini]
+models:
+  - {model: openai/gpt-5.6-luna, settings: {reasoning_effort: none}}
 conditions: [control, neutral_ban]
 tasks:
   - {task: syllogisms, items: generated, count: 150}

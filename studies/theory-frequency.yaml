@@ -4,7 +4,8 @@
 # 17 arms x 560 items x 2 trials = 19,040 trials. The report's table is theory_frequency.
 format: 1
 name: theory-frequency
-models: [openai/gpt-4o-mini]
+models:
+  - {model: openai/gpt-5.6-luna, settings: {reasoning_effort: none}}
 conditions:
   - control
   - conditions/frequent_light_1.yaml

@@ -3,7 +3,8 @@
 # repeats than usual. The report's table is theory_recall.
 format: 1
 name: theory-recall
-models: [openai/gpt-4o-mini]
+models:
+  - {model: openai/gpt-5.6-luna, settings: {reasoning_effort: none}}
 conditions: [control, neutral_ban]
 tasks:
   - factual_recall

@@ -2,7 +2,8 @@
 # 4 arms x 1,050 items x 4 trials = 16,800 trials. The report's table is theory_stacking.
 format: 1
 name: theory-stacking
-models: [openai/gpt-4o-mini]
+models:
+  - {model: openai/gpt-5.6-luna, settings: {reasoning_effort: none}}
 conditions: [control, neutral_ban, no_have, neutral_ban+no_have]
 tasks:
   - {task: syllogisms, items: generated, count: 150}

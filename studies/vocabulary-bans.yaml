@@ -1,15 +1,25 @@
 # The vocabulary-ban paper at full size: 6 models x 5 conditions x 130 items x 4 trials = 15,600.
-# The items are this project's own. docs/running.md says what providers no longer allow.
+# The items are this project's own. Four of the paper's models are shut down or about to be, so a
+# successor stands in for each. Thinking counts as output, so a model that thinks gets more room.
 format: 1
 name: vocabulary-bans
 protocol: paper
 models:
-  - {model: anthropic/claude-sonnet-4-20250514, tier: frontier}
-  - {model: openai/gpt-4o-2024-08-06, tier: frontier}
-  - {model: google/gemini-2.5-pro, tier: frontier}
-  - {model: anthropic/claude-haiku-4-5-20251001, tier: small}
-  - {model: openai/gpt-4o-mini, tier: small}
-  - {model: google/gemini-2.5-flash-lite, tier: small}
+  - model: anthropic/claude-sonnet-4-6  # in place of Claude Sonnet 4
+    tier: frontier
+  - model: openai/gpt-5.6-terra  # in place of GPT-4o, which did not think
+    tier: frontier
+    settings: {reasoning_effort: none}
+  - model: google/gemini-3.8-flash  # in place of Gemini 2.5 Pro; Google sends its requests here
+    tier: frontier
+    settings: {max_tokens: 16000}
+  - model: anthropic/claude-haiku-4-5-20251001  # the paper's
+    tier: small
+  - model: openai/gpt-5.6-luna  # in place of GPT-4o mini, which did not think
+    tier: small
+    settings: {reasoning_effort: none}
+  - model: google/gemini-2.5-flash-lite  # the paper's
+    tier: small
 conditions: [control, e_prime, no_have, elaborated, neutral_ban]
 tasks:
   - syllogisms

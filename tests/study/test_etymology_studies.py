@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.commands import ROOT
 from wordtrial.conditions import load_arm
 from wordtrial.study.spec.file import read_study_file
@@ -21,3 +23,12 @@ def test_the_studies_have_the_papers_size():
         file = study(name)
         assert (len(file.models), file.temperatures, file.protocol) == (models, (0,), "paper")
         assert sum(load_arm(arm).rewriting is not None for arm in file.conditions) == rewritten
+
+
+@pytest.mark.parametrize("name", ["pilot", "musr", "reasoning", "dose"])
+def test_a_study_has_its_own_prompt_and_asks_for_an_answer_line(name):
+    file = study(name)
+    assert "reasoning problems" in (ROOT / "studies" / file.system_prompt).read_text()
+    assert "ANSWER: X" in file.answer_request
+    for arm in file.conditions:
+        load_arm(arm, ROOT / "studies")

@@ -1,0 +1,2 @@
+format: 1
+rewrite: {table: anglish, share: 25%}

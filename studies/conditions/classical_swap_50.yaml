@@ -1,0 +1,2 @@
+format: 1
+rewrite: {table: classical, share: 50%}
