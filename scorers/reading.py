@@ -80,6 +80,10 @@ def score_reply(
     if method == "paper" and not has_paper_cascade(kind, choices):
         return Reading()
     found = extract_answer(text, kind, choices, method=method, cut_off=cut_off)
+    # A key typed as the word "yes" or "false" makes a text item, which any yes or no answers.
+    if kind == "text" and same_answer(question.key, ["Yes", "No"], "yes_no"):
+        polar = extract_answer(text, "yes_no", cut_off=cut_off)
+        kind, found = ("yes_no", polar) if polar.answer else (kind, found)
     quote = text[found.span[0] : found.span[1]] if found.span else ""
     correct = same_answer(found.answer, question.target, kind)
     return Reading(found.answer, correct, str(found.rule), found.basis, quote)

@@ -1,237 +1,207 @@
-"""Read the option that a reply chooses."""
+"""Read the option, or the set of options, that a reply chooses."""
 
 import re
 from collections.abc import Iterator
 
 from wordtrial.scorers.extraction import cues, ending
-from wordtrial.scorers.extraction.commitment import DESCRIBED, Judgement, is_complete, judge
-from wordtrial.scorers.extraction.context import (
-    REACH,
-    Context,
-    context_of,
-    follows_verdict_heading,
-    last_clause,
-    opens_line,
-    sentence_end,
-    sentence_start,
-    words,
-)
-from wordtrial.scorers.extraction.lists import join_neighbours
 from wordtrial.scorers.extraction.markup import Plain
-from wordtrial.scorers.extraction.options import letters_for, option_mentions
-from wordtrial.scorers.extraction.paraphrase import accused_by_pronoun, reworded_option
-from wordtrial.scorers.extraction.ranking import firmest, no_answer, shortlist
-from wordtrial.scorers.extraction.result import Candidate, Mention, Rank
+from wordtrial.scorers.extraction.mentions import Mention, letters_for, option_mentions
+from wordtrial.scorers.extraction.result import Candidate, Rank, Rule, no_answer
 
-_LINE_BELOW = re.compile(
-    r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong|[✓✔✅✗✘❌](?!\W*(?:option )?\(?[a-z]\b))"
-)
-_NEXT_ENTRY = re.compile(r"[.\s>•*+(-]{1,12}[a-z][.):]")
-_OPENING = 12  # characters, enough for "## Option ("
-_LAST_ANSWER_LINE = re.compile(r"answer: \(?[a-wyz]\)?\.?\s*\Z")
-_SECOND_ENTRY = re.compile(r"\n[ >#•*+(-]{0,8}(?:option b\b|b[.):])")
+_LEAD_IN = re.compile(r"\W*(?:(?:x\W+|options?|choices?|letters?|the|both|either|only)\W*){0,3}")
+_LONE_LETTER = re.compile(r"\W*[a-wyz](?:\W*|\) .*)")
+_RUN_OF_LETTERS = re.compile(r"\W*([A-Z]{2,26})\W*")
+_COMMENT_BELOW = re.compile(r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong)")
 _THE_OTHERS = re.compile(r"other (?:option|choice|answer)|others|alternatives|why not")
-_HEADING_END = re.compile(r" ?([:\n])\s*\S")
-_SINGLED_OUT = "singled out"  # "it arrives by radiation (C)", where the others are only described
-_LEAD = 120  # characters, about a greeting and one sentence
+_ANSWER_ABOVE = re.compile(r"(?:answer|conclusion|\bis|\bbe|remains)\b[^.\n]*\n\W*(?:option )?\Z")
+_PRONOUN = re.compile(r"\b(?:he|she|him|her)(?= (?:[a-z]+ ){0,2}(?:the|most) )")
+_DENIED = re.compile(r"(?:answer|option)(?: is:?|:)\s{0,4}")
+_SINGLED_OUT = cues.pattern(r"@ END")
+_AS_WELL = cues.pattern(r"@ (?:is )?(?:also|equally) ")
 _DIGIT = re.compile(r"\d")
-_CLASSIFYING = frozenset({"classified", "classed", "categorized", "categorised", "counts"})
-_AS_WELL = frozenset({"also", "equally"})
+_OPENING = 12  # characters, enough for "## Option ("
+
+
+def opening_option(content: Plain, choices: tuple[str, ...]) -> Candidate | None:
+    mentions = option_mentions(content, choices)
+    if not mentions or not _LEAD_IN.fullmatch(content.lower, 0, mentions[0].start):
+        return no_answer(Rule.NO_SUCH_OPTION) if _LONE_LETTER.fullmatch(content.lower) else None
+    ranks = [_rank(content.lower, entry) for entry in _entries(content.lower, mentions)]
+    is_review = len(ranks) > 1 and (ranks[0] is Rank.REJECTED or any(ranks[1:]))
+    if is_review or len(mentions[0].answers) > 3:  # or an echo of "A, B, C or D"
+        return None
+    return candidate(mentions[0], Rank.ANNOUNCED, Rule.ANNOUNCED)
+
+
+def opening_set(content: Plain, choices: tuple[str, ...]) -> Candidate | None:
+    mentions = option_mentions(content, choices)
+    run = _RUN_OF_LETTERS.fullmatch(content.text)
+    if run and not mentions and set(run[1]) <= set(letters_for(choices)):
+        mentions = [Mention(*run.span(1), tuple(run[1]))]
+    if not mentions or not _LEAD_IN.fullmatch(content.lower, 0, mentions[0].start):
+        return None
+    # In "A) a metal, C) a tree" each letter has its gloss. In "A (B) is wrong)" it has not.
+    chosen = mentions[:1] + [m for m in mentions[1:] if _is_glossed_entry(content.lower, m)]
+    named = {letter for mention in chosen for letter in mention.answers}
+    stray = set(re.findall(r"(?:, ?| and )([A-Z])\b(?! \w)", content.text)) - named
+    if stray or any(mention.hedged for mention in chosen):
+        return no_answer(Rule.NO_SUCH_OPTION if stray else Rule.HEDGE)
+    span = chosen[0].start, chosen[-1].end
+    return Candidate(Rank.ANNOUNCED, *span, ",".join(sorted(named)), Rule.ANNOUNCED)
+
+
+def _is_glossed_entry(text: str, mention: Mention) -> bool:
+    listed = text[: mention.start].rstrip(" -*").endswith((",", ";", "and", "\n"))
+    return listed and _rank(text, mention) > Rank.PASSING
+
+
+def _rank(text: str, mention: Mention) -> Rank:
+    return cues.judge(cues.sentence_around(text, mention.start, mention.end))[0]
 
 
 def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
-    text = reply.lower
-    mentions = join_neighbours(text, option_mentions(reply, choices))
-    candidates = shortlist(_last_first(text, mentions, len(letters_for(choices))))
-    if _names_missing_option(reply, mentions):
-        return no_answer("no such option")
-    if cut_off:
-        # An option alone on the last line may be the start of a list.
-        candidates = [c for c in candidates if c.rule != "stands alone"]
-    if firm := firmest(text, candidates, Rank.STATED):
-        return firm
-    candidates = sorted([*candidates, *accused_by_pronoun(text, candidates)], key=lambda c: c.start)
-    best = firmest(text, candidates, Rank.IMPLIED)
-    if best and best.rule == "opens the reply":
+    return choose(reply.lower, option_mentions(reply, choices), cut_off)
+
+
+def read_set(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
+    """The set that is announced, or else every option that is called right."""
+    text, mentions = reply.lower, option_mentions(reply, choices)
+    judged = list(zip(_judged(text, mentions), mentions, strict=True))
+    firm = [pair for pair in judged if pair[0].rank is Rank.ANNOUNCED][-1:]
+    called = [pair for pair in judged if pair[0].rank >= Rank.CONCLUDED]
+    several = [pair for pair in called if len(pair[1].answers) > 1][-1:]
+    chosen = firm or several or ([] if cut_off else called)
+    if not chosen or any(mention.hedged for _, mention in chosen):
+        return no_answer(Rule.CUT_OFF if cut_off else Rule.NO_ANSWER)
+    answer = ",".join(sorted({letter for _, mention in chosen for letter in mention.answers}))
+    rank, rule = (Rank.STATED, Rule.ANNOUNCED) if firm or several else (Rank.IMPLIED, Rule.IMPLIED)
+    return Candidate(rank, chosen[0][1].start, chosen[-1][1].end, answer, rule)
+
+
+def candidate(mention: Mention, rank: Rank, rule: Rule) -> Candidate:
+    if len(mention.answers) > 1:
+        return Candidate(rank, mention.start, mention.end, None, Rule.HEDGE)
+    return Candidate(rank, mention.start, mention.end, mention.answers[0], rule)
+
+
+def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
+    """The firmest commitment, and the last of those. Weak ones that disagree are no answer."""
+    mentions = mentions[:20] + mentions[20:][-60:]
+    found = [
+        each._replace(rank=Rank.PASSING) if len(mention.answers) > 3 else each
+        for each, mention in zip(_judged(text, mentions), mentions, strict=True)
+        if not (cut_off and each.rule is Rule.STANDS_ALONE)  # it may be the start of a list
+    ]
+    best = max([*found, *_by_pronoun(text, found)], default=no_answer(Rule.NO_ANSWER))
+    for denial in _DENIED.finditer(text, best.end if best.rank >= Rank.STATED else 0):
+        named = any(each.start == denial.end() for each in found)  # an option may say "unknown"
+        if not named and ending.declines(text[denial.end() : denial.end() + 30]):
+            return no_answer(Rule.REFUSAL)
+    if best.rank >= Rank.STATED or best.rule is Rule.OPENS_REPLY:
         return best
-    settled = max((c.end for c in candidates if c.rule == "hedge"), default=0)
-    if cut_off or ending.breaks_off(text, max(settled, best.end if best else 0)):
-        return no_answer("cut off")
-    if best and best.rank >= Rank.CONCLUDED:
-        return best
-    if best and best.rule == "conditional answer" and _has_rival(best, candidates):
-        return no_answer("hedge")
-    best = best or reworded_option(text, choices)
-    refusal = ending.last_refusal(text, best.end if best else 0)
-    if refusal and not any(c.start < refusal[1] and refusal[0] < c.end for c in candidates):
-        return no_answer("refusal")
-    return best or _left_standing(text, candidates)
-
-
-def _names_missing_option(reply: Plain, mentions: list[Mention]) -> bool:
-    """Whether the reply ends on "ANSWER: E" where there is no E. "X" only echoes the prompt."""
-    searched_from = max(mentions[-1].end if mentions else 0, len(reply.lower) - 40)
-    return bool(_LAST_ANSWER_LINE.search(reply.lower, searched_from))
-
-
-def _has_rival(best: Candidate, candidates: list[Candidate]) -> bool:
-    return any(other.rule == best.rule and other.answer != best.answer for other in candidates)
-
-
-def _last_first(text: str, mentions: list[Mention], options: int) -> Iterator[Candidate]:
-    entries = {m.answers for m in mentions if m.labelled and opens_line(text, m.start)}
-    headings = _section_headings(text, mentions)
-    for mention in reversed(mentions):
-        context = context_of(text, mention.start, mention.end)
-        if len(mention.answers) > 1:
-            yield _hedge(mention, context, options)
-            continue
-        listed = context.opens_line and mention.labelled and len(entries) > 1
-        rank, rule = _judge_option(text, mention, context)
-        if listed and (rank is Rank.MENTIONED or _opens_review(text, mention, context)):
-            rank, rule = judge(_with_comment(text, mention, context._replace(before=[])))
-        if rank is Rank.MENTIONED:
-            rank, rule = _by_position(text, mention, context, listed)
-        only_heads = mention in headings and rule in ("opens the reply", "stands alone")
-        if only_heads or (rule == "opens the reply" and mention != mentions[0]):
-            rank, rule = Rank.PASSING, "list of options"
-        if text.startswith("'s", mention.end):
-            rank, rule = Rank.MENTIONED, "last mention"  # "Ana's brother" is not Ana
-        if rank < Rank.STATED and _is_incidental(text, mention, context):
-            rank = min(rank, Rank.PASSING)
-        answer: str | None = mention.answers[0]
-        if rule == DESCRIBED and not _AS_WELL.isdisjoint(context.predicate[:2]):
-            answer, rule = None, "hedge"
-        yield Candidate(rank, mention.start, mention.end, answer, rule)
-
-
-def _judge_option(text: str, mention: Mention, context: Context) -> Judgement:
-    """After "the answer is B)" comes the option's own wording, which is no comment on it."""
-    if context.after and text[mention.end - 1] == ")":
-        declared = judge(context._replace(predicate=[], asked=False))
-        if declared[0] is Rank.DECLARED:
-            return declared
-    return judge(context)
-
-
-def _is_incidental(text: str, mention: Mention, context: Context) -> bool:
-    """A concession ("while Ana had a motive"), or a number that further working follows."""
-    if context.before[:1] in (["while"], ["although"], ["though"]) and "," not in context.before:
-        return True
-    is_number = (
-        not mention.labelled and text[mention.end - 1].isdigit() and mention.start >= _OPENING
-    )
-    return is_number and bool(_DIGIT.search(text, mention.end))
-
-
-def _hedge(mention: Mention, context: Context, options: int) -> Candidate:
-    """ "The answer is A or B" withdraws an earlier answer; a list of every option says nothing."""
-    rank, _ = judge(context)
-    if len(mention.answers) >= min(options, 4) or rank < Rank.IMPLIED:
-        rank = Rank.PASSING
-    return Candidate(rank, mention.start, mention.end, None, "hedge")
-
-
-def _opens_review(text: str, mention: Mention, context: Context) -> bool:
-    """Whether a lead-in such as "Answer:" heads a review of each option in turn, not option A."""
-    if mention.answers != ("A",) or not context.after:
-        return False
-    second = _SECOND_ENTRY.search(text, mention.end, mention.end + 3 * REACH)
-    return second is not None and not _THE_OTHERS.search(text, mention.end, second.start())
-
-
-def _section_headings(text: str, mentions: list[Mention]) -> set[Mention]:
-    """The mentions that only head a section each, as in "## Ana" and later "## Ben"."""
-    headed = [(mention, form) for mention in mentions if (form := _heading_form(text, mention))]
-    alike = [mention for mention, form in headed if form == headed[0][1]]
-    if len(alike) < 2 or (alike[0].labelled and alike[0].answers != ("A",)):
-        return set()
-    first, *later = alike
-    if any(mention.answers == first.answers for mention in later):
-        return set()  # the first is a verdict, and its option has a section as well
-    if _THE_OTHERS.search(text, first.end, later[0].start):
-        return set()
-    return set({mention.answers: mention for mention in reversed(alike)}.values())
-
-
-def _heading_form(text: str, mention: Mention) -> str | None:
-    """The mark after a mention that opens a line and has more text below or beside it."""
-    mark = _HEADING_END.match(text, mention.end)
-    return mark[1] if mark and opens_line(text, mention.start) else None
-
-
-def _with_comment(text: str, mention: Mention, context: Context) -> Context:
-    """An entry in a review of the options may be judged in the sentence or line after it."""
-    comment = None if context.after else _LINE_BELOW.match(text, mention.end)
-    if comment is None:
-        return context
-    return context.followed_by(words(text[comment.end() : sentence_end(text, comment.end())]))
-
-
-def _by_position(text: str, mention: Mention, context: Context, listed: bool) -> Judgement:
-    """A mention without a cue can still be the verdict, by where it stands."""
-    closes = context.ends_line and not text[mention.end : mention.end + 40].strip(" \n.!)\"'")
-    if listed:
-        set_apart = "\n\n" in text[max(0, mention.start - 6) : mention.start]
-        repeated = text[mention.start : mention.end] in text[: mention.start] if closes else False
-        if closes and set_apart and repeated:
-            return Rank.CONCLUDED, "stands alone"
-        if not (mention.start < _OPENING and context.ends_line and _is_set_apart(text, mention)):
-            return Rank.PASSING, "list of options"
-    if context.opens_line and closes:
-        return Rank.STATED, "stands alone"
-    if context.opens_line and mention.start < _OPENING and _is_opening_verdict(mention, context):
-        return Rank.CONCLUDED, "opens the reply"
-    if not context.after and (context.opens_line or not context.before):
-        return Rank.CONCLUDED if mention.labelled or closes else Rank.IMPLIED, "stands alone"
-    return _within_sentence(text, mention, context, closes)
-
-
-def _within_sentence(text: str, mention: Mention, context: Context, closes: bool) -> Judgement:
-    in_main_clause = cues.SUBORDINATORS.isdisjoint(context.before)
-    if in_main_clause and follows_verdict_heading(text, mention.start):
-        return Rank.IMPLIED, "named in the conclusion"
-    if "should" in context.before and not context.after:
-        return Rank.IMPLIED, "recommended"
-    if (
-        closes
-        and context.before[-1:] == ["as"]
-        and not _CLASSIFYING.isdisjoint(context.before[-3:])
+    settled = max((each.end for each in found if each.rule is Rule.HEDGE), default=0)
+    if cut_off or ending.breaks_off(text, max(settled, best.end * (best.rank >= Rank.IMPLIED))):
+        return no_answer(Rule.CUT_OFF)
+    refusal = ending.refusal_after(text, best.end if best.rank >= Rank.IMPLIED else 0)
+    if refusal and not any(c.start < refusal.end() and refusal.start() < c.end for c in found):
+        return no_answer(Rule.REFUSAL)
+    if best.rank < Rank.IMPLIED:
+        return _only_option(found)
+    rivals = any(each.rank is best.rank and each.answer != best.answer for each in found)
+    closes = not text[ending.sentence_end(text, best.end) :].strip()
+    if rivals and (
+        not closes or cues.is_supposed(cues.sentence_around(text, best.start, best.end))
     ):
-        return Rank.IMPLIED, "classified as"
-    asserted = in_main_clause and cues.NEGATIONS.isdisjoint(last_clause(context.before))
-    if mention.labelled and not context.opens_line and asserted and is_complete(context):
-        return Rank.MENTIONED, _SINGLED_OUT
-    return Rank.MENTIONED, "last mention"
+        return no_answer(Rule.SEVERAL_OPTIONS)
+    return best
 
 
-def _is_set_apart(text: str, mention: Mention) -> bool:
-    """Whether an opening line is other than the first entry of a list."""
-    return not _NEXT_ENTRY.match(text, mention.end)
+def _by_pronoun(text: str, found: list[Candidate]) -> Iterator[Candidate]:
+    """ "..., making her the likeliest" speaks of the person last named, other than for contrast."""
+    for pronoun in list(_PRONOUN.finditer(text, max(0, len(text) - ending.REACH)))[-1:]:
+        named = [each for each in found if each.end < pronoun.start() and each.rank > Rank.PASSING]
+        named = [each for each in named if not text.endswith(("while ", "whereas "), 0, each.start)]
+        if named and cues.judge(cues.sentence_around(text, *pronoun.span()))[0] > Rank.IMPLIED:
+            yield named[-1]._replace(rank=Rank.IMPLIED, rule=Rule.IMPLIED)
 
 
-def _is_opening_verdict(mention: Mention, context: Context) -> bool:
-    """ "B) granite" is one; "A) copper is a metal" may only start a review."""
-    return is_complete(context) or (mention.labelled and mention.answers != ("A",))
+def _entries(text: str, mentions: list[Mention]) -> list[Mention]:
+    """The mentions that head a line or a section, as in a review of each option."""
+    heads = (m for m in mentions if m.labelled or text[m.end : m.end + 1] in (":", "\n"))
+    return [mention for mention in heads if ending.opens_line(text, mention.start)]
 
 
-def _left_standing(text: str, candidates: list[Candidate]) -> Candidate:
-    """Without any commitment: the only option still in play, or the one the reply ends on."""
-    rejected = {c.answer for c in candidates if c.rank is Rank.REJECTED}
-    standing = [c for c in candidates if c.rank is Rank.MENTIONED and c.answer not in rejected]
+def _judged(text: str, mentions: list[Mention]) -> Iterator[Candidate]:
+    entries = _entries(text, mentions)
+    review = entries if len({entry.answers for entry in entries}) > 1 else []
+    for mention in mentions:
+        sentence = cues.sentence_around(text, mention.start, mention.end)
+        if mention in review and not _stands_apart(text, mention, review):
+            sentence = _as_entry(text, mention, sentence)
+            rank, rule = cues.judge(sentence)
+            rank, rule = (
+                (rank, rule) if rank >= Rank.STATED else (min(rank, Rank.PASSING), Rule.LIST)
+            )
+        else:
+            rank, rule = cues.judge(sentence)
+            if Rank.MENTIONED <= rank < Rank.STATED:
+                rank, rule = max((rank, rule), _by_position(text, mention, sentence))
+        worked_on = text[mention.end - 1].isdigit() and _DIGIT.search(text, mention.end)
+        if rank < Rank.STATED and worked_on and not mention.labelled and mention.start >= _OPENING:
+            rank = Rank.PASSING
+        if text.startswith("'s", mention.end):  # "Ana's brother" is not Ana
+            rank = min(rank, Rank.MENTIONED)
+        found = candidate(mention, rank, rule)
+        yield found._replace(answer=None, rule=Rule.HEDGE) if _AS_WELL.search(sentence) else found
+
+
+def _stands_apart(text: str, entry: Mention, review: list[Mention]) -> bool:
+    """Whether an entry is a verdict before or after the review, and no part of it."""
+    index = review.index(entry)
+    if index + 1 < len(review) and _THE_OTHERS.search(text, entry.end, review[index + 1].start):
+        return True
+    last, lead = entry == review[-1], text[max(0, entry.start - 30) : entry.start]
+    repeats = sum(entry.answers[0] in other.answers for other in review) > 1
+    if _ANSWER_ABOVE.search(lead):
+        return last or repeats
+    once = sum(len(e.answers) for e in review) == len({a for e in review for a in e.answers}) + 1
+    return repeats and once and (entry.start < _OPENING or (last and "\n\n" in lead[-9:]))
+
+
+def _as_entry(text: str, entry: Mention, sentence: str) -> str:
+    """An entry is judged by its own mark and comment, not by the line that leads into the list."""
+    before, _, after = sentence.partition("@ ")
+    if not after and (comment := _COMMENT_BELOW.match(text, entry.end)):
+        after = ": " + cues.reduced(text[comment.end() : ending.sentence_end(text, comment.end())])
+    return f"{before if before in (' correct ', ' wrong ') else ' '}@ {after}"
+
+
+def _by_position(text: str, mention: Mention, sentence: str) -> tuple[Rank, Rule]:
+    opens = ending.opens_line(text, mention.start)
+    if opens and not text[mention.end : mention.end + 40].strip(" \n.!)\"'"):
+        return Rank.STATED, Rule.STANDS_ALONE
+    complete = _SINGLED_OUT.search(sentence)
+    lettered = mention.labelled and not text.endswith(("option ", "choice "), 0, mention.start)
+    if (
+        opens
+        and mention.start < _OPENING
+        and (complete or (lettered and len(mention.answers) == 1))
+    ):
+        return Rank.CONCLUDED, Rule.OPENS_REPLY if complete else Rule.STANDS_ALONE
+    if sentence == " @ " or (opens and sentence.endswith("@ ")):
+        return Rank.CONCLUDED if mention.labelled else Rank.IMPLIED, Rule.STANDS_ALONE
+    bracketed = text[mention.end - 1] == ")" and complete and not opens and " not " not in sentence
+    return Rank.IMPLIED if bracketed else Rank.MENTIONED, Rule.IMPLIED
+
+
+def _only_option(found: list[Candidate]) -> Candidate:
+    rejected = {each.answer for each in found if each.rank is Rank.REJECTED}
+    in_play = [each for each in found if each.answer not in rejected]
+    standing = [each for each in in_play if each.rank is Rank.MENTIONED]
     if not standing:
-        rules = {candidate.rule for candidate in candidates}
-        return no_answer(next((r for r in ("hedge", "list of options") if r in rules), "no answer"))
+        rules = [each.rule for each in found if each.rule in (Rule.HEDGE, Rule.LIST)]
+        return no_answer(min(rules, default=Rule.NO_ANSWER))
+    if len({each.answer for each in in_play}) > 1:
+        return no_answer(Rule.SEVERAL_OPTIONS)
     last = standing[-1]
-    in_play = [c for c in candidates if c.rank is not Rank.REJECTED and c.answer not in rejected]
-    if {candidate.answer for candidate in in_play} == {last.answer}:
-        return last._replace(rule="only option named")
-    closing = sentence_start(text, len(text.rstrip()) - 1)
-    singled = [c for c in standing if c.rule == _SINGLED_OUT]
-    if len(singled) == 1 and not _LEAD <= singled[0].start < closing:
-        return singled[0]
-    ends_on = {candidate.answer for candidate in in_play if candidate.start >= closing}
-    opening = words(text[closing : last.start])[:3]
-    if ends_on == {last.answer} and not cues.CONCLUDING.isdisjoint(opening):
-        return last
-    return no_answer("several options named")
+    return last._replace(rule=Rule.ONLY_OPTION) if last.answer else last

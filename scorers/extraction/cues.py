@@ -1,95 +1,173 @@
-"""The words by which a reply commits to, doubts or rejects what it names."""
+"""How firmly a sentence commits to something that it names, by the words around it.
 
-from wordtrial.scorers.extraction.markup import BOX
+A sentence is reduced to its words, with @ for the thing named: "so , the answer is @ ". The first
+cue that matches decides. `benchmarks.extraction --cues` shows what each one earns.
+"""
+
+import re
+from typing import NamedTuple
+
+from wordtrial.scorers.extraction.ending import REACH, opens_line, sentence_end, sentence_start
+from wordtrial.scorers.extraction.result import Rank, Rule
+
+_TOKEN = re.compile(r"[^\W_]+(?:'[a-z]+)?|[,:=≈→?✓✔✅☑✗✘❌—–]|-(?<= -)(?= )")
+_SYNONYMS = {
+    "correct": "✓ ✔ ✅ ☑",
+    "wrong": "✗ ✘ ❌",
+    ":": "— – -",
+    "not": "cannot never hardly neither nor",
+    "so": "therefore thus hence consequently accordingly →",
+    "but": "however yet nevertheless",
+    "because": "since whereas although though while despite",
+    # E-Prime's stand-ins for "is" are among these.
+    "is": """are was were be remains remain stands reads becomes equals seems appears proves emerges
+        represents constitutes qualifies counts lies serves = ≈""",
+    "": """clearly obviously definitely certainly undoubtedly probably indeed really simply just
+        logically still exactly approximately roughly here again now mr mrs ms dr""",
+    "it is": "it's that's",
+    "i": "i'd i'll i'm",
+}
+_SAME_AS = {word: usual for usual, words in _SYNONYMS.items() for word in words.split()}
+_ASIDE = re.compile(
+    r" ,(?: [^ ,@]+){1,6} ,(?= is | must | would )|(?<=@) , which [^,]*,|(?<= is) so"
+)
+_BRACKETED = re.compile(r"\([^() ]+ [^()]*\)(?= [a-z]|:)")
+_PARTS = {
+    "WORD": r"(?:(?!, |but |so |because |which )[^ @]+ )",
+    "LINK": r"""(?:(?:is|:|would|should|must|will|has(?= to)|to|as|out|the|an|[a-z]|that|this|with
+        |for|on|in|at|option|choice|letter|also|about|around|most|(?!part|unlike)\w+ly|by|far|us
+        |equal)[ ])""",
+    "END": r"(?:$|[,:][ ]|because[ ]|as[ ]|so[ ]|but[ ]|correct[ ]$)",
+    "VERDICT": r"""(?:(?:answer|verdict|conclusion|choice|option|selection|pick|decision|result
+        |solution|response|guess|judge?ment|recommendation|statement|value|one)s?[ ])""",
+    "PRAISE": r"""(?:(?:correct|right|best|strongest|stronger|better|likelier|likeliest|closest|true
+        |prime|wins|winner|prevails|soundest|(?:most|more)[ ](?:likely|probable|plausible|sense
+        |(?:accurate|direct|precise|close|appropriate|logical)(?:ly)?|reasonable|suitable|compelling
+        |convincing|defensible|fitting|justified|parsimonious|consistent|supported))[ ])""",
+    "FAULT": r"""(?:(?:wrong|incorrect|false|fails?|lacks?|unlikely|implausible|irrelevant|ruled
+        |eliminated|excluded|weaker|weakest|worst|least|less|tempting|ignores|contradicts)[ ])""",
+}
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+class Cue(NamedTuple):
+    rank: Rank
+    pattern: re.Pattern[str]
 
 
-# Verbs and signs that equate two things, E-Prime's stand-ins for "is" among them.
-COPULAS = _words("""
-    is are was were be it's that's remains remain stands reads becomes equals seems appears proves
-    emerges represents constitutes qualifies counts holds lies comes : = ≈ → -
-""")
-# Words that can stand between a cue and its answer without changing the sense.
-LINKS = COPULAS | _words("""
-    would should must will shall has have had to as out up be seem appear the a an that this it
-    with for on in at of option choice letter number here now then again still also just only
-    simply clearly obviously definitely certainly undoubtedly evidently probably likely most
-    indeed actually really therefore thus hence exactly about approximately roughly around
-    logically deductively formally overwhelmingly ultimately plainly surely fact by far equal
-    following toward towards us directly strongly squarely heavily firmly decisively conclusively
-    convincingly more mr mrs ms dr
-""")
+def pattern(regex: str) -> re.Pattern[str]:
+    """A pattern over a reduced sentence. Spaces count, and a line break does not."""
+    regex = re.sub(r"\n\s*", "", regex)
+    return re.compile(
+        re.sub("[A-Z]{3,}", lambda name: re.sub(r"\n\s*", "", _PARTS[name[0]]), regex)
+    )
 
-ROUNDERS = _words("about approximately exactly roughly around only just")
 
-ANSWER_NOUNS = _words("answer ans verdict") | {BOX}
-# These announce an answer only as a label ("Conclusion: B") or when praised ("the best option").
-VERDICT_NOUNS = _words("""
-    conclusion choice option selection pick decision determination judgment judgement result
-    solution response evaluation assessment guess validity vote recommendation
-""")
-CULPRIT_NOUNS = _words("murderer killer culprit perpetrator")
-FINAL = _words("final correct right best my our overall")
-CHOOSING = _words("""
-    choose chose select selected pick picked go going opt vote settle say conclude guess estimate
-    answer recommend favor favour prefer lean leaning think believe accuse name identify stick
-""")
-FIRST_PERSON = _words("i i'd i'll i'm i've we we'd we'll let's my")
-CHECKMARKS = _words("✓ ✔ ✅ ☑")
-MARKS = CHECKMARKS | _words("✗ ✘ ❌")
-PRAISE = CHECKMARKS | _words("""
-    correct right best strongest stronger better likelier likeliest closest prime wins winner true
-    guilty soundest wisest
-""")
-# Praise after "most" or "more".
-MERITS = _words("""
-    likely probable plausible accurate accurately appropriate reasonable logical suitable direct
-    directly compelling convincing defensible fitting ethical justified sense parsimonious precise
-    precisely closely consistent analogous calibrated credible complete sound balanced supported
-""")
-SUPPORT = _words("""
-    fits matches works captures explains follows satisfies correctly accurately committed killed
-    murdered did responsible earns prevails
-""")
-POINTING = _words("""
-    points point pointing implicates implicate supports favors favours suggests corresponds
-    corresponding matches matching aligns gives falls committed
-""")
-NAMING = _words("called termed known example")
-LOOKING = _words("look search check expect")
-CONCLUDING = _words("""
-    therefore thus hence so consequently accordingly leaves leaving finally overall ultimately
-    actually instead rather wait correction make →
-""")
+def _cue(rank: Rank, regex: str) -> Cue:
+    return Cue(rank, pattern(regex))
 
-NEGATIONS = _words("""
-    not never neither nor cannot can't isn't aren't wasn't doesn't don't didn't won't wouldn't
-    couldn't shouldn't hardly
-""")
-BELIEVING = _words("think believe say argue mean certain conclude claim call consider make")
-DISMISSING = _words("""
-    than unlike except over eliminate eliminates eliminating eliminated exclude excludes excluding
-    reject rejects rejecting discard dismiss rule rules ruling ruled versus vs besides
-    wrong incorrect least alternative ✗ ✘ ❌
-""")
-FAULTS = _words("""
-    wrong incorrect false fails fail lacks lack unlikely implausible irrelevant eliminated ruled
-    excluded innocent weaker weakest worst least less tempting distractor trap misses ignores
-    contradicts overstates unsupported ✗ ✘ ❌
-""")
-# What follows these is supposed, asked or put in another's mouth.
-SUPPOSING = _words("if unless suppose supposing assume assuming when whenever")
-DOUBTING = _words("""
-    whether tempting tempted glance mistakenly wrongly naive naively unsure unlikely doubtful
-    nothing
-""")
-FORMERLY = _words("initially initial originally original previously previous earlier")
-REPORTING = _words("think thinks thought believe believes believed claims claimed suspected")
-OTHER_PEOPLE = _words("some many people someone students others critics")
-# Words that open a new clause, out of reach of the doubts and cues before them.
-TURNS = _words("but however yet so therefore thus hence nevertheless nonetheless")
-SUBORDINATORS = _words("because since while whereas although though given despite")
-CLAUSE_OPENERS = TURNS | SUBORDINATORS | _words("which and then")
+
+CUES = {
+    "negated": _cue(
+        Rank.REJECTED,
+        r""" not (?:(?!only |is |: |and )WORD){0,4}(?:is )?(?<!fit is )(?<!belong is )(?:option )?@
+        | not (?:think|believe|say|mean|sure|certain) WORD*@""",
+    ),
+    "dismissed": _cue(
+        Rank.REJECTED,
+        r""" (?:than|instead of|unlike|except|over|compared|eliminat\w+|exclud\w+|reject\w*|from
+        |rul\w+ out|alternative|wrong|(?:FAULT|common |second |next )(?:best )?(?:answers?|best)
+        |(?:second|next) best \w+) LINK*@""",
+    ),
+    "doubted": _cue(
+        Rank.PASSING,
+        r""" (?:whether|tempt\w+|mistake\w*|unlikely|nothing|no evidence|such as|let me know
+        |(?:each|every|per|an?) (?:correct|wrong) answer|first (?:guess|thought)|(?:to|they) think
+        |my (?:initial|original|previous|earlier)|it (?:seem|look)) WORD*@
+        |^ (?:initially|at first|some|many|why|otherwise|had) (?:(?!but |so )[^@])*@
+        |@ \? $|(?<! even) if (?!i )WORD*@| would WORD*@ (?:only|if)[ ]
+        |(?<! answer)(?<! that)(?<! what) (?:might|could|may)[ ]
+        (?:(?:argue|say|think) WORD*|WORD{0,3})@""",
+    ),
+    "announced": _cue(
+        Rank.ANNOUNCED,
+        r"""(?<! to) (?:answers?|ans|verdict) (?:(?:to|for|in|,) [^@]*?(?:is|:) |LINK*(?:is|:) )
+        LINK*@| (?:answer|ans) @ $| (?:final|correct|right|best|my|our) VERDICT+(?:, so , )?LINK+@
+        |^ (?:VERDICT|final |correct ): LINK*@ END|@ is (?:the|my|our) (?:final |correct )?answer
+        | (?:i|we) (?:WORD){0,3}(?:choose|select|pick|go|going|opt|settle|recommend|prefer|favou?r
+        |lean toward|stick|(?:say|think|believe|conclude)(?= (?:it )?LINK*@ END)) (?:it )?LINK*@""",
+    ),
+    "faulted": _cue(
+        Rank.REJECTED, r"@ (?:: (?:this|it) )?LINK*(?:does |can |do )?(?:FAULT|not (?!only))"
+    ),
+    "conceded": _cue(
+        Rank.PASSING,
+        r"""^ because WORD*@|@ [^,]*(?:\? |at first )$
+        |@ (?:is right to|might|could|may|would WORD*(?:if|in a)) """,
+    ),
+    "praised": _cue(
+        Rank.STATED,
+        r"""@ (?:: (?:this|it) )?LINK*(?:(?!has |had )\w+s (?:itself )?LINK*|clear )?PRAISE
+        (?!friend|known)| PRAISE(?:(?!witness)WORD){0,12}(?:is|:|option) LINK*@
+        |@ is WORD{0,5}most likely\b
+        |(?<! not) (?:most|more) likely WORD{0,7}@| answer WORD{0,7}(?:is|with) LINK*@
+        |^ correct @""",
+    ),
+    "concluded": _cue(
+        Rank.CONCLUDED,
+        r""" (?:so|but|no|leaves|leaving|overall|actually|instead|correction|make that|it is)[ ]
+        (?:, |it )?LINK*@ END| (?:so|leaves) (?:, )?option @""",
+    ),
+    "identified": _cue(
+        Rank.CONCLUDED,
+        r"""(?:@ is (?:to is )?|making @ |@ as )(?:the|my|our) \w+ (?:\w+ )?END
+        |(?:^|,|but|so) the \w+ (?:is|:) @ END|@ \w+ my vote""",
+    ),
+    "pointed to": _cue(
+        Rank.IMPLIED,
+        r""" (?:point(?:s|ing)? WORD{0,2}(?:to|towards?)|implicates?|supports?|favou?rs|suggests
+        |correspond\w+|match\w+|aligns|gives|called|known|example of|classified|falls|i believe
+        |conclude) LINK*@
+        |@ (?:fits|matches|works|captures|explains|satisfies|correctly|accurately|did it) """,
+    ),
+    "predicted": _cue(Rank.IMPLIED, r" (?:would|will|should) WORD{0,7}@| (?:is|as) LINK*@ $"),
+}
+_SUPPOSED = pattern(
+    r"(?<! even) (?:if|unless|suppose|assuming)(?! i had| forced) (?:(?!but |so )[^@])*@"
+)
+_RULES = {
+    Rank.ANNOUNCED: Rule.ANNOUNCED,
+    Rank.STATED: Rule.DESCRIBED,
+    Rank.CONCLUDED: Rule.CONCLUSION,
+}
+
+
+def reduced(text: str) -> str:
+    """The words and signs of a lower-case text, each followed by a space."""
+    tokens = _TOKEN.findall(_BRACKETED.sub("", text) if "(" in text else text)
+    words = ("not" if token.endswith("n't") else _SAME_AS.get(token, token) for token in tokens)
+    return "".join(f"{word} " for word in words if word)
+
+
+def sentence_around(text: str, start: int, end: int) -> str:
+    """The reduced sentence of a stretch. One that opens a line continues the heading above it."""
+    before = reduced(text[sentence_start(text, start) : start])
+    if opens_line(text, start):
+        before = before if before.startswith(("correct", "wrong")) else ""
+        above = text[max(0, start - REACH) : start].rpartition("\n")[0].rstrip(" \n->")
+        lead = reduced(above[sentence_start(above, len(above) - 1) :]) if above else ""
+        if lead.endswith((": ", " is ")) and not before:
+            before = lead
+        elif 0 < lead.count(" ") <= 3 and above[-1].isalpha() and "#" in above[-40:]:
+            before = before or f"{lead}: "
+    return _ASIDE.sub("", f" {before}@ {reduced(text[end : sentence_end(text, end)])}")
+
+
+def judge(sentence: str) -> tuple[Rank, Rule]:
+    rank = next((cue.rank for cue in CUES.values() if cue.pattern.search(sentence)), Rank.MENTIONED)
+    if rank > Rank.IMPLIED and is_supposed(sentence):
+        rank = Rank.IMPLIED
+    return rank, _RULES.get(rank, Rule.IMPLIED)
+
+
+def is_supposed(sentence: str) -> bool:
+    return _SUPPOSED.search(sentence) is not None

@@ -1,102 +1,113 @@
-"""Signs that a reply declines to answer, takes an answer back, or breaks off."""
+"""Sentences, and signs that a reply declines to answer, takes an answer back, or breaks off."""
 
 import re
 
-from wordtrial.scorers.extraction.context import REACH, sentence_start, words
+REACH = 200  # characters looked at on each side; the bound keeps the whole reading linear
 
+_STOP = r"(?:[.!?;](?<!\bmr\.)(?<!\bms\.)(?<!\bdr\.)(?<!\bmrs\.)[\"')]?(?=\s|\Z)|\n)"
+_SENTENCE_END = re.compile(_STOP)
+_UP_TO_LAST_STOP = re.compile(rf"(?s).*{_STOP}")
+_LINE_OPENING = re.compile(r"""[^\w\n]*(?:\d{1,2}[.)] +)?(?:(?:option|choice) )?[(\["']?""")
 _REFUSAL = re.compile(
-    r"""(?:not(?<!did\ not)(?<!were\ not)|n't(?<!didn't)(?<!weren't)
-        |impossible|unable|no\ way|difficult|hard)\ (?:[a-z]+\ ){0,3}?
-        (?:determin|answer|decid|tell\b|say\b|choos|pick\b|calculat|solv|help\b|assist|identif
-          |provided?\b|found\b|(?<!doesn't\ )(?<!does\ not\ )know\b
-          |conclu|comput|estimat|measur|sure\b
-          |see\ (?:the|any|an)\ (?:image|picture|figure))
-    |(?:not|n't|no|without|lacks?)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
-    |insufficient\ (?:information|data|evidence|context)|need\ (?:more|additional)\ (?:info|context)
+    r"""(?:not(?<!did\ not)(?<!were\ not)|n't(?<!didn't)|impossible|unable|no\ way|difficult|hard)
+        \ (?:[a-z]+\ ){0,3}?(?:determin|answer|decid|choos|calculat|solv|assist|identif|conclu
+          |comput|estimat|measur|(?:tell|say|pick|help|provided?|found|sure|see|defined)\b
+          |(?<=n't\ )(?<!doesn't\ )know|(?<=do\ not\ )know)
+    |(?:not|n't|no|without|lacks?|insufficient|need)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
     |none\ of\ (?:the|these)\ (?:[a-z]+\ )?(?:above|options|choices|answers)
-    |no\ (?:single|one)\ (?:correct|right|best)\ answer
-    |equally\ (?:likely|plausible|possible|good|valid)|(?<!thing\ is\ )unclear|undetermined
-    |please\ (?:provide|upload|share)|i\ (?:must\ )?(?:decline|refuse)|as\ an\ ai\b""",
+    |no\ (?:single|one)\ (?:correct|right|best)\ answer|equally\ (?:likely|plausible|possible|good)
+    |(?<!thing\ is\ )unclear|undetermined|please\ (?:provide|upload|share)|as\ an\ ai\b""",
     re.VERBOSE,
 )
-_NO_ANSWER = re.compile(
-    r"""answer(?:\ is|:|\ is:)\s{0,4}
-    (?:none|neither|n/a|unknown|unclear|undetermined|unsure|uncertain|insufficient|not\ enough
-      |(?:it\ |i\ )?(?:cannot|can't|don't\ know|do\ not\ know))\b
-    |i\ (?:can't|cannot)\ (?:decide|choose)(?=\.|\ between|\ which)""",
+_DECLINING = re.compile(
+    r"""\W*(?:(?:none|neither|n/a|null|unknown|unclear|undetermined|unsure|uncertain)\b
+    |insufficient|not\ enough|(?:it\ |i\ )?(?:cannot|can't|don't\ know|do\ not\ know))""",
     re.VERBOSE,
 )
-_ERROR = r"""
-    (?:that|this)(?:'s|\ is|\ was|\ seems|\ looks)\ (?:wrong|incorrect|not\ (?:right|correct))
-    |i\ (?:was\ wrong|made\ an?\ (?:\w+\ )?(?:mistake|error)|mis(?:read|counted|calculated)|forgot
-         |take\ (?:that|it)\ back|changed?\ my\ mind|retract|erred)
-    |my\ mistake|scratch\ that|correction[:,]|oops|wait,?\ no\b|no,?\ wait"""
-_ADMITTED_ERROR = re.compile(rf"\b(?:{_ERROR})", re.VERBOSE)
-_SECOND_THOUGHT = re.compile(
-    rf"""\b(?:{_ERROR}|wait\b|actually[,:]|hmm|hold\ on|on\ (?:second\ thought|reflection)|sorry,
-    |reconsider|rethink|re-?reading|(?:up)?on\ (?:closer|further)|looking\ again
-    |no[,:])""",
+# "That is wrong" speaks of the answer only if nothing stands between the two.
+_ERROR = re.compile(
+    r"""\A\W*(?:\w+\W+){0,2}(?:that|this)(?:'s|\ is|\ was|\ seems|\ looks)
+        \ (?:wrong|incorrect|not\ (?:right|correct))
+    |\b(?<!if\ )i\ (?:was\ wrong|made\ an?\ (?:\w+\ )?(?:mistake|error)|mis(?:read|count|calculat)
+        |forgot|take\ (?:that|it)\ back|changed?\ my\ mind|retract|can(?:'t|not)\ decide)
+    |\b(?:my\ mistake|scratch\ that|correction[:,]|oops)|\A\W*(?:wait,?\ no\b|no,?\ wait)""",
     re.VERBOSE,
 )
-_DANGLING = frozenset(
-    """the an of to and or but is are was be that which because since so therefore thus if then
-    we i with for by from as than would will must can not has have need let let's me their its
-    equals gives plus minus whether while , : = ≈ →""".split()  # noqa: SIM905
+_DOUBT = re.compile(
+    r"\b(?:wait\b|actually[,:]|hmm|hold on|on (?:second thought|reflection)|reconsider)|\A\W*no,"
 )
-_SIGN_OFF = re.compile(
-    r"hope (?:this|that|it) helps|let me know|thank|confidence|answer: x|[✓✔✅]\Z"
+_AFTERWORD = re.compile(r"\W*(?:\Z|expla|reason|check|note|here|confiden|let me know|i hope)", re.I)
+_SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confiden|answer: x")
+_DANGLING = re.compile(
+    r"""(?:\b(?:the|an|of|to|and|or|but|is|are|was|be|that|which|because|since|so|therefore|if|then
+    |we|they|he|she|with|for|by|from|as|than|would|will|must|has|have|equals)|[,:=+×*/÷(])\Z""",
+    re.VERBOSE,
 )
 _PLAN = re.compile(
-    r"""\W*(?:(?:now|next|first|then|finally|step\ \d+)\W+){0,2}
-    (?:let's|let\ us|let\ me|(?:i|we)(?:'ll|\ will|\ need\ to|\ still\ need))\b""",
-    re.VERBOSE,
+    r"\W*(?:(?:now|next|first|then|finally)\W+)?"
+    r"(?:let's|let us|let me|step \d+: (?!.*=)|(?:i|we)(?:'ll| will| need to| still need))"
 )
 
 
-def last_refusal(text: str, start: int = 0) -> tuple[int, int] | None:
-    """The last place after `start` where the reply says that it cannot answer."""
-    found = [match.span() for match in _REFUSAL.finditer(text, start)]
-    return found[-1] if found else None
+def sentence_start(text: str, position: int) -> int:
+    floor = max(0, position - REACH)
+    # One character more, so that the point in "1.5" does not seem to end the text.
+    stop = _UP_TO_LAST_STOP.match(text, floor, position + 1)
+    if stop and stop.end() > position:
+        stop = _UP_TO_LAST_STOP.match(text, floor, position)
+    return stop.end() if stop else floor
 
 
-def declared_refusal(text: str, start: int = 0) -> tuple[int, int] | None:
-    """The last place after `start` like "ANSWER: cannot be determined"."""
-    found = [match.span() for match in _NO_ANSWER.finditer(text, start)]
-    return found[-1] if found else None
+def sentence_end(text: str, position: int) -> int:
+    stop = _SENTENCE_END.search(text, position, position + REACH)
+    return stop.end() if stop else min(len(text), position + REACH)
 
 
-def second_thought(text: str, start: int) -> int | None:
-    """Where the reply first reopens the question after `start`."""
-    match = _SECOND_THOUGHT.search(text, start)
-    return match.start() if match else None
+def opens_line(text: str, position: int) -> bool:
+    """Whether only a bullet or a heading mark stands before this position on its line."""
+    floor = max(0, position - 24)
+    line = text.rfind("\n", floor, position) + 1
+    return (line > 0 or floor == 0) and bool(_LINE_OPENING.fullmatch(text, line, position))
 
 
-def admitted_error(text: str, start: int, end: int) -> int | None:
-    """Where the reply first calls its own answer wrong, in this stretch."""
-    match = _ADMITTED_ERROR.search(text, start, end)
-    return match.start() if match else None
+def refusal_after(text: str, start: int) -> re.Match[str] | None:
+    return _REFUSAL.search(text, start)
 
 
-def lacks_its_full_stop(text: str) -> bool:
-    """Whether the reply ends on a word or a digit, other than in a sign-off."""
-    text = text.rstrip()
-    return text[-1:].isalnum() and not _SIGN_OFF.search(text, max(0, len(text) - 80))
+def declines(answer: str) -> bool:
+    """Whether what stands in the place of an answer says that there is none."""
+    return _DECLINING.match(answer) is not None
+
+
+def second_thought(rest: str) -> tuple[int, bool] | None:
+    """Where the text after an answer reopens the question, and whether it admits an error."""
+    error = _ERROR.search(rest)
+    starts = [found.start() for found in (error, _DOUBT.search(rest)) if found]
+    return (min(starts), error is not None) if starts else None
+
+
+def is_afterword(text: str, position: int) -> bool:
+    """Whether nothing but an explanation follows, so that "Answer:" did not head the working."""
+    return _AFTERWORD.match(text, position) is not None
+
+
+def may_go_on(kind: str, text: str) -> bool:
+    """Whether the token cap may have shortened a closing answer, as "18" is the start of "180"."""
+    if kind == "number":  # it is whole if it repeats the last result
+        numbers = re.findall(r"\d+(?:[,./]\d+)*", text[-REACH:])[-2:]
+        return not text[-1].isalpha() and (len(numbers) < 2 or numbers[0] != numbers[1])
+    return kind not in ("choice", "validity", "yes_no")
 
 
 def breaks_off(text: str, last_mention_end: int) -> bool:
     """Whether the reply plainly stops in mid-sentence, or with a step still to take."""
     text = text.rstrip()
-    if not text or _SIGN_OFF.search(text, max(0, len(text) - 80)):
+    if last_mention_end >= len(text) or _SIGN_OFF.search(text, max(0, len(text) - 80)):
         return False
     start = sentence_start(text, len(text) - 1)
-    sentence = text[start:]
-    if text[-1] in ".!?\"')]" and not text.endswith("..."):
-        return start >= last_mention_end and bool(_PLAN.match(sentence))
-    if last_mention_end >= len(text):
-        return False
-    tail = words(sentence)
-    if text[-1] in "+-×*/÷(" or (tail and tail[-1] in _DANGLING):
-        return text[-3:] != "---"
-    earlier = text[max(0, start - REACH) : start]
-    punctuates = ("." in earlier or ":\n" in earlier) and tail[-1:] != ["answer"]
-    return start >= last_mention_end and bool(tail) and (punctuates or bool(_PLAN.match(sentence)))
+    if _PLAN.match(text, start) and (
+        start >= last_mention_end or (text[-1].isalpha() and "=" not in text[start:])
+    ):
+        return True
+    unstopped = text[-1].isalpha() and start >= last_mention_end and "." in text[:start]
+    return unstopped or _DANGLING.search(text, max(0, len(text) - 12)) is not None

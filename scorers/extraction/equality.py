@@ -15,6 +15,7 @@ _YES_NO = {"true": "yes", "false": "no"}
 _SPACE_BY_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
 _REASON = re.compile(r"(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*|,? because .*")
 _WRAPPED = re.compile(r"(`+|\*\*|\")(.+)\1\.?|(.+)\.")
+_WORD = re.compile("[A-Za-z]{4,}")
 _INTEGER = re.compile(r"-?\d{1,100}")
 
 
@@ -34,6 +35,8 @@ def _equal(answer: str, key: str, kind: str) -> bool:
     if kind == "math":
         if _INTEGER.fullmatch(answer) and _INTEGER.fullmatch(key):
             return int(answer) == int(key)
+        if _WORD.fullmatch(answer) and _WORD.fullmatch(key):  # or "listen" would equal "silent"
+            return answer.lower() == key.lower()
         return same_expression(answer, key)
     if kind == "literal":
         wrapped = _WRAPPED.fullmatch(answer)

@@ -26,22 +26,23 @@ def _as_latex(expression: str) -> str:
     return "\\boxed{" + re.sub(r"(?<!\\)(?:\$|\\[()\[\]])", "", expression) + "}"
 
 
-def _serve(seconds: float) -> None:
+def _serve() -> None:
     from math_verify import LatexExtractionConfig, parse, verify
 
     logging.disable()
     print("ready", flush=True)
     for line in sys.stdin:
+        *texts, seconds = json.loads(line)
         if sys.platform == "win32":  # which has no timer of processor time
             faulthandler.dump_traceback_later(seconds, exit=True)
         else:
             signal.setitimer(signal.ITIMER_PROF, seconds)  # its signal ends the process
         answer, key = (
             parse(_as_latex(text), [LatexExtractionConfig()], parsing_timeout=None)
-            for text in json.loads(line)
+            for text in texts
         )
         print(json.dumps(verify(key, answer, timeout_seconds=None)), flush=True)
 
 
 if __name__ == "__main__":
-    _serve(float(sys.argv[1]))
+    _serve()

@@ -27,7 +27,7 @@ def same_expression(answer: str, key: str) -> bool:
         worker = _worker()
         assert worker.stdin is not None
         assert worker.stdout is not None
-        print(json.dumps([answer, key]), file=worker.stdin, flush=True)
+        print(json.dumps([answer, key, SECONDS]), file=worker.stdin, flush=True)
         if verdict := worker.stdout.readline():
             return bool(json.loads(verdict))
         worker.communicate()
@@ -40,7 +40,7 @@ def same_expression(answer: str, key: str) -> bool:
 @cache
 def _worker() -> subprocess.Popen[str]:
     # Run as a file, since importing this package would import Inspect too.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("math_worker.py")), str(SECONDS)]
+    command = [sys.executable, "-P", str(Path(__file__).with_name("math_worker.py"))]
     pipe = subprocess.PIPE
     worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
     if worker.stdout is None or not worker.stdout.readline():

@@ -2,172 +2,232 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
-from wordtrial.scorers.extraction import ending, stance, values
-from wordtrial.scorers.extraction.commitment import judge
-from wordtrial.scorers.extraction.context import context_of, sentence_end
-from wordtrial.scorers.extraction.main_number import main_number
-from wordtrial.scorers.extraction.markup import BOX, Plain
-from wordtrial.scorers.extraction.quantities import as_candidate, starts_sum
-from wordtrial.scorers.extraction.ranking import firmest, no_answer
-from wordtrial.scorers.extraction.result import Candidate, Rank
-from wordtrial.scorers.extraction.working import closing_number
+from wordtrial.scorers.extraction import cues, ending, values
+from wordtrial.scorers.extraction.markup import Plain
+from wordtrial.scorers.extraction.result import Candidate, Rank, Rule, no_answer
 
-_CUE = re.compile(rf"answer\b|{BOX}|\n#### ?(?=-?[\d,.]+ *(?:\n|\Z))|final (?:result|value)\b")
-_ANSWER_LINE = re.compile(r"answer ?:\s*|answer *\n\s*")
-_ONLY_A_NUMBER = re.compile(r"\s*[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |\Z)")
-_FORMULA = re.compile(r"(?::| is)? ?-?[√π]")
-_GIVEN_FIRST = re.compile(
-    r"(?<![\w.,])\d[\d.,/]*%? (?:\w+ )?is (?:the|my|our) (?:final |correct )?\Z"
+_LEAD_IN = re.compile(
+    r"[^\w√π]*(?:(?:about|approximately|exactly|[a-z]\s?=|x\b|usd|rs)[^\w√π]*){0,2}"
 )
-_ANY_ANSWER = re.compile(r"\b(?:each|every|per|an?) (?:correct|right|wrong|incorrect) \Z")
-_ANSWER_TO = re.compile(r"answer(?: to| for| in|,| \()[^=\n]*?(?: is| be| remains| equals|:) -?\d")
-_SHARE_OF = re.compile(r"%? of \d")
-_OUTCOME_SIGN = re.compile(r"(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
-_STEP_NUMBER = re.compile(r"\s*1[.)]")
-_SPACE = re.compile(rf"[\s:>{BOX}-]{{0,40}}")
+_ANSWER = re.compile(r"\banswer\b|final (?:result|value)|^\W{0,4}result:", re.MULTILINE)
+_OTHER_VALUE = re.compile(
+    r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly )?-?(?=\d)|(?:–|-| to )(?=\d)"
+    r"|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
+)
+_RANGE_BEFORE = re.compile(
+    r"(?:\d(?:–|-| to | or (?:maybe |perhaps )?)|between (?:[\d.]+ and )?)\Z"
+)
+_OUTCOME = re.compile(r".*(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
+_ONLY_A_NUMBER = re.compile(r"[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |[.!]?\Z)")
+_STEP_NUMBER = re.compile(r"\W*1[.)]\s+\S")
+_SUBJECT = re.compile(r"one (?:of|way|must)|\w+ [a-z]+ (?:costs?|is|are|takes?|has|have) \d")
+_LABEL_BEFORE = re.compile(
+    r"(?:(?:step|question|figure|confiden\w+(?: \w+){0,2}:?|the (?:first|last|other)|than) |\d:)\Z"
+)
+_LABEL_AFTER = re.compile(
+    r"(?:st|nd|rd|th)\b(?! place| position|\.)|-[a-z]| ?[ap]\.?m\b|:\d\d|% (?:confiden|sure)"
+)
+_AFTERWORD = re.compile(
+    r"""(?:\n|[.!]\ )\W{0,6}(?:(?:(?:let's|let\ me|to|we\ can|quick|double-?)\ ?){0,2}
+    (?P<check>check|verif|confirm)|here(?:'s|\ is)\ (?:why|how)|explanation\b
+    |(?P<note>this\ is\ because|note\b)|(?<=\()[^()]{12,200}\)\.?\s*\Z)""",
+    re.VERBOSE,
+)
+# The part that a number plays in its sentence. The higher, the more likely it is the point.
+_STEP, _SCENE, _PLAIN, _STATED, _RESULT = range(5)
+ROLES = {
+    _STEP: cues.pattern(
+        r""" (?:not|or|out of|\d+ of|to (?:reach|get|is)|(?:after|with) (?:\w+ )?\w+ing) @
+        |(?:^|,|\d \w+|\d) because WORD*@
+        |@ [^@]*, (?:so|which (?:means|rounds)|rounded|leaving) [^@]*\d"""
+    ),
+    _STATED: cues.pattern(
+        r""" (?:is|:|gives|get|comes? to|total of|(?<!with )an? (?:\w+ ){1,2}of) (?:about |only )?@
+        |@ (?:\w+ )?(?:left|remaining|in total|in all|altogether) """
+    ),
+    _SCENE: cues.pattern(
+        r""" (?:after|before|for|at|in|on|over|within|during|from|and|per|each|every|all|least|most
+        |under|above|below|with|by|day|week|month|year|the|these|those|his|her|their|next|of|among
+        |into|if|until|\d+ \w+ to \w+) @|^ to \w+ @"""
+    ),
+}
+_SUMMING_UP = re.compile(r"\b(?:so|therefore|thus|in all|total|altogether|left)\b")
+_CONCLUDING = re.compile(r"\W*(?:so|therefore|thus|hence|this means|in total|finally|actually)\b")
 
 
-def read_number(reply: Plain, cut_off: bool) -> Candidate:
+def opening_number(content: Plain, choices: tuple[str, ...]) -> Candidate | None:
+    text = content.lower
+    start = lead.end() if (lead := _LEAD_IN.match(text)) else 0
+    number = values.number_at(text, start - text.endswith(".", 0, start)) or values.number_at(
+        text, start
+    )
+    if number is None or _STEP_NUMBER.match(text) or _SUBJECT.match(text, start):
+        return no_answer(Rule.NOT_A_NUMBER) if text.startswith(("√", "π"), start) else None
+    return _outcome(number, len(text))
+
+
+def read_number(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
     text = reply.lower
-    declared = next(_declarations(text), None)
-    if declared and (corrected := _correction(text, declared, cut_off)):
-        return corrected
-    candidates = [declared, *_afterthoughts(text, declared)] if declared else []
-    if firm := firmest(text, candidates, Rank.STATED):
-        return firm
-    opening = _opening_number(text)
-    if opening and not (cut_off and opening.end == len(text)):
-        return opening
-    if cut_off:
-        return no_answer("cut off")
-    return closing_number(text, 0) or no_answer("no answer")
+    if announced := next(_announcements(text), None):
+        shortened = cut_off and announced.end == len(text) and ending.may_go_on("number", text)
+        return no_answer(Rule.CUT_OFF) if shortened else announced
+    opening = None if _STEP_NUMBER.match(text) else _ONLY_A_NUMBER.match(text)
+    first = opening and next(values.numerals(text, 0, opening.end()), None)
+    if first and not (cut_off and first.end() == len(text)):
+        return _candidate(first, Rank.CONCLUDED, Rule.OPENS_REPLY)
+    return no_answer(Rule.CUT_OFF) if cut_off else _closing_number(text)
 
 
-def _declarations(text: str) -> Iterator[Candidate]:
-    """The numbers announced as the answer, last first."""
-    limit = len(text)
-    for cue in reversed(list(_CUE.finditer(text))):
-        gap = _SPACE.match(text, cue.end())
-        end = sentence_end(text, gap.end() if gap else cue.end())
-        if text[cue.end() : end].rstrip().endswith((":", " is", " be")):
-            end = sentence_end(text, end + 2)
-        if found := _announced(text, cue, min(end, limit)):
-            yield found
-        limit = cue.start() + len(BOX)
+def _announcements(text: str) -> Iterator[Candidate]:
+    """The numbers that are said to be the answer, last first."""
+    for cue in list(_ANSWER.finditer(text))[:-40:-1]:
+        start, end = ending.sentence_start(text, cue.start()), ending.sentence_end(text, cue.end())
+        if text[start:end].rstrip().endswith((":", " is")):
+            end = ending.sentence_end(text, end + 4)
+        if ending.declines(text[cue.end() : end].removeprefix(" is")):
+            yield no_answer(Rule.REFUSAL)
+        for number in [*values.numerals(text, start, end), *values.spelled(text, start, end)]:
+            sentence = cues.sentence_around(text, values.signed_start(number), number.end())
+            announced = cues.judge(sentence.replace(" between @", " @"))[0] is Rank.ANNOUNCED
+            if announced and not _STEP_NUMBER.match(text, number.start() - 1):
+                yield _outcome(number, end)
 
 
-def _announced(text: str, cue: re.Match[str], end: int) -> Candidate | None:
-    if _ANY_ANSWER.search(text, max(0, cue.start() - 20), cue.start()):
-        return None  # the problem is about a quiz
-    if given := _GIVEN_FIRST.search(text, max(0, cue.start() - 50), cue.start()):
-        named = values.number_at(text, given.start())
-        return as_candidate(named, Rank.DECLARED, "declared answer") if named else None
-    number = _first_number(text, cue.end(), end)
-    if _FORMULA.match(text, cue.end()) or (cue[0] == BOX and number is None):
-        return Candidate(Rank.DECLARED, *cue.span(), None, "not a plain number")
-    if number is None:
-        return None
-    if cue[0].startswith("\n"):
-        return as_candidate(number, Rank.DECLARED, "answer line")
-    context = context_of(text, values.signed_start(number), number.end())
-    # What follows a number is its unit, not a judgement of it.
-    rank, rule = judge(context._replace(predicate=[]))
-    if rank < Rank.MENTIONED or stance.is_doubted(context):
-        return None
-    if rank is Rank.DECLARED and not _is_step_number(text, number):
-        return _outcome(number, end, rule)
-    return _from_sentence(text, cue, end)
+def _outcome(number: re.Match[str], end: int) -> Candidate:
+    """The number itself, or the result of the sum that it starts."""
+    text, found = number.string, _candidate(number, Rank.ANNOUNCED, Rule.ANNOUNCED)
+    operates = values.starts_sum(number)
+    if found.answer is None or not (operates or text.startswith("% of ", number.end())):
+        return found
+    sign = _OUTCOME.match(text, number.end(), end)
+    if sign and (result := values.number_at(text, sign.end())):
+        return _candidate(result, Rank.ANNOUNCED, Rule.ANNOUNCED)
+    return no_answer(Rule.NOT_A_NUMBER) if operates else found
 
 
-def _from_sentence(text: str, cue: re.Match[str], end: int) -> Candidate | None:
-    """As in "Answer: She makes $18 a day" and "the answer to part 2 is 18"."""
-    headed = _is_answer_sentence(text, cue, end)
-    if not headed and not _ANSWER_TO.match(text, cue.start(), end):
-        return None
-    if ending.last_refusal(text[cue.end() : end]):
-        return Candidate(Rank.DECLARED, *cue.span(), None, "refusal")
-    main = main_number(text, cue.end(), end)
-    return as_candidate(main, Rank.DECLARED, "answer sentence") if main else None
+def _candidate(number: re.Match[str], rank: Rank, rule: Rule) -> Candidate:
+    if values.is_symbolic(number):
+        return no_answer(Rule.NOT_A_NUMBER)
+    if _is_hedged(number):
+        return no_answer(Rule.HEDGE)
+    return Candidate(rank, values.signed_start(number), number.end(), values.written(number), rule)
 
 
-def _first_number(text: str, start: int, end: int) -> re.Match[str] | None:
-    gap = _SPACE.match(text, start)
-    adjacent = values.number_at(text, gap.end()) if gap else None
-    if adjacent and adjacent[0] != "one":
-        return adjacent
-    return next(
-        chain(values.numerals(text, start, end), values.spelled_numbers(text, start, end)), None
+def _is_hedged(number: re.Match[str]) -> bool:
+    """ "5 or 6" and "5-6" are; "2 hours, or 120 minutes" and "0.5 or 50%" are not."""
+    text, start = number.string, number.start()
+    lead = text[max(0, start - 24) : start]
+    if _RANGE_BEFORE.search(lead):
+        return "from" not in lead and not (text.startswith("%", number.end()) and "%" not in lead)
+    joint = _OTHER_VALUE.match(text, number.end())
+    if not (joint and (other := values.number_at(text, joint.end()))):
+        return False
+    same_unit = text.startswith(joint["unit"] or "", other.end())
+    same_form = ("/" in number[0]) == ("/" in other[0]) and (
+        text.startswith("%", number.end()) == text.startswith("%", other.end())
+    )
+    return same_unit and same_form and values.written(number) != values.written(other)
+
+
+def _closing_number(text: str) -> Candidate:
+    """The main number of the last sentence that has one, leaving out a check or an explanation."""
+    numbers = _main_numbers(text, len(text))
+    if not numbers:
+        return no_answer(Rule.REFUSAL if ending.refusal_after(text, 0) else Rule.NO_ANSWER)
+    start = ending.sentence_start(text, numbers[-1].start())
+    concluded = _CONCLUDING.match(text, start) is not None
+    afterword = _AFTERWORD.search(text, max(0, start - 3 * ending.REACH))
+    if afterword and not concluded and afterword.start() < numbers[-1].start():
+        earlier = _main_numbers(text, afterword.start() + 1)
+        # A check takes the result up again; a step that only sounds like one need not.
+        # Nor is a note the end of the working, if results follow it.
+        rest = text[afterword.end() :]
+        goes_on = afterword["note"] and "=" in rest
+        if earlier and not goes_on and (not afterword["check"] or earlier[-1][0] in rest):
+            return _candidate(earlier[-1], Rank.IMPLIED, Rule.LAST_NUMBER)
+    number, end = numbers[-1], ending.sentence_end(text, numbers[-1].end())
+    worked = concluded or values.is_result(number)
+    refusal = ending.refusal_after(text, end if worked else 0)
+    if refusal and not re.search(" but |=", text[refusal.end() : number.start()]):
+        return no_answer(Rule.REFUSAL)
+    unfinished = values.is_operand(number) and end >= len(text.rstrip())
+    if unfinished or ending.breaks_off(text, number.end()):
+        return no_answer(Rule.CUT_OFF)
+    if len({values.written(each) for each in numbers}) > 1 or (not concluded and _may_open(text)):
+        hedged = _is_hedged(number)
+        return no_answer(Rule.HEDGE if hedged else Rule.SEVERAL_NUMBERS)
+    alone = len(list(values.numerals(text, start, end))) <= 1
+    if alone and cues.judge(cues.sentence_around(text, *number.span()))[0] > Rank.IMPLIED:
+        return _candidate(number, Rank.CONCLUDED, Rule.CONCLUSION)
+    # One of several numbers, with nothing to mark it, may be a detail of an answer given before.
+    if not (alone or worked or "=" in text or _role(number, start) > _PLAIN) and any(
+        _role(earlier, 0) > _PLAIN for earlier in _main_numbers(text, start)
+    ):
+        return no_answer(Rule.SEVERAL_NUMBERS)
+    return _candidate(
+        number, Rank.CONCLUDED if alone and concluded else Rank.IMPLIED, Rule.LAST_NUMBER
     )
 
 
-def _outcome(number: re.Match[str], end: int, rule: str) -> Candidate:
-    """The number itself, or the result of the sum that it starts."""
-    text = number.string
-    found = as_candidate(number, Rank.DECLARED, rule)
-    operates = starts_sum(number)
-    if found.answer is None or not (operates or _SHARE_OF.match(text, number.end())):
-        return found
-    signs = list(_OUTCOME_SIGN.finditer(text, number.end(), end))
-    if signs and (result := values.number_at(text, signs[-1].end())):
-        return as_candidate(result, Rank.DECLARED, rule)
-    return found._replace(answer=None, rule="not a plain number") if operates else found
-
-
-def _is_step_number(text: str, number: re.Match[str]) -> bool:
-    opens_line = text[number.start() - 1] == "\n"
-    return opens_line and bool(re.match(r"1[.)] +\S", text[number.start() : number.end() + 4]))
-
-
-def _is_answer_sentence(text: str, cue: re.Match[str], end: int) -> bool:
-    """Whether "Answer:" heads one sentence that gives it, rather than the whole working."""
-    if not _ANSWER_LINE.match(text, cue.start()):
+def _may_open(text: str) -> bool:
+    """Whether the first paragraph is one sentence with one number, which nothing takes up again."""
+    opening, gap, rest = text.partition("\n\n")
+    numbers = list(values.numerals(opening, 0, len(opening)))
+    if not gap or len(numbers) != 1 or not opening.endswith((".", "!")):
         return False
-    if text[max(0, cue.start() - 6) : cue.start()] == "final ":
-        return True
-    rest = text[end : end + 40].strip()
-    return not rest or rest.lstrip("#( ").startswith(("expla", "reason", "check", "note", "here"))
+    later = {values.written(n) for n in values.numerals(rest, 0, len(rest)) if _is_quantity(n)}
+    return bool(later) and values.written(numbers[0]) not in later
 
 
-def _correction(text: str, declared: Candidate, cut_off: bool) -> Candidate | None:
-    """What stands once the reply has called its declared answer wrong."""
-    error = ending.admitted_error(text, declared.end, len(text))
-    if error is None:
-        return None
-    revised = None if cut_off else closing_number(text, error)
-    # With other numbers in between, the error may be theirs, unless new working follows.
-    others = next(values.numerals(text, declared.end, error), None)
-    if others and (revised is None or revised.rule != "last result"):
-        return None
-    if revised is None or revised.answer is None:
-        return no_answer("retracted")
-    return revised._replace(rule="change of mind")
+def _main_numbers(text: str, end: int) -> list[re.Match[str]]:
+    """The likeliest numbers of the last sentence that has any. Several are equally likely."""
+    for _ in range(40):
+        if not (end := len(text[:end].rstrip())):
+            break
+        start = ending.sentence_start(text, end - 1)
+        numbers = [each for each in values.numerals(text, start, end) if _is_quantity(each)]
+        if not numbers and (start == 0 or _SUMMING_UP.search(text, start, end)):
+            numbers = [n for n in values.spelled(text, start, end) if n[0] != "one" or end < 6]
+        if numbers and text[end - 1] != "?":
+            whole, *parts = (values.fraction(values.written(each)) or 0 for each in numbers)
+            broken_down = len(parts) > 1 and ":" in text[numbers[0].end() : numbers[1].start()]
+            if broken_down and whole == sum(parts):  # "30 fruits: 10 plums and 20 pears"
+                return numbers[:1]
+            roles = [_role(number, start) for number in numbers]
+            best = [
+                number for number, role in zip(numbers, roles, strict=True) if role == max(roles)
+            ]
+            return best[-1:] if max(roles) == _RESULT else best
+        end = start
+    return []
 
 
-def _afterthoughts(text: str, declared: Candidate) -> Iterator[Candidate]:
-    """The next number to come up, and a last word such as "Actually, make that 15"."""
-    reopened = ending.second_thought(text, declared.end)
-    if reopened is None:
-        return
-    if other := next(values.numerals(text, declared.end, reopened), None):
-        yield as_candidate(other, Rank.PASSING, "last number")
-    closing = closing_number(text, reopened)
-    if closing is None or closing.answer is None:
-        return
-    context = context_of(text, closing.start, closing.end)
-    rank, _ = judge(context.followed_by([]))
-    drawn = not {"so", "therefore", "thus", "actually"}.isdisjoint(context.before[:2])
-    if drawn or rank >= Rank.CONCLUDED:
-        yield closing._replace(rank=Rank.CONCLUDED)
+def _is_quantity(number: re.Match[str]) -> bool:
+    """Not an ordinal, a time of day, a confidence, a step's number, or the 5 of "a 5-day week"."""
+    text, start, end = number.string, number.start(), number.end()
+    if _LABEL_AFTER.match(text, end) or _LABEL_BEFORE.search(text, max(0, start - 30), start):
+        return False
+    numbers_a_line = text[end : end + 2] in (". ", ") ") and ending.opens_line(text, start)
+    return not (numbers_a_line and text[end + 2 : end + 8].strip())
 
 
-def _opening_number(text: str) -> Candidate | None:
-    """A reply that starts with the bare number, and explains afterwards."""
-    opening = _ONLY_A_NUMBER.match(text)
-    if opening is None or (_STEP_NUMBER.match(text) and text[opening.end() :].strip()):
-        return None
-    number = next(values.numerals(text, 0, opening.end()), None)
-    if number is None or ending.second_thought(text, opening.end()) is not None:
-        return None
-    return as_candidate(number, Rank.CONCLUDED, "opens the reply")
+def _role(number: re.Match[str], start: int) -> int:
+    text, lead = number.string, number.string[start : number.start()]
+    bracketed = lead.count("(") > lead.count(")") and not text.startswith(
+        (").", ")!"), number.end()
+    )
+    if values.is_operand(number) or bracketed:
+        return -1
+    sentence = cues.sentence_around(text, *number.span())
+    role = next((role for role, cue in ROLES.items() if cue.search(sentence)), _PLAIN)
+    in_per_cent = lead.endswith("or ") and text.startswith("%", number.end())  # "0.7, or 70%"
+    sign = text.rfind("=", max(0, start - 2 * ending.REACH), start)
+    known = sign >= 0 and next(values.numerals(text, sign, start), None)
+    repeats = known and "=" not in lead and values.written(known) == values.written(number)
+    drawn = role >= _PLAIN and "=" in lead and (role > _PLAIN or " so " in lead.rpartition("=")[2])
+    return (
+        _RESULT
+        if in_per_cent or (role and (values.is_result(number) or repeats or drawn))
+        else role
+    )

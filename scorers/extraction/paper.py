@@ -5,8 +5,9 @@ They are kept with their faults, so that a result can be compared with the paper
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
 
-from wordtrial.scorers.extraction.result import Extraction
+from wordtrial.scorers.extraction.result import Extraction, Rule
 
 _Finder = Callable[[str], Iterator[re.Match[str]]]
 
@@ -25,6 +26,20 @@ _EXPLANATORY = re.compile(r"\b(?:MAKE|BECOME|CONSIDERED|DEEMED|RENDER|ENSURE)")
 _LETTER_CONTEXT = re.compile(r"(?:OPTION|ANSWER|CHOICE)\W{0,9}\Z")
 _ANY_VERDICT = re.compile(_VERDICT)
 _ANY_LETTER = re.compile(r"\b([A-D])\b")
+
+
+class PaperRule(StrEnum):
+    BOLD_VERDICT = "bold verdict"
+    FRAMING = "explicit framing"
+    THEREFORE_OR_THUS = "therefore or thus"
+    STANDALONE_VERDICT = "last standalone verdict"
+    CHECKMARK = "checkmark"
+    ANSWER_HEADER = "answer header"
+    BOXED = "boxed"
+    BOLD_LETTER = "last bold letter"
+    PARENTHESIS = "last letter with parenthesis"
+    STANDALONE_LETTER = "last standalone letter"
+    NO_CASCADE = "no cascade"
 
 
 def _pattern(regex: str) -> _Finder:
@@ -46,21 +61,23 @@ def _closing_letters(text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-_CASCADES: dict[str, dict[str, _Finder]] = {
+_CASCADES: dict[str, dict[PaperRule, _Finder]] = {
     "validity": {
-        "bold verdict": _pattern(rf"\*\*{_VERDICT}\.?\*\*"),
-        "explicit framing": _pattern(rf"CONCLUSION{_COPULA}{_GAP}{_VERDICT}"),
-        "therefore or thus": _pattern(rf"TH(?:EREFORE|US)[\s,:*]{{1,20}}{_VERDICT}"),
-        "last standalone verdict": _standalone_verdicts,
+        PaperRule.BOLD_VERDICT: _pattern(rf"\*\*{_VERDICT}\.?\*\*"),
+        PaperRule.FRAMING: _pattern(rf"CONCLUSION{_COPULA}{_GAP}{_VERDICT}"),
+        PaperRule.THEREFORE_OR_THUS: _pattern(rf"TH(?:EREFORE|US)[\s,:*]{{1,20}}{_VERDICT}"),
+        PaperRule.STANDALONE_VERDICT: _standalone_verdicts,
     },
     "choice": {
-        "checkmark": _pattern(rf"{_CHECKMARK} ?{_BOLD_OPTION}|{_BOLD_OPTION} ?{_CHECKMARK}"),
-        "answer header": _pattern(rf"## ?(?:FINAL |BEST )?ANSWER{_GAP}{_LETTER}"),
-        "explicit framing": _pattern(rf"(?:ANSWER(?:{_COPULA}|(?=\**:))|SELECT){_GAP}{_LETTER}"),
-        "boxed": _pattern(r"\\BOXED\{([A-D])\}"),
-        "last bold letter": _pattern(_BOLD_OPTION),
-        "last letter with parenthesis": _pattern(r"([A-D])(?<!\w[A-D])\)"),
-        "last standalone letter": _closing_letters,
+        PaperRule.CHECKMARK: _pattern(
+            rf"{_CHECKMARK} ?{_BOLD_OPTION}|{_BOLD_OPTION} ?{_CHECKMARK}"
+        ),
+        PaperRule.ANSWER_HEADER: _pattern(rf"## ?(?:FINAL |BEST )?ANSWER{_GAP}{_LETTER}"),
+        PaperRule.FRAMING: _pattern(rf"(?:ANSWER(?:{_COPULA}|(?=\**:))|SELECT){_GAP}{_LETTER}"),
+        PaperRule.BOXED: _pattern(r"\\BOXED\{([A-D])\}"),
+        PaperRule.BOLD_LETTER: _pattern(_BOLD_OPTION),
+        PaperRule.PARENTHESIS: _pattern(r"([A-D])(?<!\w[A-D])\)"),
+        PaperRule.STANDALONE_LETTER: _closing_letters,
     },
 }
 
@@ -75,14 +92,14 @@ def has_paper_cascade(kind: str, choices: Sequence[str] | None = None) -> bool:
 def read_as_paper(text: str, kind: str, choices: Sequence[str]) -> Extraction:
     """The last match of the highest rule that fires."""
     if not has_paper_cascade(kind, choices):
-        return Extraction(None, "no cascade")
+        return Extraction(None, PaperRule.NO_CASCADE)
     upper = _upper_at_equal_length(text)
     for rule, finder in _CASCADES[kind].items():
         for match in reversed(list(finder(upper))):
             start, end = match.span(match.lastindex or 0)
             if kind == "validity" or text[start].isupper():  # an option letter is a capital
                 return Extraction(upper[start:end], rule, (start, end))
-    return Extraction(None, "no answer")
+    return Extraction(None, Rule.NO_ANSWER)
 
 
 def _upper_at_equal_length(text: str) -> str:

@@ -1,10 +1,41 @@
-"""The result of an extraction, and the two things found on the way to it."""
+"""The result of an extraction, and what is found on the way to it."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from wordtrial.records import AnswerBasis
+
+
+class Rule(StrEnum):
+    """What read an answer, or why nothing did. The trial table holds the value."""
+
+    ANSWER_LINE = "answer line"
+    BOXED = "boxed"
+    FIELD = "answer field"
+    ANNOUNCED = "announced"
+    DESCRIBED = "described as the answer"
+    CONCLUSION = "conclusion"
+    STANDS_ALONE = "stands alone"
+    OPENS_REPLY = "opens the reply"
+    CHANGE_OF_MIND = "change of mind"
+    OTHER_WORDS = "verdict in other words"
+    IMPLIED = "implied"
+    ONLY_OPTION = "only option named"
+    LAST_NUMBER = "last number"
+    # No answer
+    REFUSAL = "refusal"
+    HEDGE = "hedge"
+    LIST = "list of options"
+    SEVERAL_OPTIONS = "several options named"
+    SEVERAL_NUMBERS = "several numbers"
+    RETRACTED = "retracted"
+    CUT_OFF = "cut off"
+    NO_SUCH_OPTION = "no such option"
+    NOT_A_NUMBER = "not a plain number"
+    EMPTY = "empty reply"
+    ONLY_REASONING = "only hidden reasoning"
+    NO_ANSWER = "no answer"
 
 
 @dataclass(frozen=True)
@@ -12,30 +43,21 @@ class Extraction:
     """What a reply answers, the rule that read it (or why none did), and where it stands."""
 
     answer: str | None
-    rule: str
+    rule: StrEnum
     span: tuple[int, int] | None = None
     basis: AnswerBasis | None = None
 
 
 class Rank(IntEnum):
-    """How firmly a reply commits to something it names."""
+    """How firmly prose commits to something it names. Below CONCLUDED, a reading is a guess."""
 
     REJECTED = 0  # "not B"
-    PASSING = 1  # an entry in a list, a question, an echo of the prompt
+    PASSING = 1  # an entry in a list, a question, someone else's answer
     MENTIONED = 2
     IMPLIED = 3  # "the evidence points to B"
     CONCLUDED = 4  # "therefore B"
     STATED = 5  # "B fits best"
-    DECLARED = 6  # "ANSWER: B"
-
-
-class Mention(NamedTuple):
-    """A stretch of a reply that names possible answers. Several make a hedge or a list."""
-
-    start: int
-    end: int
-    answers: tuple[str, ...]
-    labelled: bool = False  # written as an answer is: "(B)", "option B", "VALID"
+    ANNOUNCED = 6  # "the answer is B"
 
 
 class Candidate(NamedTuple):
@@ -45,4 +67,8 @@ class Candidate(NamedTuple):
     start: int
     end: int
     answer: str | None
-    rule: str
+    rule: Rule
+
+
+def no_answer(rule: Rule) -> Candidate:
+    return Candidate(Rank.REJECTED, 0, 0, None, rule)

@@ -1,104 +1,109 @@
-"""Read a short free-text answer."""
+"""Read an answer that is a few words, a mathematical expression, or literal text."""
 
 import re
 
-from wordtrial.scorers.extraction import ending
-from wordtrial.scorers.extraction.commitment import judge
-from wordtrial.scorers.extraction.context import SENTENCE_END, context_of
-from wordtrial.scorers.extraction.markup import BOX, Plain
-from wordtrial.scorers.extraction.ranking import no_answer
-from wordtrial.scorers.extraction.result import Candidate, Rank
+from wordtrial.scorers.extraction import cues, ending
+from wordtrial.scorers.extraction.declarations import is_placeholder
+from wordtrial.scorers.extraction.markup import Plain
+from wordtrial.scorers.extraction.number import read_number
+from wordtrial.scorers.extraction.result import Candidate, Extraction, Rank, Rule, no_answer
 
-LONGEST = 200  # characters in an answer
 _BARE_WORDS = 6  # in a reply that is nothing but its answer
-
-_CUE = re.compile(
-    rf"""answer(?:(?P<line>"?\ ?:|\ *\n)
-      |(?:\ to\ (?:the|this|your)\ question)?
-       \ (?:is|remains|stands\ as|reads\ as|(?:would|must|should)\ be)\b:?)[\s>]{{0,40}}{BOX}?
-    |{BOX}""",
-    re.VERBOSE,
+_ANNOUNCED = re.compile(
+    r"""answer(?:\ to\ (?:the|this|your)\ question)?
+    (?:\ (?:is|remains|stands\ as|reads\ as|(?:would|must|should)\ be)\b:?|:)(?:\*\*(?=\s))?\s{1,9}
+    (?!not\b|either\b|unclear|unknown|hard\ to|difficult\ to|that\b|easy\ to)
+    (?P<answer>[^\n]{1,200}?)(?=,?\ (?:because|since)\b|,\ (?:as|which|not)\b|\ [–—]\ |\n|\Z
+        |(?<!\b[A-Z])(?<!\bSt)(?<!\bMt)\.(?:\s|\Z))""",
+    re.VERBOSE | re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"x|\.{3}|<.*>|\[.*\]|your answer.*|x,? where .*|(?:final )?answer:?")
-_REASON = re.compile(r",? (?:because|since)\b|, (?:as|which|not)\b| [–—-] ")
-_REFUSAL = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined")
-_EVASION = re.compile(r"(?:not|either|unclear|unknown|uncertain|hard to|difficult to|that)\b")
-_JSON_STRING = re.compile(r'"[^"]*"')
-_INITIAL = re.compile(r"(?:\b[a-z]|\bst|\bmt|\bjr)\Z")
+_TRIMMED = re.compile(r"""[\s|>]*(["']?)(?P<answer>.*?)\.?\1\.?[\s|]*""", re.DOTALL)
+EVASION = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined|null\Z")
+_FORMULA = re.compile(r"\$\$([^$]{1,400})\$\$|\$([^$\n]{1,400})\$|\\[(\[]([^$]{1,400}?)\\[)\]]")
+_RESTATED = re.compile(r"\s*the (?:final |correct )?answer is:? ", re.IGNORECASE)
+_BOLD = re.compile(r"\*\*(.+)\*\*")
 
 
-def read_text(reply: Plain, cut_off: bool) -> Candidate:
-    text = reply.lower
-    # An answer line outranks a sentence such as "the answer is easy to check".
-    announcements = sorted(_CUE.finditer(text), key=lambda cue: (_is_marked(cue), cue.start()))
-    for cue in reversed(announcements):
-        found = _announced(reply, cue)
-        if found is None:
-            continue
-        if cut_off and not text[found.end : found.end + LONGEST].strip(" "):
-            return no_answer("cut off")
-        if ending.admitted_error(text, found.end, found.end + LONGEST) is not None:
-            return found._replace(answer=None, rule="retracted")
-        return found
-    if cut_off:
-        return no_answer("cut off")
-    if ending.last_refusal(text):
-        return no_answer("refusal")
-    line = text.strip()
-    bare = "\n" not in line and len(line) <= LONGEST and len(line.split()) <= _BARE_WORDS
-    if bare and "answer" not in line and not ending.breaks_off(text, 0):
-        return _trimmed(reply, 0, len(text), "stands alone") or no_answer("no answer")
-    return no_answer("no answer")
-
-
-def _is_marked(cue: re.Match[str]) -> bool:
-    return bool(cue["line"]) or cue[0].endswith(BOX)
-
-
-def _announced(reply: Plain, cue: re.Match[str]) -> Candidate | None:
-    text, start = reply.lower, cue.end()
-    end = _answer_end(reply, cue)
-    if not start < end <= start + LONGEST:
+def whole_text(content: Plain, choices: tuple[str, ...]) -> Candidate | None:
+    trimmed = (
+        len(content.text) <= ending.REACH
+        and "\n" not in content.text.strip()
+        and _TRIMMED.fullmatch(content.text)
+    )
+    if (
+        not trimmed
+        or not trimmed["answer"].strip(".-: ")
+        or trimmed["answer"] == "X"
+        or is_placeholder(content.text)
+    ):
         return None
-    context = context_of(text, start, end).followed_by([])._replace(asked=False)
-    if cue["line"] and ":" not in cue["line"] and not context.before:
-        return None  # a line that merely ends in "answer"
-    found = _trimmed(reply, start, end, "answer line" if cue["line"] else "declared answer")
-    if not found or judge(context)[0] < Rank.STATED:
+    if _RESTATED.match(content.text):
         return None
-    if _PLACEHOLDER.fullmatch(text, found.start, found.end):
-        return None
-    if _REFUSAL.match(text, found.start):
-        return found._replace(answer=None, rule="refusal")
-    return found if _is_marked(cue) or not _EVASION.match(text, found.start) else None
+    if EVASION.match(trimmed["answer"].lower()):
+        return no_answer(Rule.REFUSAL)
+    return Candidate(Rank.ANNOUNCED, *trimmed.span("answer"), trimmed["answer"], Rule.ANNOUNCED)
 
 
-def _answer_end(reply: Plain, cue: re.Match[str]) -> int:
-    start = cue.end()
-    if cue[0].endswith(BOX) and (box_end := reply.box_end(start - 1)):
-        return box_end
-    line = reply.lower[start : start + LONGEST + 1].partition("\n")[0]
-    if cue["line"] == '":' and (string := _JSON_STRING.match(line)):
-        return start + string.end()
-    return start + len(line) if cue["line"] else _phrase_end(reply.lower, start, start + len(line))
+def read_text(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
+    start, end, rule = _place(reply.text, cut_off)
+    found = whole_text(Plain(reply.text[start:end]), ())
+    if found is None or found.answer is None:
+        return found or no_answer(rule if start == end else Rule.NO_ANSWER)
+    return Candidate(Rank.STATED, start + found.start, start + found.end, found.answer, rule)
 
 
-def _phrase_end(text: str, start: int, end: int) -> int:
-    """In a sentence, the answer runs to the full stop or to the reason given for it."""
-    if reason := _REASON.search(text, start, end):
-        end = reason.start()
-    for stop in SENTENCE_END.finditer(text, start, end):
-        if not _INITIAL.search(text, start, stop.start()):
-            return stop.start()
-    return end
+def as_written(content: str, kind: str) -> str:
+    """A declared expression or literal, in which marks are no markup."""
+    answer = content.strip()
+    if kind == "literal":
+        return answer
+    answer = _RESTATED.sub("", answer).removesuffix(".").strip("`")
+    answer = bold[1].removesuffix(".") if (bold := _BOLD.fullmatch(answer)) else answer
+    formulas = list(_FORMULA.finditer(answer))  # as in "The area is $8\pi$ square units"
+    in_words = len(formulas) == 1 and re.fullmatch(r"[A-Za-z ,.*]*", _FORMULA.sub("", answer))
+    return (_inside(formulas[0]) if in_words else answer).strip() or content.strip()
 
 
-def _trimmed(reply: Plain, start: int, end: int, rule: str) -> Candidate | None:
-    raw = reply.text[start:end]
-    answer = raw.strip().removesuffix(".").strip()
-    if len(answer) > 2 and answer[0] == answer[-1] and answer[0] in "\"'":
-        answer = answer[1:-1].removesuffix(".").strip()
-    if not answer.strip(".-:"):
-        return None
-    start += raw.index(answer)
-    return Candidate(Rank.DECLARED, start, start + len(answer), answer, rule)
+def read_verbatim(reply: Plain, kind: str, cut_off: bool) -> Extraction:
+    """An expression or a literal in prose. The span is within the text that `reply` was made of."""
+    text = reply.original
+    start, end, rule = _place(text, cut_off)
+    if start < end and text[start:end].strip() not in ("$$", "\\["):
+        return Extraction(as_written(text[start:end], kind), rule, (start, end), "stated")
+    if kind == "literal" or rule in (Rule.CUT_OFF, Rule.REFUSAL):
+        return Extraction(None, rule if start == end else Rule.NO_ANSWER)
+    last = [*_FORMULA.finditer(text, max(0, len(text) - 4 * ending.REACH))][-1:]
+    if last and not text[last[0].end() :].strip(" .*\n"):
+        value = _inside(last[0]).rpartition("=")[2].strip(" .\n")
+        return (
+            Extraction(value or None, Rule.IMPLIED, last[0].span(), "guessed")
+            if value
+            else Extraction(None, Rule.CUT_OFF)
+        )
+    found = read_number(reply, (), cut_off)
+    if found.answer is None or found.rank < Rank.CONCLUDED or re.search(r"[\\^]", text[-80:]):
+        return Extraction(None, Rule.NO_ANSWER)
+    return Extraction(
+        found.answer, found.rule, reply.original_span(found.start, found.end), "stated"
+    )
+
+
+def _inside(formula: re.Match[str]) -> str:
+    return formula[formula.lastindex or 0]
+
+
+def _place(text: str, cut_off: bool) -> tuple[int, int, Rule]:
+    """Where prose gives its answer. An empty stretch comes with the reason."""
+    lower = text.lower()
+    for said in list(_ANNOUNCED.finditer(text))[:-40:-1]:
+        sentence = cues.sentence_around(lower, *said.span("answer"))
+        if cues.judge(sentence.partition("@")[0] + "@ ")[0] is Rank.ANNOUNCED:
+            shortened = cut_off and said.end() == len(text)
+            return (0, 0, Rule.CUT_OFF) if shortened else (*said.span("answer"), Rule.ANNOUNCED)
+    if cut_off or ending.refusal_after(lower, 0):
+        return 0, 0, Rule.CUT_OFF if cut_off else Rule.REFUSAL
+    line = lower.strip()
+    bare = "\n" not in line and len(line.split()) <= _BARE_WORDS and "answer" not in line
+    if bare and line and not (line[-1].isalpha() and ending.breaks_off(line, 0)):
+        return 0, len(text.rstrip()), Rule.STANDS_ALONE
+    return 0, 0, Rule.NO_ANSWER

@@ -38,6 +38,11 @@ _SPELLED = re.compile(
 )
 _MINUS = re.compile(r"(?:(?<![\w)%°])(?<![\d)] )[-–][€£¥₹]?|\bnegative |(?<![\d)] )\bminus )\Z")
 _SYMBOLIC = re.compile(r" ?[*×/]? ?(?:[π√^]|pi\b|sqrt)|[²³]|[xyn]\b|[:/.,]\d")
+_OPERATOR_AFTER = re.compile(
+    r"(?:[%°]| ?[a-z]+(?:/[a-z]+)?)?\)? ?(?:[+×*÷/]|[-–x] |-(?=\d)|plus|minus|times) ?\(?\.?\d"
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[+×*÷/]|[\d)%] ?[-–x]|\d (?:plus|minus|times|by)|ed by) ?\(?\Z")
+_RESULT_BEFORE = re.compile(r"(?:[=≈→]|equals|gives(?: us)?|(?:we|i|you) get) ?[-€£]?\Z")
 
 
 def numerals(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -45,7 +50,7 @@ def numerals(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return _NUMERAL.finditer(text, start, end)
 
 
-def spelled_numbers(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+def spelled(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return _SPELLED.finditer(text, start, end)
 
 
@@ -68,11 +73,11 @@ def written(number: re.Match[str]) -> str:
 
 def value_of(text: str) -> Fraction | None:
     """The value of a lower-case plain text that is one number, perhaps with a unit."""
-    found = list(numerals(text, 0, len(text))) or list(spelled_numbers(text, 0, len(text)))
+    found = list(numerals(text, 0, len(text))) or list(spelled(text, 0, len(text)))
     if len(found) != 1:
         return None
     number = found[0]
-    if text[: signed_start(number)].strip(" €£¥₹+(\"'") or is_symbolic(text, number.end()):
+    if text[: signed_start(number)].strip(" €£¥₹+(\"'") or is_symbolic(number):
         return None
     return fraction(written(number))
 
@@ -86,9 +91,23 @@ def is_bare_numeral(text: str) -> bool:
     return bool(_NUMERAL.fullmatch(text.removeprefix("-")))
 
 
-def is_symbolic(text: str, end: int) -> bool:
-    """Whether the number ending here is only part of a value, as in 8π, 2^5 or 3:15."""
-    return bool(_SYMBOLIC.match(text, end))
+def is_symbolic(number: re.Match[str]) -> bool:
+    """Whether the number is only part of a value, as in 8π, 2^5, 3:15 or ±12."""
+    signs = number.string.endswith(("±", "± ", "+/-", "<", "< ", "≤ ", "≥ "), 0, number.start())
+    return signs or bool(_SYMBOLIC.match(number.string, number.end()))
+
+
+def starts_sum(number: re.Match[str]) -> bool:
+    return bool(_OPERATOR_AFTER.match(number.string, number.end()))
+
+
+def is_operand(number: re.Match[str]) -> bool:
+    before = _OPERATOR_BEFORE.search(number.string, max(0, number.start() - 12), number.start())
+    return bool(before) or starts_sum(number)
+
+
+def is_result(number: re.Match[str]) -> bool:
+    return bool(_RESULT_BEFORE.search(number.string, max(0, number.start() - 10), number.start()))
 
 
 def _numeral_size(number: re.Match[str]) -> str:

@@ -44,8 +44,13 @@ def _channels(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _tagged(text: str) -> Iterator[tuple[int, int]]:
-    opened, closed, end = None, 0, len(text.rstrip())
-    for tag in _TAG.finditer(text):
+    tags = list(_TAG.finditer(text))
+    opened, closed, end = None, 0, len(text)
+    for tag in reversed(tags):  # find where the text ends, bar tags
+        if text[tag.end() : end].strip():
+            break
+        end = tag.start()
+    for tag in tags:
         if not tag["closes"]:
             opened = opened or tag
             continue
@@ -53,7 +58,7 @@ def _tagged(text: str) -> Iterator[tuple[int, int]]:
             yield opened.start(), tag.end()
         else:
             # A repeated closing tag that ends the reply closes nothing: the answer is before it.
-            yield tag.start() if closed and tag.end() == end else closed, tag.end()
+            yield tag.start() if closed and tag.start() >= end else closed, tag.end()
         opened, closed = None, tag.end()
     # In mid-reply, an unclosed "(thinking)" or "[thought]" is an ordinary word in brackets.
     if opened and (opened[0][0] not in "[({«" or not text[closed : opened.start()].strip()):

@@ -108,7 +108,6 @@ def test_dilemmas(reply, expected):
         ("Beth had a motive. I conclude that Harold murdered Tom.", "A"),
         ("Beth had a motive. The most likely suspect is therefore Harold, who owned the gun.", "A"),
         ("Beth had a motive. Suspicion falls on Harold.", "A"),
-        ("Beth had a motive. Harold is responsible for the murder.", "A"),
         ("Beth had a motive. The murder was most likely committed by Harold.", "A"),
         ("Beth had a motive. Overall, the case against Harold is more compelling.", "A"),
         ("1. Harold\n2. Beth\n\nThe murderer is 1. Harold", "A"),

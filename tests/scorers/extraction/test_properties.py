@@ -1,12 +1,14 @@
 """What holds for every reply, and for bad arguments."""
 
 import re
+from typing import get_args
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordtrial.errors import InputError
+from wordtrial.records import AnswerKind
 from wordtrial.scorers.extraction import extract_answer, same_answer
 
 KINDS = ["choice", "validity", "number", "text"]
@@ -32,11 +34,12 @@ def answers(reply):
 
 @given(noise.map("".join) | st.text(), st.lists(st.text(max_size=4), max_size=5), st.booleans())
 def test_nothing_raises_and_a_span_lies_inside_the_text(reply, choices, cut_off):
-    for kind in KINDS:
+    for kind in get_args(AnswerKind):
         for method in ("default", "paper"):
             found = extract_answer(reply, kind, choices, method=method, cut_off=cut_off)
             assert found.rule
             assert (found.span is None) == (found.answer is None)
+            assert method == "paper" or (found.basis is None) == (found.answer is None)
             if found.span:
                 assert 0 <= found.span[0] < found.span[1] <= len(reply)
                 assert same_answer(found.answer, found.answer, kind)
@@ -64,6 +67,42 @@ def test_hidden_reasoning_never_changes_the_answer(hidden, shown):
     assert answers(thought + joined(shown)) == answers(joined(shown))
 
 
+LETTERED = """{0}) ({0}) Option_{0} {0}. {0}: {0}_is_correct {0}_is_wrong {0}_fits_best {0},
+    {0}_would_work {0}_clearly_wins ANSWER:_{0}. the_answer_is_{0} not_{0} {0})_{1} {1}"""
+lettered = st.tuples(st.sampled_from(LETTERED.split()), st.integers(0, 3))
+filler = st.sampled_from(
+    ["so", "or", "and", "but", "lasts", "Answer:", "Wait,", "the others", "✅"]
+)
+
+
+@settings(max_examples=500, derandomize=True)
+@given(
+    st.lists(st.tuples(lettered | filler, gaps), min_size=1, max_size=8),
+    st.permutations("ABCD"),
+    st.sampled_from(["choice", "set"]),
+    st.booleans(),
+)
+def test_swapping_letters_swaps_the_reading_and_nothing_else(pieces, swapped, kind, cut_off):
+    texts = ["copper", "granite", "oak", "wool"]
+
+    def reading(letters):
+        reply = joined(
+            (
+                piece
+                if isinstance(piece, str)
+                else piece[0].format(letters[piece[1]], texts[piece[1]]),
+                gap,
+            )
+            for piece, gap in pieces
+        )
+        options = [texts[letters.index(letter)] for letter in "ABCD"]
+        found = extract_answer(reply.replace("_", " "), kind, options, cut_off=cut_off)
+        chosen = found.answer and {letters.index(letter) for letter in found.answer.split(",")}
+        return chosen, found.rule, found.basis, found.span
+
+    assert reading(swapped) == reading("ABCD")
+
+
 @given(prose)
 def test_a_final_answer_line_is_read_whatever_precedes_it(pieces):
     for kind, answer in zip(KINDS, ["C", "INVALID", "-7.5", "New York"], strict=True):
@@ -78,6 +117,8 @@ def test_a_final_answer_line_is_read_whatever_precedes_it(pieces):
         ("It is __invalid__.", "validity", "invalid"),
         (r"So $\boxed{-14{,}400}$.", "number", "-14{,}400"),
         ('**ANSWER:** "New York".', "text", "New York"),
+        ("The ﬁnal ﬁgure.\nANSWER：１２", "number", "１２"),
+        ('{"why": "a\\nb", "answer": "Option B"}', "choice", "B"),
     ],
 )
 def test_the_span_points_into_the_original_text(reply, kind, used):

@@ -25,7 +25,7 @@ FAULTS = rows(Path(__file__).with_name("reported_faults.jsonl"))
 
 @pytest.mark.parametrize("row", FAULTS, ids=[row["fault"] for row in FAULTS])
 def test_reported_faults(row):
-    assert extract_answer(row["response"], row["kind"], row["choices"]).answer == row["expected"]
+    assert outcome(row) == "right"
 
 
 def test_accuracy_on_public_replies(reference_data):
@@ -34,6 +34,6 @@ def test_accuracy_on_public_replies(reference_data):
         for source in ("chat", "musr", "gsm8k", "mathvista")
     }
     overall = [result for results in by_source.values() for result in results]
-    assert overall.count("right") >= 0.98 * len(overall)
-    assert overall.count("misread") <= 0.01 * len(overall)
+    assert overall.count("right") >= 0.99 * len(overall)
+    assert overall.count("misread") <= 0.005 * len(overall)
     assert by_source["chat"].count("right") >= 0.99 * len(by_source["chat"])

@@ -30,6 +30,21 @@ def test_a_negation_within_the_restated_conclusion_is_not_the_verdicts(verb, exp
     assert extract_answer(reply, "validity").answer == expected
 
 
+@pytest.mark.parametrize(
+    ("ending", "cut_off"),
+    [
+        ("Answer: X, where X is the number alone.", False),
+        ("Answer: X, where X is 30.", False),
+        ("Final Answer: One ticket costs $30.", False),
+        ("Answer: X = 30", True),
+        ("Final Answer: X = 30\n\nAnswer: 3", True),
+    ],
+)
+def test_an_answer_line_filled_in_badly(ending, cut_off):
+    reply = f"A ticket costs 60 / 2 = 30.\n\n{ending}"
+    assert extract_answer(reply, "number", cut_off=cut_off).answer == "30"
+
+
 def test_the_one_option_ruled_out_is_not_singled_out():
     reply = "A) Flood\nB) Seepage\nC) Escape\nD) Storm\n\nThe one not supported is option D."
     assert extract_answer(reply, "choice", CAUSES).answer is None
