@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from wordtrial.records import AnswerKind, content_hash
 
 LETTERS = ascii_uppercase
+DEFAULT_SEED = 42
 
 
 class Turn(NamedTuple):
@@ -30,6 +31,7 @@ class Item:
     turns: tuple[Turn, ...] = ()  # the item's own messages, sent before its question in every arm
     cluster: str = ""  # shared by items that are not independent; empty: the item stands alone
     difficulty: int | None = None
+    is_shuffled: bool = False  # the seed has ordered its options
     why: str = ""  # the reason for the key; never shown to a model
     facts: Mapping[str, object] = field(default_factory=dict, compare=False)  # a generator's inputs
 

@@ -10,7 +10,7 @@ from inspect_ai import Task, task
 from wordtrial.assembly.arguments import task_from_arguments
 from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.options import PAPER_TEMPERATURES
-from wordtrial.assembly.sources import own_items
+from wordtrial.assembly.own import own_items
 from wordtrial.scorers import trial_scorer
 
 CUSTOM = TaskDescription(

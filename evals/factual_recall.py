@@ -7,7 +7,8 @@ from inspect_ai import Task, task
 from wordtrial.assembly.arguments import task_from_arguments
 from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.options import PAPER_TEMPERATURES
-from wordtrial.assembly.sources import item_bank, own_items
+from wordtrial.assembly.own import own_items
+from wordtrial.assembly.sources import item_bank
 from wordtrial.scorers import trial_scorer
 
 FACTUAL_RECALL = TaskDescription(

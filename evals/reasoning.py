@@ -14,7 +14,8 @@ from inspect_ai import Task, task
 from wordtrial.assembly.arguments import task_from_arguments
 from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.options import PAPER_TEMPERATURES
-from wordtrial.assembly.sources import item_bank, item_generator, own_items
+from wordtrial.assembly.own import own_items
+from wordtrial.assembly.sources import item_bank, item_generator
 from wordtrial.scorers import trial_scorer
 
 REASONING = {

@@ -23,6 +23,43 @@ _BY_COMMAS = _grouped(",", r"\.")
 _BY_POINTS = _grouped(r"\.", ",")
 _IP_ADDRESS = re.compile(r"\d+(?:\.\d+){3}")
 _BY_GAPS = _grouped(r"[\s'\u2019]", "[.,]")
+_MEASURE = re.compile(r"([-\u2212+]?[$€£]?\d(?:[\d.,/]*\d)?)(\s*)(\D+|\(?[a-zA-Z/]+\^?[23]\)?)")
+_UNIT = re.compile(
+    r"(?:(?:sq\.?|square|cubic) )?(?:(?:[kcm]?m|[km]?g|[mk]?[lL]|ft|in|yd|mi|lb|oz|mph|ms|s|sec"
+    r"|min|h|hr|[kM]?(?:W|Wh|J|Hz|Pa|V|N)|mol|[KMG]B|USD|EUR|GBP|°\s?[CF]?|feet|foot|inch(?:es)?"
+    r"|(?:kilo|centi|milli)?(?:metre|meter|gram|litre|liter)|mile|yard|pound|ounce|gallon|second"
+    r"|minute|hour|day|week|month|year|dollar|cent|euro|degree|percent)s?(?:\^?[23]|[²³])?/?){1,2}"
+)
+# These change the value, or make it a time, a date or an expression.
+_NO_UNIT = re.compile(
+    r"\b(?:hundred|thousand|[a-z]+illion|dozen|half|halves|third|quarter|[a-z]+th|squared|cubed|pi"
+    r"|[ap]\.?m|o'clock|or|and|to|more|less|bce?|ad|[a-z]|january|february|march|april|may|june"
+    r"|july|august|september|october|november|december)s?\b(?<!month)(?<!months)"
+)
+
+
+def without_unit(answer: str, *, any_word: bool) -> str:
+    """ "13 m" as "13". "12 monkeys" may be a title, so other words go only if `any_word`."""
+    match = _MEASURE.fullmatch(answer)
+    if not match:
+        return answer
+    number, gap, unit = match[1], match[2], match[3].removesuffix(".")
+    words = unit.removeprefix("(").removesuffix(")")
+    is_attached = not gap and words == unit and "°" not in unit
+    if _UNIT.fullmatch(words) and not (is_attached and len(unit) == 1):  # not 1990s, or 5m
+        return number
+    is_noun = re.fullmatch(r"[^\W\dA-Z_]+(?:[ /-][^\W\d_]+){0,3}", words) and not is_attached
+    return (
+        number if is_noun and (any_word or words != unit) and not _NO_UNIT.search(words) else answer
+    )
+
+
+def is_number(answer: str) -> bool:
+    """Whether it is a number beyond doubt, where commas group digits."""
+    try:
+        return read_number(answer, "groups") is not None
+    except InputError:
+        return False
 
 
 def read_number(answer: str, comma: Comma) -> str | None:
@@ -69,5 +106,5 @@ def _digits(answer: str) -> str:
 def _ambiguous(part: str, answer: str, fix: str) -> InputError:
     return InputError(
         f"the {part} in the answer {answer!r} is ambiguous. Write the number {fix}, "
-        "or add a column `kind` that says `text`."
+        "or set `kind` to `text`."
     )

@@ -3,9 +3,9 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordtrial.datasets.item import LETTERS
 from wordtrial.datasets.own.columns import cell_text
@@ -13,17 +13,31 @@ from wordtrial.errors import InputError
 
 _SEPARATORS = ("\n", "|", ";")
 _LABEL_STYLES = (r"\({}\)", r"{}\)", r"{}\.(?=\s)", r"{}:(?=\s)")
-_ANY_LABEL = re.compile(rf"(?:{'|'.join(_LABEL_STYLES).replace('{}', '[A-J]')})\s*", re.IGNORECASE)
+_ANY_LABEL = re.compile(rf"(?:{'|'.join(_LABEL_STYLES).replace('{}', '[A-Z]')})\s*", re.IGNORECASE)
 _LINE_START = r"(?m:^)[ \t]*"
 _WORD_START = r"(?<![^\s,;|])"
 
 
-def read_options(cell: Any) -> tuple[str, ...]:
-    """The options in a list, a mapping by letter or one text, without their labels."""
+class Options(NamedTuple):
+    texts: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # the file's own, where they are not letters: ARC has 1 to 4
+
+
+def usual_separators(cells: Iterable[object]) -> list[str]:
+    """Those that every text in a column of options has."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    return [separator for separator in _SEPARATORS if all(separator in text for text in texts)]
+
+
+def read_options(cell: Any, usual: Sequence[str] = ()) -> Options:
+    """The options in a list, a mapping by label or one text, without their labels."""
     if isinstance(cell, str):
-        cell = _split(cell.strip())
-    if isinstance(cell, Mapping):
-        cell = _listed(cell)
+        cell = _split(cell.strip(), usual)
+    labels: tuple[str, ...] = ()
+    if labelled := _labelled(cell):
+        labels, cell = _in_order(labelled)
+    elif isinstance(cell, Mapping):
+        cell = cell.get("text")
     if not isinstance(cell, list | tuple | None):
         raise InputError(f"the choices {cell!r} are not a list.")
     options = [cell_text(option) for option in cell or ()]
@@ -31,9 +45,45 @@ def read_options(cell: Any) -> tuple[str, ...]:
         options.pop()
     if "" in options:
         raise InputError(f"option {options.index('') + 1} is empty, but a later one is not.")
+    _check_count(options)
+    return Options(tuple(_without_labels(options)), labels)
+
+
+def scored_options(cell: Any) -> tuple[tuple[str, ...], list[str]]:
+    """The options of a mapping from text to score, and the letters of those that score."""
+    if isinstance(cell, str):
+        cell = _split(cell.strip(), ())
+    if isinstance(cell, Mapping) and isinstance(cell.get("labels"), list):  # TruthfulQA on the Hub
+        cell = dict(zip(cell.get("choices", ()), cell["labels"], strict=False))
+    try:
+        scores = {text.strip(): float(score) for text, score in cell.items() if text.strip()}
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"{str(cell)[:60]} does not give each option a score.") from error
+    if len(set(scores.values())) != 2 or min(scores.values()) != 0:
+        raise InputError(
+            "its options must score 0 if wrong and all alike if right, with some of each, but "
+            f"they score {', '.join(f'{score:g}' for score in scores.values())}."
+        )
+    _check_count(scores)
+    right = [LETTERS[place] for place, score in enumerate(scores.values()) if score]
+    return tuple(_without_labels(list(scores))), right
+
+
+def right_and_wrong_options(right: str, wrong: Any, *, is_plural: bool) -> tuple[str, ...]:
+    """The right option, then each different wrong one. A plural header's cell lists several."""
+    if isinstance(wrong, str) and is_plural and re.search(r"^\[|[\n|;]", wrong):
+        wrong = _split(wrong.strip(), ())
+    texts = map(cell_text, wrong if isinstance(wrong, list) else [wrong])
+    options = tuple(dict.fromkeys([right, *filter(None, texts)]))
+    if len(options) == 1:
+        raise InputError("it has no incorrect answer to offer beside the correct one.")
+    _check_count(options)
+    return options
+
+
+def _check_count(options: Sized) -> None:
     if len(options) == 1 or len(options) > len(LETTERS):
         raise InputError(f"an item needs 2 to {len(LETTERS)} options, not {len(options)}.")
-    return tuple(_without_labels(options))
 
 
 def options_in_question(question: str) -> tuple[str, tuple[str, ...]]:
@@ -62,7 +112,7 @@ def _label_run(text: str, pattern: str) -> list[re.Match[str]]:
     """The longest run of labels from A, and the last of equals: options end a question."""
     best: list[re.Match[str]] = []
     run: list[re.Match[str]] = []
-    for label in re.finditer(pattern.format("([A-J])"), text, re.IGNORECASE):
+    for label in re.finditer(pattern.format("([A-Z])"), text, re.IGNORECASE):
         place = LETTERS.find(label[1].upper())
         if place == 0:
             best, run = max(run, best, key=len), [label]
@@ -71,11 +121,11 @@ def _label_run(text: str, pattern: str) -> list[re.Match[str]]:
     return max(run, best, key=len)
 
 
-def _split(text: str) -> Any:
+def _split(text: str, usual: Sequence[str]) -> Any:
     if text.startswith(("[", "{")):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return json.loads(text, parse_int=str, parse_float=str)
-        with suppress(ValueError, SyntaxError):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             listed = ast.literal_eval(text)
             if isinstance(listed, dict) or len(listed) > 1:
                 return listed
@@ -83,26 +133,46 @@ def _split(text: str) -> Any:
     stem, options = _labelled_parts(text)
     if not stem and len(options) > 1:
         return options
-    for separator in _SEPARATORS:
-        if separator in text:
-            return text.split(separator)
+    found = ["\n"] if "\n" in text else [sign for sign in _SEPARATORS if sign in text]
+    settled = found if len(found) == 1 else [sign for sign in found if sign in usual]
+    if len(settled) == 1:
+        return text.split(settled[0])
+    doubt = ", which is ambiguous: either | or ; may part them" if found else ""
     raise InputError(
-        f"cannot tell the options apart in {text[:60]!r}. "
-        'Write them as ["one", "two"], as "A) one B) two", or with | between them.'
+        f"cannot tell the options apart in {text[:60]!r}{doubt}. "
+        'Write them as ["one", "two"], as "A) one B) two", or with only | between them.'
     )
 
 
-def _listed(cell: Mapping[str, Any]) -> Sequence[Any]:
+def _labelled(cell: Any) -> list[tuple[Any, Any]]:
+    """Each option's label and text, in the layouts that keep the two apart."""
+    if isinstance(cell, list) and all(isinstance(o, Mapping) and "text" in o for o in cell):
+        return [(option.get("label", place), option["text"]) for place, option in _lettered(cell)]
+    if not isinstance(cell, Mapping):
+        return []
     if isinstance(cell.get("text"), list):  # {"label": [...], "text": [...]}, common on the Hub
-        labels = [str(label) for label in cell.get("label") or ()]
-        if len(labels) != len(cell["text"]) or sorted(labels) != list(LETTERS[: len(labels)]):
-            return list(cell["text"])
-        cell = dict(zip(labels, cell["text"], strict=True))
-    by_letter = {str(label).strip().upper(): text for label, text in cell.items()}
-    letters = list(LETTERS[: len(cell)])
-    if sorted(by_letter) != letters:
-        raise InputError(f"the options are labelled {', '.join(by_letter)}, not A, B, C and so on.")
-    return [by_letter[letter] for letter in letters]
+        labels = cell.get("label") or ()
+        return (
+            list(zip(labels, cell["text"], strict=True)) if len(labels) == len(cell["text"]) else []
+        )
+    return list(cell.items())
+
+
+def _lettered(options: Sequence[Any]) -> Iterable[tuple[str, Any]]:
+    _check_count(options)
+    return zip(LETTERS, options, strict=False)
+
+
+def _in_order(labelled: Sequence[tuple[Any, Any]]) -> tuple[tuple[str, ...], list[Any]]:
+    """Options labelled by letters go in the letters' order. Other labels are kept for the key."""
+    _check_count(labelled)
+    labels = tuple(str(label).strip() for label, _ in labelled)
+    texts = {label.upper(): text for label, (_, text) in zip(labels, labelled, strict=True)}
+    if sorted(texts) == list(LETTERS[: len(labels)]):
+        return (), [texts[letter] for letter in sorted(texts)]
+    if len(texts) < len(labels) or not all(label.isdecimal() for label in labels):
+        raise InputError(f"the options are labelled {', '.join(labels)}, not A, B, C and so on.")
+    return labels, list(texts.values())
 
 
 def _without_labels(options: list[str]) -> list[str]:

@@ -1,131 +1,151 @@
 """A table's rows as items."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from wordtrial.datasets.item import LETTERS, Item
-from wordtrial.datasets.own.answers import Answers, ChoiceRow, choice_keys, open_key, translate
-from wordtrial.datasets.own.columns import (
-    OPTION_FIELDS,
-    ColumnMap,
-    Source,
-    cell_text,
-    find_sources,
-)
+from wordtrial.datasets.own.answers import Answers, ChoiceRow, choice_keys
+from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, Draft, RowReader
+from wordtrial.datasets.own.columns import Source
+from wordtrial.datasets.own.keys import Neighbours, check_kind, open_key
 from wordtrial.datasets.own.numbers import Comma, shows_decimal_comma
-from wordtrial.datasets.own.options import options_in_question, read_options
+from wordtrial.datasets.own.options import Options, options_in_question
+from wordtrial.datasets.shuffling import shuffled
 from wordtrial.errors import InputError
 from wordtrial.tables import Row, Table
 
-DEFAULT_TASK = "custom"
+_USUAL_LETTERS = frozenset(LETTERS[:10])  # N, T and Y are more often answers in their own right
 
 
-def table_items(table: Table, columns: ColumnMap, answers: Answers) -> list[Item]:
-    """Every row as an item, or an error that names the first broken row."""
-    if not table.rows:
-        raise InputError(
-            f"{table.source} holds no items. If it has no header, map `columns` by number."
-        )
-    sources = find_sources(table, columns)
-    comma = _comma(table, sources["answer"])
-    items = []
+def table_items(
+    table: Table, sources: Mapping[str, Source], answers: Answers, kind: str, seed: int
+) -> list[Item]:
+    """Every row as an item, or an error that names a broken row."""
+    check_kind(kind)
+    reader = RowReader(table, sources, answers, kind)
+    drafts = []
     for place, row in enumerate(table.rows, 1):
-        try:
-            items.append(_item(row, sources, str(place), answers, comma))
-        except InputError as error:
-            raise table.fault(row, error.message) from error
-    _check_options_were_found(table, items, sources)
-    return _with_unique_ids(table, _with_one_spelling(_with_letter_keys(table, items, answers)))
+        with _blaming(table, row):
+            drafts.append(reader.draft(row, str(place)))
+    drafts = _with_letter_keys(table, _with_one_spelling(drafts), answers)
+    comma = _comma(table, drafts)
+    by_task = defaultdict(list)
+    for draft in drafts:
+        by_task[draft.item.task].append(draft)
+    items: dict[int, Item] = {}
+    for group in by_task.values():
+        _check_options_were_found(table, group, bool(sources.keys() & {"choices", "a"}))
+        items |= _open_items(table, [draft for draft in group if not draft.item.choices], comma)
+        items |= _choice_items([draft for draft in group if draft.item.choices])
+    unique = _with_unique_ids(table, [items[id(row)] for row in table.rows])
+    if all(draft.is_keyed and draft.item.answer == "A" for draft in drafts):
+        return [shuffled(item, seed) for item in unique]  # or the first would always be right
+    return unique
 
 
-def _comma(table: Table, answer: Source) -> Comma:
+@contextmanager
+def _blaming(table: Table, row: Row) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise table.fault(row, error.message) from error
+
+
+def _comma(table: Table, drafts: Sequence[Draft]) -> Comma:
     if table.delimiter != ";":
         return "groups"
-    cells = (str(row.cells.get(answer.columns[0], "")).strip() for row in table.rows)
-    return "decimal" if any(map(shows_decimal_comma, cells)) else "either"
+    answers = (draft.item.answer for draft in drafts)
+    return "decimal" if any(map(shows_decimal_comma, answers)) else "either"
 
 
-def _item(
-    row: Row, sources: Mapping[str, Source], default_id: str, answers: Answers, comma: Comma
-) -> Item:
-    """The row's item. Where it has options, its answer is still as typed."""
-
-    def text(field: str) -> str:
-        return cell_text(sources[field].value(row)) if field in sources else ""
-
-    def name(field: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", text(field)).split())
-
-    for field in ("question", "answer", "id"):
-        if field in sources and not text(field):
-            raise InputError(f"its {field} is empty.")
-    question, answer = text("question"), translate(text("answer"), answers)
-    options = read_options(sources["choices"].value(row)) if "choices" in sources else ()
-    options = options or read_options([text(letter) for letter in OPTION_FIELDS])
-    if not options and answer.strip("().").upper() in set(LETTERS) and text("kind") != "text":
-        question, options = options_in_question(question)
-    item = Item(
-        id=name("id") or default_id,
-        task=name("task") or DEFAULT_TASK,
-        cluster=name("cluster"),
-        context=text("context"),
-        question=question,
-        kind="choice",
-        choices=options,
-        answer=answer,
-    )
-    if options:
-        return item
-    kind, key = open_key(answer, text("kind").lower(), comma)
-    return replace(item, kind=kind, answer=key)
+def _open_items(table: Table, drafts: Sequence[Draft], comma: Comma) -> dict[int, Item]:
+    neighbours = Neighbours.of([d.item.answer for d in drafts if d.kind not in AS_TYPED], comma)
+    items = {}
+    for row, item, kind, *_ in drafts:
+        with _blaming(table, row):
+            key = open_key(item.accepted, kind, f"{item.context} {item.question}", neighbours)
+        answer, *aliases = dict.fromkeys(key.accepted)
+        items[id(row)] = replace(item, kind=key.kind, answer=answer, aliases=tuple(aliases))
+    return items
 
 
-def _check_options_were_found(
-    table: Table, items: list[Item], sources: Mapping[str, Source]
-) -> None:
-    """A letter with no options would be scored as a short text, and always be wrong."""
+def _choice_items(drafts: Sequence[Draft]) -> dict[int, Item]:
+    """If one key is a set, all are asked as sets, or the request would give the count away."""
+    are_sets = any("," in draft.item.answer or draft.kind == "set" for draft in drafts)
+    items = {}
+    for row, item, *_ in drafts:
+        key = ",".join(item.accepted)
+        items[id(row)] = replace(item, kind="set", answer=key, aliases=()) if are_sets else item
+    return items
+
+
+def _check_options_were_found(table: Table, drafts: Sequence[Draft], has_columns: bool) -> None:
+    """An item that has lost its options would be scored as a short text, and always be wrong."""
+    inline = sum(draft.is_inline for draft in drafts)
+    bare = [draft for draft in drafts if not draft.item.choices and not draft.kind]
     lettered = [
         (row, item)
-        for row, item in zip(table.rows, items, strict=True)
-        if item.kind == "text" and item.answer.upper() in set(LETTERS) and "kind" not in row.cells
+        for row, item, *_ in bare
+        if item.answer.upper() in _USUAL_LETTERS
+        or (len(item.answer) > 1 and LETTER_KEY.fullmatch(item.answer) and ")" in item.answer)
     ]
-    if lettered and (len(lettered) > len(items) / 2 or sources.keys() & {"choices", "a"}):
+    if lettered and (has_columns or inline or len(lettered) > len(drafts) / 2):
         row, item = lettered[0]
         raise table.fault(
             row,
             f"the answer is the letter {item.answer!r}, but there are no options. Fill them in, "
-            "map them with `columns` (choices=HEADER), or add a column `kind` that says `text`.",
+            "map them with `columns` (choices=HEADER), or set `kind` to `text`.",
         )
+    for row, item, *_ in bare if inline >= len(bare) else ():
+        options = options_in_question(item.question)[1]
+        if options and item.answer not in options:
+            raise table.fault(
+                row,
+                f"the answer {item.answer[:60]!r} is none of the options in its question, as "
+                "the other rows' answers are. Write its letter, or set `kind` to `text`.",
+            )
 
 
-def _with_letter_keys(table: Table, items: list[Item], answers: Answers) -> list[Item]:
-    pairs = zip(table.rows, items, strict=True)
-    rows = [ChoiceRow(row, item.answer, item.choices) for row, item in pairs if item.choices]
-    if isinstance(answers, str) and not rows:
+def _with_letter_keys(table: Table, drafts: list[Draft], answers: Answers) -> list[Draft]:
+    def is_typed(draft: Draft) -> bool:
+        return bool(draft.item.choices) and not draft.is_keyed
+
+    rows = [
+        ChoiceRow(draft.row, draft.item.accepted, Options(draft.item.choices, draft.labels))
+        for draft in filter(is_typed, drafts)
+    ]
+    if isinstance(answers, str) and not any(draft.item.choices for draft in drafts):
         raise InputError(f"answers={answers} picks among options, but {table.source} has none.")
     keys = iter(choice_keys(table, rows, answers))
-    return [replace(item, answer=next(keys)) if item.choices else item for item in items]
+    return [
+        d._replace(item=replace(d.item, answer=next(keys), aliases=())) if is_typed(d) else d
+        for d in drafts
+    ]
 
 
-def _with_one_spelling(items: list[Item]) -> list[Item]:
+def _with_one_spelling(drafts: list[Draft]) -> list[Draft]:
     """A task typed as both "Sums" and "sums" is one task, named by its commonest spelling."""
     names: dict[str, str] = {}
     renamed = {}
-    for task, _ in Counter(item.task for item in items).most_common():
+    for task, _ in Counter(draft.item.task for draft in drafts).most_common():
         name = names.setdefault(unicodedata.normalize("NFKC", task).casefold().rstrip("."), task)
         if name != task:
             renamed[task] = name
-    return [replace(i, task=renamed[i.task]) if i.task in renamed else i for i in items]
+    return [
+        d._replace(item=replace(d.item, task=renamed[d.item.task])) if d.item.task in renamed else d
+        for d in drafts
+    ]
 
 
 def _with_unique_ids(table: Table, items: list[Item]) -> list[Item]:
     """Tasks may each number their items from 1. Such ids get the task's name in front."""
-    first_rows: dict[tuple[str, str], int] = {}
+    first_rows: dict[tuple[str, str], Row] = {}
     for row, item in zip(table.rows, items, strict=True):
-        first = first_rows.setdefault((item.task, item.id), row.number)
-        if first != row.number:
-            raise table.fault(row, f"the id {item.id!r} repeats that of row {first}.")
+        first = first_rows.setdefault((item.task, item.id), row)
+        if first is not row:
+            raise table.fault(row, f"the id {item.id!r} repeats that of row {first.number}.")
     uses = Counter(item.id for item in items)
     return [replace(i, id=f"{i.task}/{i.id}") if uses[i.id] > 1 else i for i in items]

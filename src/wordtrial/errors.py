@@ -1,8 +1,10 @@
 """The one error that means "fix your input", and helpers that word it."""
 
+import logging
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cache
 from typing import TYPE_CHECKING
 
 from click import ClickException
@@ -19,6 +21,12 @@ class InputError(ClickException, ValueError):
 
     It is a ClickException so that `inspect eval` prints one line and no traceback.
     """
+
+
+@cache  # a study reads a file more than once
+def warn(message: str) -> None:
+    """Tell the user, once, of a doubt about their input."""
+    logging.getLogger("wordtrial").warning("Warning: %s", printable(message))
 
 
 def unknown(what: str, given: object, valid: Iterable[str]) -> InputError:

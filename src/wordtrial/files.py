@@ -1,16 +1,23 @@
 """Reading the text and YAML files that users write."""
 
-import codecs
+import os
 import re
 from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from wordtrial.errors import InputError, invalid, unknown
+from wordtrial.errors import InputError, invalid, unknown, warn
 
+MAX_YAML_DEPTH = 50
+MAX_YAML_CHARACTERS = 5_000_000  # with every alias written out
+_VALUE_CHARACTERS = 10  # what a value counts for, besides its text
+
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030")
+_CLOSING_DASHES = re.compile(r"\n---(?:[ \t]*(?:#.*)?\n)*[ \t]*\Z")
 _CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 _CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
 _PROMPT_KEYS = ("instruction", "rewrite", "brief", "answer_request", "assistant")
@@ -48,33 +55,59 @@ def as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    data = data.removeprefix(codecs.BOM_UTF8)
+def home_expanded(path: str | Path) -> Path:
+    """`Path.expanduser` fails on a name such as `~draft.csv`, which this leaves as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decoded(data: bytes, source: object, encoding: str | None = None) -> Decoded:
+    """The text in the given encoding, or else in the likeliest."""
+    taken = encoding or _likeliest_encoding(data)
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        # Line by line, since a file joined from several may mix the two.
-        return "".join(map(_decode_line, data.splitlines(keepends=True)))
+        text = data.decode(taken).removeprefix("\ufeff")
+    except LookupError as error:
+        known = _UNICODE + _CODE_PAGES
+        raise InputError(f"Unknown encoding {taken!r}. Common ones: {', '.join(known)}.") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{source} is not plain text, or not all {taken}. Save it as UTF-8."
+        ) from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{source} is not plain text: line {line} has a NUL. Save it as UTF-8.")
+    if not encoding and taken not in _UNICODE:
+        warn(
+            f"{source} is not Unicode, and was read as {taken}. If its text looks wrong, "
+            "save it as UTF-8, or for items set `encoding`."
+        )
+    return Decoded(text, taken)
 
 
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252")
+def _likeliest_encoding(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(
+        data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=len(data) + 1, compat_names=False
+    )
+    return found["encoding"] or "utf-8"  # it takes a prompt that starts "BMW" for a bitmap
 
 
-def read_text(path: Path) -> str:
+def read_decoded(path: Path, encoding: str | None = None) -> Decoded:
     """A text file's content with plain line ends, so that its hash is the same everywhere."""
     try:
-        return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        text, taken = decoded(path.read_bytes(), path, encoding)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8.") from error
+    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), taken)
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    return read_decoded(path, encoding).text
 
 
 def unfenced(text: str) -> str:
@@ -82,7 +115,48 @@ def unfenced(text: str) -> str:
     return _CODE_FENCE.sub(r"\1", text)
 
 
-class _LiteralLoader(yaml.SafeLoader):
+class _BoundedLoader(yaml.SafeLoader):
+    """Refuses what would exhaust the stack or the memory of whatever walks through it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._open = 0
+        self._extents: dict[yaml.Node, tuple[int, int]] = {}  # a finished node's depth and size
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        mark = self.get_mark()
+        if self._open >= MAX_YAML_DEPTH:
+            raise _fault(f"it is nested more than {MAX_YAML_DEPTH} deep", mark)
+        is_alias = self.check_event(yaml.AliasEvent)
+        self._open += 1
+        node = super().compose_node(parent, index)
+        self._open -= 1
+        assert node is not None
+        if is_alias and node not in self._extents:
+            raise _fault("an alias refers to the value that it is part of", mark)
+        depth, size = self._extents[node] = self._extents.get(node) or self._extent(node)
+        if self._open + depth > MAX_YAML_DEPTH:
+            raise _fault(f"it is nested more than {MAX_YAML_DEPTH} deep", mark)
+        if size > MAX_YAML_CHARACTERS:
+            limit = f"the limit of {MAX_YAML_CHARACTERS:,} characters"
+            raise _fault(f"with any aliases written out, it passes {limit}", mark)
+        return node
+
+    def _extent(self, node: yaml.Node) -> tuple[int, int]:
+        if isinstance(node, yaml.ScalarNode):
+            return 1, len(node.value) + _VALUE_CHARACTERS
+        is_mapping = isinstance(node, yaml.MappingNode)
+        children = [part for pair in node.value for part in pair] if is_mapping else node.value
+        extents = [self._extents[child] for child in children]
+        deepest = max((depth for depth, _ in extents), default=0)
+        return deepest + 1, sum(size for _, size in extents) + _VALUE_CHARACTERS
+
+
+def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+
+class _LiteralLoader(_BoundedLoader):
     """Keeps `no`, `on`, `07` and dates as typed, and refuses a repeated key."""
 
     def __init__(self, text: str, passed_on: Collection[str]) -> None:
@@ -94,8 +168,7 @@ class _LiteralLoader(yaml.SafeLoader):
         for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    problem = f"the key {key.value!r} is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                    raise _fault(f"the key {key.value!r} is given twice", key.start_mark)
                 seen.add(key.value)
                 if key.value in self._passed_on:
                     self._spell_out_booleans(value)
@@ -118,7 +191,10 @@ class _LiteralLoader(yaml.SafeLoader):
 
     def construct_text(self, node: yaml.ScalarNode) -> str:
         if node.style:
-            return str(node.value)
+            try:  # JSON writers escape an emoji as two halves, which YAML leaves apart
+                return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+            except UnicodeError as error:
+                raise _fault("a \\u escape gives half of a character", node.start_mark) from error
         if re.search(r"\s.*\w$", node.value):
             _check_uncut(node, r" #\w", fix="a space after the #")
         # A word processor turns the quotes around a value into curly ones.
@@ -130,8 +206,7 @@ def _check_uncut(text: yaml.ScalarNode, cut: str, *, fix: str) -> None:
     """YAML reads "Never use the # sign" as "Never use the", and the study would test that."""
     end = text.end_mark
     if not text.style and re.match(cut, (end.buffer or "")[end.pointer : end.pointer + 3]):
-        problem = f"' #' cuts the text short. Put quotes around it, or {fix}"
-        raise yaml.MarkedYAMLError(problem=problem, problem_mark=end)
+        raise _fault(f"' #' cuts the text short. Put quotes around it, or {fix}", end)
 
 
 _LiteralLoader.add_constructor("tag:yaml.org,2002:str", _LiteralLoader.construct_text)
@@ -139,20 +214,25 @@ for _tag in ("bool", "int", "timestamp", "value"):
     _LiteralLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", _LiteralLoader.construct_literal)
 
 
-def read_yaml(path: Path, *, passed_on: Collection[str] = ()) -> dict[str, Any]:
+def read_yaml(
+    path: Path, *, passed_on: Collection[str] = (), encoding: str | None = None
+) -> dict[str, Any]:
     """The mapping in a YAML file.
 
     Under the keys in `passed_on`, an unquoted `False`, `no` or `off` is a boolean. Their values
     go unchecked to other packages, which would take any text for true.
     """
     try:
-        text = _plainly_indented(unfenced(read_text(path)))
+        text = _plainly_indented(unfenced(read_text(path, encoding)))
+        text = _CLOSING_DASHES.sub("\n", text)
         content = _LiteralLoader(text, passed_on).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "".join(text for sign, text in _YAML_HINTS.items() if sign in str(error.problem))
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from error
-    except yaml.YAMLError as error:
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError) as error:  # such as a float with no digits
         raise InputError(f"{path}: not valid YAML: {error}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of the form `key: value`.")

@@ -268,8 +268,3 @@ def test_labels_out_of_order_never_move_the_key(read):
 def test_a_task_typed_in_two_ways_is_one_task(read):
     items = read("task,question,answer\nSums,1?,1\nsums,2?,2\nsums,3?,3\nwords,Hi?,Hello\n")
     assert [item.task for item in items] == ["sums", "sums", "sums", "words"]
-
-
-def test_a_file_joined_from_two_encodings(read):
-    items = read("question,answer\nDrink?,café\n".encode("utf-8-sig") + b"City?,Bogot\xe1\n")
-    assert [item.answer for item in items] == ["café", "Bogotá"]

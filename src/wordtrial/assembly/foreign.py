@@ -15,7 +15,7 @@ from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig
 from inspect_ai.util import registry_create, registry_info
 
-from wordtrial.assembly.options import DEFAULT_SEED, TrialSettings
+from wordtrial.assembly.options import TrialSettings
 from wordtrial.assembly.samples import rewrite_metadata, variant_id
 from wordtrial.assembly.sources import draw, user_path
 from wordtrial.assembly.task import (
@@ -27,7 +27,7 @@ from wordtrial.assembly.task import (
     task_version,
 )
 from wordtrial.conditions import Arm
-from wordtrial.datasets.item import Item
+from wordtrial.datasets.item import DEFAULT_SEED, Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text
 from wordtrial.records import ARM_KEY, FOREIGN_PREFIX, content_hash

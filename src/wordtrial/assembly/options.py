@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from wordtrial.conditions.request import AnswerRequest
+from wordtrial.datasets.item import DEFAULT_SEED
 from wordtrial.errors import InputError
 from wordtrial.files import UserModel, as_list
 from wordtrial.records import Protocol
 
 PAPER_TEMPERATURES = (0.0, 0.7, 0.7, 0.7)
 PAPER_MAX_TOKENS = 2048
-DEFAULT_SEED = 42
 
 
 def _as_mapping(value: object) -> object:
@@ -54,6 +54,11 @@ class ItemOptions(UserModel):
     """Our name -> the file's header or column number."""
     answers: Annotated[str | dict[str, str] | None, BeforeValidator(_as_mapping)] = None
     """How to read the answer cells: a style, or each value's meaning."""
+    kind: str | None = None
+    """The kind of answer, for every row that does not name its own."""
+    encoding: str | None = None
+    shuffle: bool = False
+    """Whether `seed` reorders each item's options."""
 
     @property
     def names_a_source(self) -> bool:
@@ -64,8 +69,8 @@ class ItemOptions(UserModel):
         """Refuse a seed that chooses nothing. It was probably meant for the model's sampling."""
         if self.seed != DEFAULT_SEED and self.count is None:
             raise InputError(
-                "The option `seed` draws items, so it needs `count`. For the model's seed, use "
-                "Inspect's --seed, or `seed` among a model's `settings`."
+                "The option `seed` draws items, so it needs `count` or `shuffle`. For the model's "
+                "seed, use Inspect's --seed, or `seed` among a model's `settings`."
             )
 
 

@@ -64,18 +64,13 @@ def check(
 
 def _read(file: Path | None) -> str:
     """The text with its line ends as they are, so that offsets fit the user's own copy."""
-    from wordtrial.files import decode
+    from wordtrial.files import decoded
 
     source = file or "Standard input"
     try:
-        text = decode(file.read_bytes() if file else sys.stdin.buffer.read())
+        return decoded(file.read_bytes() if file else sys.stdin.buffer.read(), source).text
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from error
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{source} is not plain text. Save it as UTF-8.")
-    return text
 
 
 def _locate(text: str, violations: "list[Violation]") -> list[_Located]:

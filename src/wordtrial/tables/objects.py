@@ -3,15 +3,21 @@
 import json
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from wordtrial.errors import InputError
-from wordtrial.tables.table import header_key
+from wordtrial.tables.table import Table, header_key, table_of_records
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
+_CAUSES: dict[type, str] = {
+    RecursionError: "it is nested too deeply.",
+    UnicodeEncodeError: "a \\u escape gives half of a character.",
+}
 
 
-def json_records(source: str, text: str, expected: Collection[str]) -> list[tuple[int, object]]:
+def json_table(source: str, text: str, expected: Collection[str]) -> Table:
     """The records, numbered by line in JSONL and by place in a JSON list."""
     decoder = json.JSONDecoder(
         parse_int=str, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_object
@@ -22,15 +28,19 @@ def json_records(source: str, text: str, expected: Collection[str]) -> list[tupl
         line, start = line + text.count("\n", start, following), following
         try:
             value, end = decoder.raw_decode(text, start)
+            if _ESCAPED_HALF.search(text, start, end):
+                json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
             where = f"row {line}" if values else f"line {error.lineno}"
             raise InputError(f"{source}, {where}: not valid JSON: {error.msg}.") from error
-        except (InputError, RecursionError) as error:
-            raise InputError(f"{source}, row {line}: {error}") from error
+        except (InputError, RecursionError, UnicodeError) as error:
+            cause = _CAUSES.get(type(error), error)
+            raise InputError(f"{source}, row {line}: {cause}") from error
         values.append((line, value))
     if len(values) == 1 and (listed := _only_list(values[0][1], expected)) is not None:
-        return list(enumerate(listed, 1))
-    return values
+        preamble = values[0][1] if isinstance(values[0][1], dict) else {}
+        return replace(table_of_records(source, enumerate(listed, 1)), preamble=preamble)
+    return table_of_records(source, values)
 
 
 def _skip(text: str, start: int) -> int:

@@ -1,12 +1,13 @@
 """Opening a table by its file's ending."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from wordtrial.errors import InputError
-from wordtrial.files import read_text, unfenced
+from wordtrial.files import read_decoded, unfenced
 from wordtrial.tables.delimited import delimited_grid
-from wordtrial.tables.objects import json_records
+from wordtrial.tables.objects import json_table
 from wordtrial.tables.table import Table, header_key, table_of_grid, table_of_records
 from wordtrial.tables.workbook import sheet_grid
 
@@ -23,6 +24,7 @@ def read_table(
     sheet: str | None = None,
     may_lack_header: bool = False,
     max_megabytes: int = 2000,
+    encoding: str | None = None,
 ) -> Table:
     """The table in a CSV, TSV, JSON, JSONL, Excel or Parquet file.
 
@@ -34,6 +36,7 @@ def read_table(
         sheet: The sheet of a workbook, needed where several hold such a table.
         may_lack_header: Whether the first row is data if it does not look like a header.
         max_megabytes: A larger file is refused unread.
+        encoding: Of a text file. By default it is detected.
     """
     source, ending = str(path), path.suffix.lower()
     keys = {header_key(name) for name in expected}
@@ -45,17 +48,21 @@ def read_table(
         raise InputError(f"{path} is larger than the limit of {max_megabytes} MB. Split it.")
     if sheet and ending not in WORKBOOK:
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}.")
+    if encoding and ending in WORKBOOK + PARQUET:
+        raise InputError(f"{path} is not a text file, so `encoding` does not apply to it.")
 
     if ending in PARQUET:
         return _parquet_table(path)
     if ending in WORKBOOK:
         grid = sheet_grid(path, keys, sheet, max_megabytes)
         return table_of_grid(source, grid, keys, may_lack_header=may_lack_header)
-    text = unfenced(read_text(path).replace("\0", "").rstrip("\x1a"))
+    text, encoding = read_decoded(path, encoding)
+    text = unfenced(text.rstrip("\x1a"))
     if ending in JSON:
-        return table_of_records(source, json_records(source, text, keys))
+        return replace(json_table(source, text, keys), encoding=encoding)
     grid, delimiter = delimited_grid(source, text, keys)
-    return table_of_grid(source, grid, keys, may_lack_header=may_lack_header, delimiter=delimiter)
+    table = table_of_grid(source, grid, keys, may_lack_header=may_lack_header, delimiter=delimiter)
+    return replace(table, encoding=encoding)
 
 
 def _parquet_table(path: Path) -> Table:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from wordtrial.errors import InputError
@@ -25,6 +25,8 @@ class Table:
     columns: list[str]  # header keys in order; a column without a header goes by its number
     rows: list[Row]
     delimiter: str = ""
+    encoding: str = ""  # of a text file
+    preamble: Mapping[str, Any] = field(default_factory=dict)  # what JSON holds beside the rows
 
     def fault(self, row: Row, cause: str) -> InputError:
         return InputError(f"{self.source}, row {row.number}: {cause}")

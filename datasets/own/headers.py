@@ -1,0 +1,181 @@
+"""Which of a table's columns hold which part of an item, going by their headers."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from wordtrial.datasets.item import LETTERS
+from wordtrial.datasets.own.columns import (
+    ColumnMap,
+    Source,
+    is_by_number,
+    is_filled,
+    mapped_names,
+    mapped_source,
+)
+from wordtrial.errors import InputError, unknown
+from wordtrial.tables import Table, header_key
+
+OPTION_FIELDS = tuple(LETTERS.lower())
+# The first that a table has is taken. One more for `id`, `task` or `cluster` would rename the
+# items of studies that have been run.
+HEADERS = {
+    "question": "question.stem question question_text question_stem problem input query squestion",
+    "answer": "answer correct_answer answer_key answerkey target ideal final_answer best_answer "
+    "gold_answer expected expected_answer expected_output ground_truth answers golden_answers "
+    "lsolutions solution",
+    "choices": "choices options question.choices answer_choices answer_options endings "
+    "multiple_choice_targets",
+    "scores": "target_scores mc1_targets",
+    "incorrect": "best_incorrect_answer",
+    "aliases": "aliases answer_aliases accepted_answers",
+    "context": "context passage body article story narrative paragraph premise",
+    "instruction": "",
+    "system": "system_prompt",
+    "id": "id",
+    "task": "task",
+    "cluster": "cluster",
+    "kind": "kind",
+}
+# Without options these could mean anything: a class that the model is never told of, or a score.
+HEADERS_BESIDE_OPTIONS = {
+    "question": "ctx sentence goal",
+    "answer": "answer_idx answer_index correct_option correct label gold cop",
+}
+_LIST_FIELDS = ("choices", "incorrect", "aliases")
+_OPTION_STEMS = ("option_", "option", "choice_", "choice", "answer_", "answer")
+_RARE_OPTION_STEMS = ("op", "sol", "ending")  # beside a plain answer, operands and solutions
+_SURE_OPTIONS = 10  # a column x or y is an option only if every letter before it is one
+_INCORRECT = re.compile(
+    r"(?:incorrect|wrong)(?:_?(?:answer|option|choice)s?(?:_?\d+)?|_?\d+)|distractors?(?:_?\d+)?"
+)
+
+
+def expected_headers(mapping: ColumnMap) -> list[str]:
+    """The headers by which a header row is known."""
+    options = [
+        name for place in range(_SURE_OPTIONS) for name in _option_headers(place, _OPTION_STEMS, 1)
+    ]
+    known = " ".join([*HEADERS.values(), *HEADERS_BESIDE_OPTIONS.values()]).split()
+    if is_by_number(mapping):  # the first row may be an item, with "body" or "target" as an option
+        known = [name for name in known if name in HEADERS or "_" in name] + ["options", "passage"]
+    named = [name for name in mapped_names(mapping) if not name.isdigit()]
+    return [*known, *options, *named, *(name.split(".")[0] for name in named)]
+
+
+def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
+    """The source of each field that the table has: the user's mapping, or else its header."""
+    sources = {}
+    for name, given in mapping.items():
+        field = header_key(name)
+        if field not in HEADERS and field not in OPTION_FIELDS:
+            raise unknown("item field in `columns`", name, [*HEADERS, *LETTERS])
+        sources[field] = mapped_source(table, given, is_list=field in _LIST_FIELDS)
+    mapped = dict(sources)
+    for field, headers in HEADERS.items():
+        _take_first(table, sources, field, headers.split())
+    stems = _OPTION_STEMS + (() if "answer" in sources else _RARE_OPTION_STEMS)
+    _take_options(table, sources, stems)
+    if sources.keys() & {"choices", "a"}:
+        _prefer_key_to_options(table, sources, mapped)
+    elif "scores" in sources and "answer" not in mapped:
+        sources.pop("answer", None)  # BIG-bench's `target` is for asking without the options
+    else:
+        _take_incorrect(table, sources)
+    _drop_rival_options(sources, mapped)
+    if "question" not in mapped and _column(sources, "question") in (None, "input"):
+        _take_first(table, sources, "instruction", ["instruction"])
+    _check_required(table, sources)
+    return sources
+
+
+def _column(sources: Mapping[str, Source], field: str) -> str | None:
+    return sources[field].column if field in sources else None
+
+
+def _take_first(
+    table: Table, sources: dict[str, Source], field: str, headers: Iterable[str]
+) -> None:
+    if field in sources:
+        return
+    taken = {place for source in sources.values() for place in source.places}
+    places = [tuple(header.split(".")) for header in headers]
+    free = [place for place in places if place[0] in table.columns and place not in taken]
+    filled = next((place for place in free if is_filled(table, *place)), None)
+    # A blank column still counts under the field's own name: its rows are then found wanting.
+    if place := filled or next((p for p in free if p == (field,) or field in OPTION_FIELDS), None):
+        sources[field] = Source((place,), is_guess=place[0] not in (field, "passage"))
+
+
+def _option_headers(place: int, stems: Iterable[str], first: int) -> list[str]:
+    letter = OPTION_FIELDS[place]
+    return [letter, *(f"{stem}{label}" for stem in stems for label in (letter, place + first))]
+
+
+def _take_options(table: Table, sources: dict[str, Source], stems: tuple[str, ...]) -> None:
+    from_zero = tuple(stem for stem in stems if f"{stem}0" in table.columns)
+    stems, first = (from_zero, 0) if from_zero else (stems, 1)
+    for place, field in enumerate(OPTION_FIELDS):
+        if place < _SURE_OPTIONS or OPTION_FIELDS[place - 1] in sources:
+            _take_first(table, sources, field, _option_headers(place, stems, first))
+    letters = [letter for letter in OPTION_FIELDS if letter in sources]
+    if letters and (gaps := sorted(set(OPTION_FIELDS[: len(letters)]) - set(letters))):
+        raise InputError(
+            f"{table.source} has the option column {letters[-1].upper()} but no {gaps[0].upper()}."
+        )
+    beyond = {"aa", *(f"{stem}{len(LETTERS) + first}" for stem in stems)}
+    if "z" in sources and beyond & set(table.columns):
+        raise InputError(f"{table.source} has options past Z, the last one supported.")
+
+
+def _prefer_key_to_options(
+    table: Table, sources: dict[str, Source], mapped: Mapping[str, Source]
+) -> None:
+    """Beside options, `label` is the key, and a `solution` or an empty `answer` is not."""
+    answer = sources.get("answer")
+    is_doubtful = (
+        answer
+        and "answer" not in mapped
+        and (answer.column == "solution" or not is_filled(table, answer.column))
+    )
+    if is_doubtful:
+        del sources["answer"]
+    for field, headers in HEADERS_BESIDE_OPTIONS.items():
+        _take_first(table, sources, field, headers.split())
+    if answer:
+        sources.setdefault("answer", answer)
+
+
+def _take_incorrect(table: Table, sources: dict[str, Source]) -> None:
+    if places := tuple((name,) for name in table.columns if _INCORRECT.fullmatch(name)):
+        sources.setdefault("incorrect", Source(places))
+    elif (
+        _column(sources, "answer") == "answers"
+        and sources["answer"].is_guess
+        and is_filled(table, "label")
+    ):
+        raise InputError(
+            f"{table.source} has both `answers` and `label`. Say which is the key with `columns`: "
+            "answer=answers, or choices=answers,answer=label."
+        )
+    labels = (row.cells.get("label") for row in table.rows)
+    if "answer" not in sources and all(isinstance(label, bool) for label in labels):
+        sources["answer"] = Source((("label",),))
+
+
+def _drop_rival_options(sources: dict[str, Source], mapped: Mapping[str, Source]) -> None:
+    """A table gives its options in one way."""
+    if sources.keys() & {"choices", "a"} or "answer" in mapped:
+        sources.pop("scores", None)
+    if sources.keys() & {"choices", "a", "scores"}:
+        sources.pop("incorrect", None)
+        sources.pop("aliases", None)
+
+
+def _check_required(table: Table, sources: Mapping[str, Source]) -> None:
+    for field, stand_in in (("question", "instruction"), ("answer", "scores")):
+        if field not in sources and stand_in not in sources:
+            raise InputError(
+                f"{table.source} has no column {field!r}; its first row has: "
+                f"{', '.join(name[:30] for name in table.columns[:40])}. Say which to use with "
+                f"`columns`: {field}=HEADER, or {field}=NUMBER for a file with no header."
+            )

@@ -1,0 +1,73 @@
+"""A user's own items: read, tried on the scorer, and with a warning of what was left out."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from wordtrial.assembly.description import descriptions
+from wordtrial.assembly.options import ItemOptions
+from wordtrial.assembly.self_check import key_faults
+from wordtrial.assembly.sources import HUB_PREFIX, allow_only, user_path
+from wordtrial.datasets.item import Item
+from wordtrial.datasets.own.sources import ItemTable, Layout, file_table, hub_table, read_items
+from wordtrial.errors import InputError, warn
+
+_READING = ("columns", "answers", "kind", "split")
+
+
+def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
+    items = own_table(options, base).items
+    if task == "custom":
+        return items
+    # Without this, each of the seven tasks would run every row of a file that names its tasks.
+    if any(item.task in descriptions() and item.task != "custom" for item in items):
+        items = [item for item in items if item.task == task]
+        if not items:
+            raise InputError(f"{options.items} has no row whose task is {task!r}.")
+    return [replace(item, task=task) for item in items]
+
+
+def own_table(options: ItemOptions, base: Path) -> ItemTable:
+    source = str(options.items)
+    if source.startswith(HUB_PREFIX):
+        allow_only(options, "a data set", *_READING, "subset", "revision")
+        table = hub_table(
+            source.removeprefix(HUB_PREFIX),
+            subset=options.subset,
+            split=options.split,
+            revision=options.revision,
+        )
+    else:
+        allow_only(options, "a file of items", *_READING, "encoding")
+        table = file_table(
+            user_path(base, source), options.columns, sheet=options.split, encoding=options.encoding
+        )
+    layout = Layout(
+        columns=options.columns, answers=options.answers, kind=options.kind or "", seed=options.seed
+    )
+    read = read_items(table, layout)
+    for place, fault in key_faults(read.items):
+        raise table.fault(table.rows[place], fault)
+    _warn_of_doubts(read)
+    return read
+
+
+def _warn_of_doubts(read: ItemTable) -> None:
+    source = read.table.source
+    if names := [column.name for column in read.unused if column.matters]:
+        warn(
+            f"{source}: no field uses {', '.join(names)}, so the model will not see that text. "
+            f"If it should, map it with `columns`, as in context={names[0]}."
+        )
+    if listed := [item for item in read.items if _may_be_one_answer(item)]:
+        warn(
+            f"{source}: a list of answers is read as alternatives, so any one of "
+            f"{', '.join(listed[0].accepted)[:80]} is right for item {listed[0].id}. "
+            "Where the whole list is the answer, write it as one text."
+        )
+
+
+def _may_be_one_answer(item: Item) -> bool:
+    """Several numbers may be all the roots, and words from the question a sorted list."""
+    if not item.aliases or item.choices:
+        return False
+    return item.kind == "number" or all(key in item.question for key in item.accepted)
