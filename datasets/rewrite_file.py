@@ -1,15 +1,23 @@
 """The rewrite file: JSON Lines, with a row for each item and variant."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from wordtrial.datasets.item import Item
-from wordtrial.errors import InputError
-from wordtrial.files import check_format, validated
+from wordtrial.errors import InputError, invalid
+from wordtrial.files import check_format, read_text, validated
 from wordtrial.records import RewriteRecord, content_hash
 from wordtrial.tables import read_table
 
@@ -18,6 +26,7 @@ UNNAMED = "unnamed"  # the translator of a file that names none
 RETIRED = "retired"  # the selection of a validation row whose item is no longer a target
 
 RowKey = tuple[str | None, str, int]  # task, item, variant
+_RECORD = TypeAdapter(dict[str, Any])
 
 
 class RewriteAttempt(BaseModel):
@@ -72,7 +81,7 @@ class RewriteRow(BaseModel):
     @field_validator("measures")
     @classmethod
     def _restore_numbers(cls, measures: dict[str, Any]) -> dict[str, Any]:
-        """Tables are read with their numbers as text."""
+        """A user's table is read with its numbers as text."""
         kinds = RewriteRecord.__annotations__
         return {
             name: kinds[name](str(value))
@@ -122,11 +131,25 @@ def check_condition(row: RewriteRow, condition: str, path: Path) -> None:
 
 def read_rows(path: Path) -> list[RewriteRow]:
     rows = []
-    for number, cells in read_table(path, ("item", "text", "accepted")).rows:
+    for number, cells in _records(path):
         place = f"{path}, row {number}"
         check_format(cells.get("format", FORMAT), FORMAT, place)
         rows.append(validated(RewriteRow, cells, place))
     return rows
+
+
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """JSON Lines is our own format, and is read strictly. Anything else is a user's table."""
+    if path.suffix.lower() != ".jsonl":
+        yield from read_table(path, ("item", "text", "accepted")).rows
+        return
+    for number, line in enumerate(read_text(path, "utf-8").split("\n"), 1):
+        try:
+            record = _RECORD.validate_json(line) if line.strip() else {}
+        except ValidationError as error:
+            raise invalid(f"{path}, row {number}", error) from error
+        if record:
+            yield number, {name: value for name, value in record.items() if value is not None}
 
 
 def write_rows(path: Path, rows: Iterable[RewriteRow]) -> None:

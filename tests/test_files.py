@@ -1,7 +1,9 @@
 import pytest
 
+from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
-from wordtrial.files import home_expanded, read_text, read_yaml
+from wordtrial.files import home_expanded, read_text, read_yaml, validated
+from wordtrial.study.spec.file import CapEntry
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(500))
@@ -62,3 +64,18 @@ def test_only_a_home_folder_is_expanded(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert home_expanded("~/a.csv") == tmp_path / "a.csv"
     assert str(home_expanded("~draft.csv")) == "~draft.csv"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["tokens: 2,000,000\ncost: 1,250.5", "{tokens: 2,000,000, cost: 1,250.5}"],
+)
+def test_a_number_may_have_its_digits_grouped(file, text):
+    cap = validated(CapEntry, read_yaml(file(text)), "cap")
+    assert (cap.tokens, cap.cost) == (2_000_000, 1250.5)
+
+
+def test_a_condition_may_be_named_in_devanagari(tmp_path):
+    (tmp_path / "~नियम.yaml").write_text("name: हिन्दी\ninstruction: Be brief.", encoding="utf-8")
+    (tmp_path / "नियम.yaml").write_text("instruction: Be kind.", encoding="utf-8")
+    assert load_arm("~नियम.yaml+नियम.yaml", tmp_path).name == "नियम+हिन्दी"

@@ -12,7 +12,7 @@ from wordtrial.analysis.loading.names import arm_name
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.loading.sources import read_bytes
 from wordtrial.analysis.loading.table_files import read_cells
-from wordtrial.analysis.loading.table_values import parsed
+from wordtrial.analysis.loading.table_values import has_decimal_comma, parsed
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import content_hash
 from wordtrial.tables import header_key
@@ -87,10 +87,13 @@ def _trials(
     if cells.empty:
         raise InputError(f"{location} has a header but no trials.")
     columns = {}
+    numeric = [name for name in cells if KINDS.get(str(name)) in ("number", "flag")]
+    commas = any(has_decimal_comma(cells[name]) for name in numeric)
     for name in cells:
         kind = "text" if name == "trial" else KINDS.get(str(name), "text")
         text = cells[name] if name in FREE_TEXT else cells[name].str.strip()
-        values, unreadable = parsed(text, kind)
+        is_count = str(name).endswith("tokens")  # so it has no decimals in any table
+        values, unreadable = parsed(text, kind, points_group=commas or is_count)
         if unreadable.empty:
             columns[name] = values
             continue

@@ -161,3 +161,10 @@ def test_near_spellings_and_validation_rows_are_pointed_out(saved):
     alike, validation = load(saved(text)).left_out
     assert "'gpt', 'GPT'" in alike
     assert "1 trial whose stage is validation" in validation
+
+
+def test_a_point_groups_digits_among_decimal_commas(saved):
+    text = f"{HEADER},output_tokens,seconds".replace(",", ";")
+    text += "\nm;t;1;control;1;1.200;0,5\nm;t;2;control;0;900;1.250"
+    trials = read_trials(saved(text))
+    assert trials[["output_tokens", "seconds"]].to_numpy().tolist() == [[1200, 0.5], [900, 1250]]

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from wordtrial.datasets.rewrites import RewrittenItems
 
 TASK_VERSION = 1  # raise it when a change makes old and new trials incomparable
+_LONGEST_NAME = 150  # bytes
 
 
 def trial_task(
@@ -53,7 +54,7 @@ def trial_task(
         **rewrite_fields(arm, rewrites),
     )
     return Task(
-        name=f"wordtrial/{task}",
+        name=f"wordtrial/{log_name(task)}",
         display_name=f"{task}: {arm.name}",
         version=task_version(TASK_VERSION, record),
         dataset=MemoryDataset(samples, name=task),
@@ -69,6 +70,13 @@ def trial_task(
         config=GenerateConfig(max_tokens=settings.max_tokens),
         metadata={ARM_KEY: record.model_dump(mode="json")},
     )
+
+
+def log_name(task: str) -> str:
+    """Inspect puts a task's name in its log's, and a disk allows that 255 bytes."""
+    if len(task.encode()) <= _LONGEST_NAME:
+        return task
+    return f"{task.encode()[: _LONGEST_NAME - 7].decode(errors='ignore')}-{content_hash(task)[:6]}"
 
 
 def arm_record(task: Task) -> ArmRecord:

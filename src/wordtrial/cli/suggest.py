@@ -10,6 +10,7 @@ from typer import Argument, Option
 from wordtrial.cli import run as running
 from wordtrial.cli.terminal import printable
 from wordtrial.errors import InputError
+from wordtrial.files import home_expanded
 
 if TYPE_CHECKING:
     from wordtrial.study.suggest.folder import Request, SearchFolder
@@ -44,9 +45,9 @@ def suggest(
     """Suggest bans of a model's frequent, light words, then screen them and confirm the best."""
     from wordtrial.study.suggest.folder import Request, SearchFolder
 
-    folder = SearchFolder(Path(logs[0]).expanduser())
+    folder = SearchFolder(home_expanded(logs[0]))
     if len(logs) > 1 or folder.request() is None:
-        folder = SearchFolder((out or DEFAULT_OUT).expanduser())
+        folder = SearchFolder(home_expanded(out or DEFAULT_OUT))
         request = Request(
             logs=sorted(_absolute(source) for source in logs),
             model=model,
@@ -67,7 +68,7 @@ def _say(line: str) -> None:
 
 
 def _absolute(source: str) -> str:
-    return source if "://" in source else str(Path(source).expanduser().resolve())
+    return source if "://" in source else str(home_expanded(source).resolve())
 
 
 def _write(folder: "SearchFolder", request: "Request") -> None:

@@ -10,6 +10,9 @@ def how_many(count: int, noun: str) -> str:
 
 def printable(line: str) -> str:
     """The line without control characters, in what the terminal can encode."""
+    return encodable("".join(character if character.isprintable() else " " for character in line))
+
+
+def encodable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    plain = "".join(character if character.isprintable() else " " for character in line)
-    return plain.encode(encoding, "replace").decode(encoding)
+    return text.encode(encoding, "replace").decode(encoding)

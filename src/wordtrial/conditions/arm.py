@@ -20,6 +20,7 @@ from wordtrial.conditions.placebo import placebo_for
 from wordtrial.conditions.request import Example, filled
 from wordtrial.conditions.wording import WORDING
 from wordtrial.errors import InputError, unknown
+from wordtrial.files import home_expanded
 from wordtrial.language import Ban
 from wordtrial.records import CONTROL, Protocol
 
@@ -149,7 +150,7 @@ def _load_part(name: str, base: Path) -> Condition:
     if not name.lower().endswith((".yaml", ".yml", *PROMPT_SUFFIXES)):
         files = "Or name a .yaml file, or a .txt or .md file that holds a system prompt."
         raise InputError(f"{unknown('condition', name, builtins)} {files}")
-    path = base / Path(name).expanduser()
+    path = base / home_expanded(name)
     condition = read_condition(path)
     if condition.name in builtins and condition != _load_part(condition.name, base):
         raise InputError(f"{path}: {condition.name!r} is a built-in's name. Give another `name`.")

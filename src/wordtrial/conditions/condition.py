@@ -1,6 +1,7 @@
 """One condition: a change to the request, read from a YAML file or a prompt file."""
 
 import re
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -46,7 +47,7 @@ class Condition(UserModel):
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:
-        if not re.fullmatch(r"\w[\w.-]*", name):
+        if not name or _as_name(name) != name:
             raise ValueError(f"{name!r} may hold only letters, digits, '_', '-' and '.'")
         return name
 
@@ -94,7 +95,7 @@ def read_condition(path: Path) -> Condition:
     """The condition in a file, named after the file unless it gives a name."""
     if path.suffix.lower() in PROMPT_SUFFIXES:
         return read_prompt_file(path)
-    given = read_yaml(path, passed_on=["settings"])
+    given = read_yaml(path, passed_on=["settings"], is_ours=path.parent == BUILTIN_FOLDER)
     content = {key: value for key, value in given.items() if value is not None}
     check_format(content.get("format", FORMAT), FORMAT, path)
     prompt = content.get("system_prompt")
@@ -122,7 +123,8 @@ def read_prompt_file(path: Path) -> Condition:
 
 def _as_name(text: str) -> str:
     """`text` with `_` for what a condition's name cannot hold."""
-    return re.sub(r"^[.-]+|[^\w.-]+", "_", text)
+    marks = "".join(c for c in text if unicodedata.category(c)[0] == "M")  # Devanagari's vowels
+    return re.sub(rf"^[.-]+|[^\w{marks}.-]+", "_", text)
 
 
 def builtin_names() -> list[str]:

@@ -55,7 +55,7 @@ class _StandIns:
     """Gives each word and mark of a ban a stand-in of its own."""
 
     def __init__(self, ban: Ban) -> None:
-        pools = read_yaml(Path(__file__).with_name("placebo.yaml"))
+        pools = read_yaml(Path(__file__).with_name("placebo.yaml"), is_ours=True)
         real = list(dict.fromkeys(_WORD.findall(" ".join(ban.words + ban.phrases).lower())))
         free = [word for word in pools["words"].split() if word not in real]
         if len(free) < len(real):  # a long list is filled up with compounds

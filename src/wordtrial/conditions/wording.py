@@ -6,7 +6,7 @@ from pathlib import Path
 from wordtrial.files import read_yaml
 from wordtrial.language import Ban
 
-WORDING: dict[str, str] = read_yaml(Path(__file__).with_name("wording.yaml"))
+WORDING: dict[str, str] = read_yaml(Path(__file__).with_name("wording.yaml"), is_ours=True)
 
 
 def announcement(ban: Ban) -> str:

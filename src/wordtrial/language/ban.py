@@ -91,4 +91,4 @@ def builtin_ban(name: str) -> Ban:
     if name not in builtin_ban_names():
         raise unknown("ban", name, builtin_ban_names())
     path = _BUILTIN_FOLDER / f"{name}.yaml"
-    return validated(Ban, read_yaml(path), path)
+    return validated(Ban, read_yaml(path, is_ours=True), path)

@@ -96,7 +96,7 @@ def _cue_offsets(tokens: Tokens) -> dict[str, set[int]]:
 @cache
 def _cues() -> tuple[PhraseList, dict[str, list[str]]]:
     """All cues as one list, and the codes that each stands for."""
-    lists = read_yaml(Path(__file__).with_name("style_cues.yaml"))
+    lists = read_yaml(Path(__file__).with_name("style_cues.yaml"), is_ours=True)
     lists |= {_FRAMEWORK + name: cues for name, cues in lists.pop("frameworks").items()}
     codes = defaultdict(list)
     for code, cues in lists.items():

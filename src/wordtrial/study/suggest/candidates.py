@@ -26,7 +26,7 @@ def find_candidates(replies: Sequence[str], questions: Sequence[str], size: int)
 
     Whether a reply was right plays no part, so choosing words spends none of the items.
     """
-    lexicon = read_yaml(Path(__file__).with_name("light_words.yaml"))
+    lexicon = read_yaml(Path(__file__).with_name("light_words.yaml"), is_ours=True)
     kinds = {name: set(listed.split()) for name, listed in lexicon.items()}
     light = set().union(*kinds.values())
     by_reply = [[_words(sentence) & light for sentence in _sentences(reply)] for reply in replies]

@@ -1,24 +1,20 @@
-"""Reading the text and YAML files that users write."""
+"""YAML as people write it, within limits."""
 
-import os
 import re
 from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from wordtrial.errors import InputError, invalid, unknown, warn
+from wordtrial.errors import InputError
+from wordtrial.files.text import read_text, unfenced
 
 MAX_YAML_DEPTH = 50
 MAX_YAML_CHARACTERS = 5_000_000  # with every alias written out
 _VALUE_CHARACTERS = 10  # what a value counts for, besides its text
 
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030")
 _CLOSING_DASHES = re.compile(r"\n---(?:[ \t]*(?:#.*)?\n)*[ \t]*\Z")
-_CODE_FENCE = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 _CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
 _PROMPT_KEYS = ("instruction", "rewrite", "brief", "answer_request", "assistant")
 _QUOTE_HINT = " Put single quotes around a value that starts with a punctuation mark."
@@ -29,90 +25,6 @@ _YAML_HINTS = {
     "alphabetic or numeric": _QUOTE_HINT,
     "found '<scalar>'": _QUOTE_HINT,
 }
-
-
-class UserModel(BaseModel):
-    """Settings written by a user: immutable, and a misspelt key is an error."""
-
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _reject_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, Mapping):
-            valid = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in given:
-                if key not in valid:
-                    raise unknown("key", key, valid)
-        return given
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def as_list(value: object) -> object:
-    """For a field that takes a list, but where a user may write one value alone."""
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def home_expanded(path: str | Path) -> Path:
-    """`Path.expanduser` fails on a name such as `~draft.csv`, which this leaves as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
-
-
-def decoded(data: bytes, source: object, encoding: str | None = None) -> Decoded:
-    """The text in the given encoding, or else in the likeliest."""
-    taken = encoding or _likeliest_encoding(data)
-    try:
-        text = data.decode(taken).removeprefix("\ufeff")
-    except LookupError as error:
-        known = _UNICODE + _CODE_PAGES
-        raise InputError(f"Unknown encoding {taken!r}. Common ones: {', '.join(known)}.") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"{source} is not plain text, or not all {taken}. Save it as UTF-8."
-        ) from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{source} is not plain text: line {line} has a NUL. Save it as UTF-8.")
-    if not encoding and taken not in _UNICODE:
-        warn(
-            f"{source} is not Unicode, and was read as {taken}. If its text looks wrong, "
-            "save it as UTF-8, or for items set `encoding`."
-        )
-    return Decoded(text, taken)
-
-
-def _likeliest_encoding(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(
-        data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=len(data) + 1, compat_names=False
-    )
-    return found["encoding"] or "utf-8"  # it takes a prompt that starts "BMW" for a bitmap
-
-
-def read_decoded(path: Path, encoding: str | None = None) -> Decoded:
-    """A text file's content with plain line ends, so that its hash is the same everywhere."""
-    try:
-        text, taken = decoded(path.read_bytes(), path, encoding)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), taken)
-
-
-def read_text(path: Path, encoding: str | None = None) -> str:
-    return read_decoded(path, encoding).text
-
-
-def unfenced(text: str) -> str:
-    """The text without a Markdown fence around it. Its lines keep their numbers."""
-    return _CODE_FENCE.sub(r"\1", text)
 
 
 class _BoundedLoader(yaml.SafeLoader):
@@ -164,6 +76,7 @@ class _LiteralLoader(_BoundedLoader):
         self._passed_on = passed_on
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        _rejoin_grouped_digits(node)
         seen = set()
         for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -202,6 +115,25 @@ class _LiteralLoader(_BoundedLoader):
         return str(quoted[1] if quoted else node.value)
 
 
+def _rejoin_grouped_digits(mapping: yaml.MappingNode) -> None:
+    """YAML reads {tokens: 2,000} as 2 tokens and a key 000."""
+    pairs: list[tuple[yaml.Node, yaml.Node]] = []
+    for key, value in mapping.value:
+        last = pairs[-1][1] if pairs else None
+        is_adjacent = last and last.end_mark.index + 1 == key.start_mark.index
+        if (
+            last
+            and is_adjacent
+            and value.value == ""
+            and re.fullmatch(r"\$?\d[\d,]*,[\d.]+", digits := f"{last.value},{key.value}")
+        ):
+            joined = yaml.ScalarNode("tag:yaml.org,2002:str", digits, last.start_mark, key.end_mark)
+            pairs[-1] = (pairs[-1][0], joined)
+        else:
+            pairs.append((key, value))
+    mapping.value = pairs
+
+
 def _check_uncut(text: yaml.ScalarNode, cut: str, *, fix: str) -> None:
     """YAML reads "Never use the # sign" as "Never use the", and the study would test that."""
     end = text.end_mark
@@ -215,16 +147,16 @@ for _tag in ("bool", "int", "timestamp", "value"):
 
 
 def read_yaml(
-    path: Path, *, passed_on: Collection[str] = (), encoding: str | None = None
+    path: Path, *, passed_on: Collection[str] = (), is_ours: bool = False
 ) -> dict[str, Any]:
     """The mapping in a YAML file.
 
     Under the keys in `passed_on`, an unquoted `False`, `no` or `off` is a boolean. Their values
-    go unchecked to other packages, which would take any text for true.
+    go unchecked to other packages, which would take any text for true. A file that `is_ours`
+    is read as UTF-8, with none of the allowances for what people type.
     """
     try:
-        text = _plainly_indented(unfenced(read_text(path, encoding)))
-        text = _CLOSING_DASHES.sub("\n", text)
+        text = read_text(path, "utf-8") if is_ours else _mended(read_text(path))
         content = _LiteralLoader(text, passed_on).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -239,8 +171,9 @@ def read_yaml(
     return content
 
 
-def _plainly_indented(text: str) -> str:
-    """Undo what web pages and editors do to the spaces that give YAML its structure."""
+def _mended(text: str) -> str:
+    """Undo what web pages and editors put around YAML, and do to the spaces that structure it."""
+    text = _CLOSING_DASHES.sub("\n", unfenced(text))
     structure = r"(?m)^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?"
     text = re.sub(structure, lambda found: found[0].replace("\xa0", " "), text)
     if re.search(r"(?m)^\t* +\S", text):  # beside spaces, a tab's width is anyone's guess
@@ -251,20 +184,3 @@ def _plainly_indented(text: str) -> str:
 def as_yaml(content: Mapping[str, Any]) -> str:
     """The text of a file that users may edit."""
     return yaml.safe_dump(dict(content), sort_keys=False, allow_unicode=True, width=100)
-
-
-def validated(model: type[Model], content: object, source: object) -> Model:
-    """`content` as a `model`, or an error that names the source and each fault."""
-    try:
-        return model.model_validate(content)
-    except ValidationError as error:
-        raise invalid(str(source), error) from error
-
-
-def check_format(found: object, supported: int, source: object) -> None:
-    """Refuse stored data whose format number this release does not know."""
-    if str(found) not in map(str, range(1, supported + 1)):
-        raise InputError(
-            f"{source} has format {found!r}, but this wordtrial reads up to format {supported}. "
-            "Correct the number, or upgrade wordtrial."
-        )

@@ -1,0 +1,19 @@
+"""Reading the text and YAML files that users write."""
+
+from wordtrial.files.settings import UserModel, as_list, check_format, validated
+from wordtrial.files.text import decoded, home_expanded, read_decoded, read_text, unfenced
+from wordtrial.files.yaml_files import as_yaml, read_yaml
+
+__all__ = [
+    "UserModel",
+    "as_list",
+    "as_yaml",
+    "check_format",
+    "decoded",
+    "home_expanded",
+    "read_decoded",
+    "read_text",
+    "read_yaml",
+    "unfenced",
+    "validated",
+]
