@@ -41,8 +41,8 @@ def _forest_row(axes: Any, place: int, name: object, row: dict[str, Any]) -> Non
     fill = "white" if row["verdict"] == "inconclusive" else colour
     axes.plot([low, high], [place, place], color=colour, linewidth=2)
     axes.plot(effect, place, "o", color=colour, markerfacecolor=fill, markeredgewidth=1.5)
-    across = axes.get_yaxis_transform()
-    axes.text(0, place - 0.27, label(name, 48), fontweight="bold", transform=across)
+    across, mark = axes.get_yaxis_transform(), " †" if row.get("caveats") else ""
+    axes.text(0, place - 0.27, label(name, 48) + mark, fontweight="bold", transform=across)
     estimate = f"{points(effect)} ({interval(low, high)})"
     axes.text(1.55, place, estimate, ha="right", va="center", transform=across)
 
@@ -84,8 +84,8 @@ FOREST = Plot(
     "forest",
     draw_forest,
     "Forest plot of each arm's effect",
-    "Change in accuracy, with 95% intervals. The grey band is the margin for “no effect”. An open "
-    "circle is inconclusive. Verdicts allow for the number of arms, and intervals do not.",
+    "Change in accuracy, with 95% intervals. The band is the margin for “no effect”. An open "
+    "circle is inconclusive, and † has a caveat. Only the verdicts allow for the number of arms.",
 )
 HEAT_MAP = Plot(
     "heat_map",

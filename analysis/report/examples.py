@@ -1,12 +1,13 @@
-"""The items that each arm changed most, with a reply from either side."""
+"""For each arm, a typical item and those that it changed most, with a reply from either side."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from wordtrial.analysis.default.items import item_changes
-from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.arms import treatments
+from wordtrial.analysis.default.paired import REPEATS
+from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.loading import read_replies
 from wordtrial.analysis.report.passages import Passage, shortened, with_violations, word_diff
 from wordtrial.errors import InputError
@@ -26,18 +27,25 @@ class Example:
     condition: str
     task: str
     item: str
-    change_pp: float
+    change_pp: float | None  # None for the typical item
     model: str
     question: Passage
     rewritten: bool  # whether `question` is a diff of the original and its rewrite
     replies: tuple[Reply, Reply]  # the baseline's, then the arm's
 
 
-def examples(trials: pd.DataFrame, design: Design) -> list[Example]:
-    ranked = item_changes(trials, design)
-    most = ranked.groupby(["condition", ranked["change_pp"] > 0]).head(PER_DIRECTION)
-    changes = most[["condition", "task", "item", "change_pp"]].to_numpy()
-    rows = [row for arm, task, item, _ in changes for row in _pair(trials, design, arm, task, item)]
+def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) -> list[Example]:
+    """`ranked` is the table of the most changed items, if any changed."""
+    pairs: list[tuple[float | None, list[Any]]] = []
+    for arm in treatments(trials, design):
+        if typical := _typical_pair(trials, design, arm):
+            pairs.append((None, typical))
+        if ranked is not None:
+            own = ranked[ranked["condition"] == arm]
+            most = own.groupby(own["change_pp"] > 0).head(PER_DIRECTION)
+            for task, item, change in most[["task", "item", "change_pp"]].to_numpy():
+                pairs.append((change, _pair(trials, design, arm, task, item)))
+    rows = [row for _, pair in pairs for row in pair]
     chosen = trials.loc[rows].reset_index(drop=True)
     try:
         texts = read_replies(chosen)
@@ -47,8 +55,26 @@ def examples(trials: pd.DataFrame, design: Design) -> list[Example]:
     records: list[Any] = chosen.to_dict("records")
     return [
         _example(control, treated, change, design)
-        for (*_, change), control, treated in zip(changes, records[::2], records[1::2], strict=True)
+        for (change, _), control, treated in zip(pairs, records[::2], records[1::2], strict=True)
     ]
+
+
+def _typical_pair(trials: pd.DataFrame, design: Design, arm: str) -> list[Any]:
+    """The rows of two trials that scored alike, and whose lengths differ by the median amount."""
+    cells = trials[REPEATS].assign(
+        row=trials.index,
+        correct=trials["correct"],
+        words=trials["words"] if has(trials, "words") else 0,
+    )
+    control, treated = (
+        cells[cells["condition"] == name].drop_duplicates(REPEATS)
+        for name in (design.baseline, arm)
+    )
+    pairs = control.merge(treated, on=REPEATS[:-1])
+    alike = pairs[pairs["correct_x"] == pairs["correct_y"]]
+    pairs = alike if len(alike) else pairs
+    order = (pairs["words_y"] - pairs["words_x"]).sort_values(kind="stable").index
+    return pairs.loc[order[len(order) // 2], ["row_x", "row_y"]].tolist() if len(order) else []
 
 
 def _pair(trials: pd.DataFrame, design: Design, arm: str, task: str, item: str) -> list[Any]:
@@ -84,7 +110,7 @@ def _facts(trial: dict[str, Any]) -> str:
 
 
 def _example(
-    control: dict[str, Any], treated: dict[str, Any], change: float, design: Design
+    control: dict[str, Any], treated: dict[str, Any], change: float | None, design: Design
 ) -> Example:
     def reply(trial: dict[str, Any]) -> Reply:
         # The arm's ban is marked in the baseline's reply too, to show what it had to remove.

@@ -3,10 +3,9 @@
 import io
 import warnings
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
-from matplotlib import style
-from matplotlib.figure import Figure as Canvas
 
 from wordtrial.analysis.layout.drawing import INK, MUTED, Plot
 
@@ -18,6 +17,7 @@ _STYLE = {
     "text.parse_math": False,  # a name may hold dollar signs
     "svg.fonttype": "none",  # labels stay text
     "svg.hashsalt": "wordtrial",  # the same data gives the same file
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "axes.edgecolor": MUTED,
     "axes.labelcolor": MUTED,
     "xtick.color": MUTED,
@@ -28,16 +28,22 @@ _STYLE = {
 class Figure:
     plot: Plot
     svg: str
+    pdf: bytes
 
 
 def drawn(plot: Plot, table: pd.DataFrame) -> Figure:
+    # Imported here, so that a summary does not wait for them.
+    from matplotlib import style
+    from matplotlib.figure import Figure as Canvas
+
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # the viewer has the fonts
-        canvas, text = Canvas(), io.StringIO()
+        canvas, text, pdf = Canvas(), io.StringIO(), io.BytesIO()
         plot.draw(canvas, table)
-        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         box = "tight" if plot.overhangs else None
-        canvas.savefig(text, format="svg", metadata=metadata, bbox_inches=box, pad_inches=0.05)
+        save = partial(canvas.savefig, bbox_inches=box, pad_inches=0.05)
+        save(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        save(pdf, format="pdf", metadata={"CreationDate": None})
     # Laid out in matplotlib's own font, which is the widest, and shown in the page's.
     svg = text.getvalue().replace("'DejaVu Sans', sans-serif", "Helvetica, Arial, sans-serif")
-    return Figure(plot, svg)
+    return Figure(plot, svg, pdf.getvalue())

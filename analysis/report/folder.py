@@ -14,7 +14,7 @@ from wordtrial.files import check_format
 MANIFEST = "report-files.json"
 MANIFEST_FORMAT = 1
 # Whatever a manifest says, nothing else is ever removed.
-_REMOVABLE = re.compile(r"tables/[\w-]+\.csv|figures/[\w-]+\.svg")
+_REMOVABLE = re.compile(r"tables/[\w-]+\.(csv|tex)|figures/[\w-]+\.(svg|pdf)|papers\.(html|md)")
 
 
 class ReportFolder:
@@ -51,7 +51,7 @@ class ReportFolder:
                         "would overwrite it. Move it, or choose another folder."
                     )
 
-    def write(self, contents: Mapping[str, str]) -> None:
+    def write(self, contents: Mapping[str, str | bytes]) -> None:
         self.refuse_to_overwrite(contents)
         with self._explained():
             # Claimed first, so that the next run can finish an interrupted one.
@@ -66,11 +66,11 @@ class ReportFolder:
     def _path(self, name: str) -> str:
         return f"{self._root}/{name}"
 
-    def _write(self, name: str, text: str) -> None:
+    def _write(self, name: str, text: str | bytes) -> None:
         path = self._path(name)
         self._files.makedirs(path.rpartition("/")[0], exist_ok=True)
         # A model's reply can hold half of a surrogate pair, which UTF-8 cannot.
-        self._files.pipe_file(path, text.encode(errors="replace"))
+        self._files.pipe_file(path, text.encode(errors="replace") if isinstance(text, str) else text)
 
     def _write_manifest(self, names: Iterable[str]) -> None:
         manifest = {"format": MANIFEST_FORMAT, "files": sorted(names)}

@@ -1,4 +1,4 @@
-"""The first screen in words: what was studied, each arm's verdict, and what was planned."""
+"""The first screen in words: what was studied, on which models, and what was planned."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,18 +6,11 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.default.planned import contrast_status
-from wordtrial.analysis.default.sentence import statement
-from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design
+from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design, has
+from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading.notes import counted
 
-
-@dataclass(frozen=True)
-class Verdict:
-    subject: str
-    kind: str  # as in the table of effects
-    claim: str  # completes a sentence that starts with the subject
-    evidence: str
-    status: str  # planned, exploratory or changed afterwards; empty without a recorded plan
+REUSED_AFTER = pd.Timedelta(hours=1)
 
 
 def scope(trials: pd.DataFrame) -> str:
@@ -31,16 +24,46 @@ def scope(trials: pd.DataFrame) -> str:
     return " · ".join(counted(size, noun) for noun, size in sizes.items())
 
 
-def verdicts(effects: pd.DataFrame, planned: pd.DataFrame | None, design: Design) -> list[Verdict]:
-    """One for each arm, then the study's primary contrasts that say something else."""
-    rows: list[Any] = list(effects.itertuples())
-    said = {(row.condition, row.reference, row.verdict) for row in rows}
-    primary: list[Any] = [] if planned is None else list(planned.itertuples())
-    return [_verdict(row.condition, row, design) for row in rows] + [
-        _verdict(f"As a primary contrast, {row.condition} against {row.reference}", row, design)
-        for row in primary
-        if (row.condition, row.reference, row.verdict) not in said
-    ]
+def models(trials: pd.DataFrame) -> str:
+    """The models by label, each with whoever answered in its name if that reads differently."""
+    names = []
+    for label, served in served_models(trials).items():
+        others = [name for name in served if name not in (label, label.partition("/")[2])]
+        names.append(f"{label} (answered by {', '.join(served)})" if others else label)
+    return ", ".join(names)
+
+
+def served_models(trials: pd.DataFrame) -> dict[str, list[str]]:
+    """By label, the names that the provider gave in its replies."""
+    pairs = trials.reindex(columns=["model", "served_model"]).drop_duplicates()
+    served = {str(label): names.dropna() for label, names in pairs.groupby("model")["served_model"]}
+    return {label: sorted(served[label]) for label in sorted(served, key=natural)}
+
+
+def baseline_age(trials: pd.DataFrame, design: Design, arm: str) -> str:
+    """A sentence if some of the baseline's trials ran well before this arm began, else empty."""
+    if not has(trials, "started"):
+        return ""
+    own, baseline = (trials[trials["condition"] == name] for name in (arm, design.baseline))
+    keys = ["model", "task", "item"]  # a study that grew has old items in both arms
+    began, ran = (side.groupby(keys)["started"].min() for side in (own, baseline))
+    ages = (began - ran).dropna()
+    old = ages[ages >= REUSED_AFTER]
+    if old.empty:
+        return ""
+    hours = round(old.max() / pd.Timedelta(hours=1))
+    age = counted(hours, "hour") if hours < 48 else counted(round(hours / 24), "day")
+    share = "The" if len(old) == len(ages) else f"{len(old) / len(ages):.0%} of the"
+    return (
+        f"{share} trials of {design.baseline} are up to {age} older than this arm's, "
+        f"from {ran[old.index].min():%Y-%m-%d}."
+    )
+
+
+def rejections(design: Design, *arms: str) -> str:
+    records = [one for arm in arms for one in design.arm(arm).records]
+    rejected = {(one.task, item) for one in records if one.stage == "main" for item in one.rejected}
+    return f"The rewrite of {counted(len(rejected), 'item')} was rejected." if rejected else ""
 
 
 def untested(trials: pd.DataFrame, design: Design) -> list[str]:
@@ -53,21 +76,8 @@ def untested(trials: pd.DataFrame, design: Design) -> list[str]:
     return [
         f"{arm} was not tested: "
         + ("none of its trials has finished." if arm in expected else "no rewrite was accepted.")
-        for arm in sorted(missing)
+        for arm in sorted(missing, key=natural)
     ]
-
-
-def _verdict(subject: str, row: Any, design: Design) -> Verdict:
-    status = contrast_status(design, row.condition, row.reference) if design.study else ""
-    claim, caveats, evidence, scope = statement(row)
-    evidence = " ".join([*caveats, evidence + _rejections(row, design), scope])
-    return Verdict(subject, row.verdict, claim, evidence, status)
-
-
-def _rejections(row: Any, design: Design) -> str:
-    records = [one for arm in (row.condition, row.reference) for one in design.arm(arm).records]
-    rejected = {(one.task, item) for one in records if one.stage == "main" for item in one.rejected}
-    return f" The rewrite of {counted(len(rejected), 'item')} was rejected." if rejected else ""
 
 
 def plan_summary(design: Design) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from wordtrial.errors import printable
+
 _SPECIAL = re.compile(
     r"""
       [\\`*\[\]|~$@{}]              # markup anywhere, including maths and mentions
@@ -24,8 +26,13 @@ def escape(value: object) -> str:
     """A value as one line of Markdown that shows as typed."""
     if isinstance(value, Verbatim):
         return value
-    text = _SPECIAL.sub(r"\\\g<0>", re.sub(r"\s+", " ", str(value)).strip(" "))
+    text = _SPECIAL.sub(r"\\\g<0>", re.sub(r"\s+", " ", printable(str(value))).strip(" "))
     return _TAG_START.sub("&lt;", _LIST_NUMBER.sub(r"\1\\\2", text))
+
+
+def for_posting(text: str) -> str:
+    """As `escape`, for a code host, which finds mentions and issues after a backslash too."""
+    return re.sub(r"@(?=\w)|#(?=\d)", r"\g<0>&NoBreak;", escape(text))
 
 
 def fenced(text: str) -> Verbatim:

@@ -7,7 +7,12 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from wordtrial.analysis.design import has
+from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading import Loaded
+from wordtrial.analysis.loading.notes import counted
+from wordtrial.analysis.report.headline import served_models
+from wordtrial.analysis.report.rules import example_text
 from wordtrial.language import Ban
 from wordtrial.records import ArmRecord
 
@@ -29,16 +34,14 @@ class ArmMethods:
 
 @dataclass(frozen=True)
 class Methods:
-    tables: dict[str, pd.DataFrame]  # by title
+    facts: dict[str, dict[str, str]]  # by title, then by name
     arms: list[ArmMethods]
 
 
 def methods(loaded: Loaded) -> Methods:
     design = loaded.design
-    order = sorted(
-        {record.condition for record in design.records},
-        key=lambda name: (name != design.baseline, name),
-    )
+    recorded = [name for name, arm in design.arms.items() if arm.records]
+    order = sorted(recorded, key=lambda name: (name != design.baseline, natural(name)))
     return Methods(
         {"Models": _models(loaded), "Tasks": _tasks(loaded), "Software": _software(loaded)},
         [_arm(name, design.arms[name].records) for name in order],
@@ -49,41 +52,44 @@ def _joined(values: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(values))
 
 
-def _models(loaded: Loaded) -> pd.DataFrame:
-    trials = loaded.trials.groupby("model")
-    table = trials.size().to_frame("trials")
-    names = {label: name for label, name in loaded.models.items() if label != name}
-    table.insert(0, "run_as", table.index.map(names))
-    settings = {label: "; ".join(used) for label, used in loaded.settings.items() if used}
-    table.insert(1, "settings", table.index.map(settings))
-    if "started" in loaded.trials:
-        for name, times in (("first", trials["started"].min()), ("last", trials["started"].max())):
-            table[f"{name}_trial"] = times.dt.strftime("%Y-%m-%d %H:%M UTC")
-    return table.reset_index()
+def _models(loaded: Loaded) -> dict[str, str]:
+    described = {}
+    for label, served in served_models(loaded.trials).items():
+        trials = loaded.trials[loaded.trials["model"] == label]
+        facts = [counted(len(trials), "trial")]
+        if loaded.models.get(label, label) != label:
+            facts.append(f"run as {loaded.models[label]}")
+        if served:
+            facts.append(f"answered by {_joined(served)}")
+        if has(trials, "started"):
+            times = trials["started"]
+            facts.append(f"from {times.min():%Y-%m-%d %H:%M} to {times.max():%Y-%m-%d %H:%M} UTC")
+        described[label] = "; ".join([*facts, *loaded.settings.get(label, ())])
+    return described
 
 
-def _tasks(loaded: Loaded) -> pd.DataFrame:
-    table = loaded.trials.groupby("task").agg(
-        items=("item", "nunique"), clusters=("cluster", "nunique"), trials=("item", "size")
-    )
-    records = loaded.design.records
-    table["items_hash"] = [
-        _joined(record.items_hash for record in records if record.task == task)
-        for task in table.index
-    ]
-    return table.reset_index()
+def _tasks(loaded: Loaded) -> dict[str, str]:
+    described = {}
+    for task, trials in loaded.trials[["task", "item", "cluster"]].groupby("task"):
+        items, clusters = (counted(trials[name].nunique(), name) for name in ("item", "cluster"))
+        hashes = _joined(one.items_hash for one in loaded.design.records if one.task == task)
+        described[str(task)] = f"{items} in {clusters}" + (f"; hash {hashes}" if hashes else "")
+    return {task: described[task] for task in sorted(described, key=natural)}
 
 
-def _software(loaded: Loaded) -> pd.DataFrame:
-    rows = [(name, _joined(loaded.versions.get(name, ())), version(name)) for name in PACKAGES]
-    rows.append(("Python", "", platform.python_version()))
-    return pd.DataFrame(rows, columns=["package", "ran_the_trials", "made_this_report"])
+def _software(loaded: Loaded) -> dict[str, str]:
+    ran = (f"{name} {one}" for name, versions in loaded.versions.items() for one in versions)
+    now = [*(f"{name} {version(name)}" for name in PACKAGES), f"Python {platform.python_version()}"]
+    lines = {"Ran the trials": _joined(ran), "Made this report": _joined(now)}
+    return {title: line for title, line in lines.items() if line}
 
 
 def _arm(condition: str, records: tuple[ArmRecord, ...]) -> ArmMethods:
     settings = dict.fromkeys(line for record in records for line in _settings(record))
     texts = {
         "System prompt": [record.system_prompt for record in records],
+        "Examples": [example_text(record) for record in records],
+        "Template": [record.template or "" for record in records],
         "End of each user message": [record.answer_request for record in records],
         "The translator's prompt": [record.rewrite_prompt or "" for record in records],
         "Ban": ["\n\n".join(map(_ban_text, record.bans)) for record in records],
@@ -102,6 +108,7 @@ def _settings(record: ArmRecord) -> Iterator[str]:
     yield f"{record.protocol} protocol"
     if record.temperatures:
         yield "temperatures " + ", ".join(f"{value:g}" for value in record.temperatures)
+    yield from (f"{name} {value}" for name, value in record.settings.items())
     if record.max_retries:
         yield f"retries after a violation: at most {record.max_retries}"
     if record.placebo:

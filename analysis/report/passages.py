@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 from wordtrial.language import Ban, find_violations
@@ -10,6 +12,7 @@ from wordtrial.language import Ban, find_violations
 Passage = list[tuple[Literal["", "mark", "del", "ins"], str]]  # (HTML tag, text)
 
 MAX_CHARACTERS = 20_000
+CONTEXT = 50  # characters on either side of a change to a prompt
 _WORD_AND_SPACE = re.compile(r"\w+\s*|\W\s*")
 
 
@@ -32,6 +35,30 @@ def with_violations(text: str, bans: Sequence[Ban]) -> Passage:
             pieces += [("", text[done:start]), ("mark", text[start : violation.end])]
             done = violation.end
     return [*pieces, ("", text[done:])]
+
+
+def prompt_diff(old: str, new: str) -> Passage:
+    """What changed between two prompts of any length, with a little of the text around it."""
+    before, after = (text.splitlines(keepends=True) for text in (old + "\n", new + "\n"))
+    pieces: Passage = []
+    for change, *ends in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        removed, added = "".join(before[ends[0] : ends[1]]), "".join(after[ends[2] : ends[3]])
+        pieces += [("", added)] if change == "equal" else word_diff(removed, added)
+    runs = [(tag, "".join(text for _, text in run)) for tag, run in groupby(pieces, itemgetter(0))]
+    last = len(runs) - 1
+    runs = [
+        (tag, text if tag else _context(text, place > 0, place < last))
+        for place, (tag, text) in enumerate(runs)
+    ]
+    return [*runs[:-1], (runs[-1][0], runs[-1][1].rstrip())]
+
+
+def _context(text: str, after_change: bool, before_change: bool) -> str:
+    if len(text) <= (after_change + before_change + 1) * CONTEXT:
+        return text
+    start = text[:CONTEXT].rpartition(" ")[0] + " " if after_change else ""
+    end = " " + text[-CONTEXT:].partition(" ")[2] if before_change else ""
+    return f"{start}[…]{end}"
 
 
 def word_diff(original: str, rewrite: str) -> Passage:

@@ -1,4 +1,4 @@
-"""A page as the text of each of the report's files."""
+"""A page as the content of each of the report's files."""
 
 from base64 import b64encode
 from pathlib import Path
@@ -7,29 +7,51 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from wordtrial.analysis.layout.cells import points
-from wordtrial.analysis.layout.grids import plain
+from wordtrial.analysis.loading import Loaded
+from wordtrial.analysis.loading.saved_arms import ARMS_FILE, TRIALS_FILE, as_json
 from wordtrial.analysis.loading.spreadsheet import guarded
-from wordtrial.analysis.report import markdown
+from wordtrial.analysis.report import latex, markdown
 from wordtrial.analysis.report.page import Page
+from wordtrial.errors import printable
 
-HTML, MARKDOWN, TRIALS = "report.html", "report.md", "trials.csv"
+HTML = "report.html"
+ALWAYS_WRITTEN = (HTML, "report.md", "summary.md", "summary.json", TRIALS_FILE, ARMS_FILE)
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render(page: Page, trials: pd.DataFrame) -> dict[str, str]:
+def render(page: Page, loaded: Loaded) -> dict[str, str | bytes]:
     """Each file's content, by its path within the report's folder."""
-    return {
-        HTML: _environment(is_html=True).get_template("report.html.jinja").render(page=page),
-        MARKDOWN: _environment(is_html=False).get_template("report.md.jinja").render(page=page),
-        TRIALS: _csv(trials),
+    files: dict[str, str | bytes] = {
+        "summary.md": page.summary.markdown(),
+        "summary.json": page.summary.json(),
+        TRIALS_FILE: _csv(loaded.trials),
+        ARMS_FILE: as_json(loaded.design.arms.values()),
         **{f"tables/{name}.csv": _csv(table) for name, table in page.tables.items()},
-        **{f"figures/{name}.svg": svg for name, svg in page.figures.items()},
     }
+    for kind in ("html", "md"):
+        environment = _environment(is_html=kind == "html")
+        for name in ("report", "papers") if page.on("papers") else ("report",):
+            template = environment.get_template(f"{name}.{kind}.jinja")
+            files[f"{name}.{kind}"] = printable(template.render(page=page, summary=page.summary))
+    for name, exhibit in page.exhibits.items():
+        files[f"tables/{name}.tex"] = latex.tabular(exhibit.grid, exhibit.analysis.title)
+        if figure := exhibit.figure:
+            files[f"figures/{figure.plot.name}.svg"] = figure.svg
+            files[f"figures/{figure.plot.name}.pdf"] = figure.pdf
+    return files
 
 
 def _csv(table: pd.DataFrame) -> str:
-    # With this line end, a lone carriage return in a cell is quoted and cannot start a new row.
-    return guarded(table).to_csv(index=False, lineterminator="\r\n")
+    texts = {name: _printable_cells(cells) for name, cells in table.items()}
+    return guarded(pd.DataFrame(texts, copy=False)).to_csv(index=False, lineterminator="\r\n")
+
+
+def _printable_cells(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind != "O":
+        return cells
+    texts = (cell for cell in cells.unique() if isinstance(cell, str) and not cell.isprintable())
+    shown = {text: printable(text) for text in texts}
+    return cells.map(lambda cell: shown.get(cell, cell)) if shown else cells
 
 
 def _data_url(svg: str) -> str:
@@ -50,7 +72,6 @@ def _environment(*, is_html: bool) -> Environment:
     environment.filters |= {
         "data_url": _data_url,
         "fenced": markdown.fenced,
-        "grid": plain,
         "points": points,
         "quoted": markdown.quoted,
         "verbatim": markdown.Verbatim,

@@ -11,7 +11,8 @@ from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.sources import Source
 from wordtrial.analysis.report.folder import ReportFolder
 from wordtrial.analysis.report.page import build_page
-from wordtrial.analysis.report.rendering import HTML, MARKDOWN, TRIALS, render
+from wordtrial.analysis.report.rendering import ALWAYS_WRITTEN, HTML, render
+from wordtrial.analysis.loading.saved_arms import TRIALS_FILE
 from wordtrial.errors import InputError
 
 Progress = Callable[[str, int, int], None]
@@ -27,6 +28,10 @@ class Report:
     """By name, the tables that the data supports, such as `effects` and `warnings`."""
     summary: tuple[str, ...]
     """The study's size, what was planned and changed, and why any verdict is missing."""
+    verdicts: tuple[str, ...] = ()
+    """Each arm's verdict in words, with its caveats."""
+    warnings: tuple[str, ...] = ()
+    """Each warning that no verdict's caveats hold, with its advice."""
     left_out: tuple[str, ...]
     """A sentence for whatever was in the sources and is not in the analysis."""
     failures: tuple[str, ...]
@@ -43,7 +48,7 @@ def write_report(
     margin_pp: float | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Analyse the trials, and write report.html, report.md, trials.csv, tables and figures.
+    """Analyse the trials, and write the report's pages, summaries, tables and figures.
 
     Args:
         sources: Logs, folders of logs, study folders or trial tables.
@@ -57,9 +62,9 @@ def write_report(
     named = [sources] if isinstance(sources, str | PathLike) else list(sources)
     tell = progress or (lambda stage, done, steps: None)
     folder = ReportFolder(fspath(out))
-    if any(folder.holds(TRIALS, fspath(source)) for source in named):
-        raise InputError(f"The report would overwrite {folder.address(TRIALS)}, its own source.")
-    folder.refuse_to_overwrite([HTML, MARKDOWN, TRIALS])  # now, and not after the wait
+    if any(folder.holds(TRIALS_FILE, fspath(source)) for source in named):
+        raise InputError(f"The report would overwrite {folder.address(TRIALS_FILE)}, its own source.")
+    folder.refuse_to_overwrite(ALWAYS_WRITTEN)  # now, and not after the wait
 
     loaded = load(
         named,
@@ -71,14 +76,14 @@ def write_report(
     )
     page = build_page(loaded, partial(tell, "Analysing"))
     tell("Writing", 0, 1)
-    folder.write(render(page, loaded.trials))
+    folder.write(render(page, loaded))
     tell("Writing", 1, 1)
-
-    no_verdict = [] if page.verdicts.value else [f"There is no verdict: {page.verdicts.reason}."]
     return Report(
         html=folder.address(HTML),
         tables=page.tables,
-        summary=(page.scope, page.plan, *page.changes, *no_verdict, *page.untested),
-        left_out=page.left_out,
-        failures=tuple(page.failures),
+        summary=(page.summary.scope, page.summary.plan, *page.summary.changes, *page.summary.gaps),
+        verdicts=tuple(arm.sentence for arm in page.summary.arms),
+        warnings=tuple(page.summary.warning_lines()),
+        left_out=page.summary.left_out,
+        failures=page.summary.failures,
     )

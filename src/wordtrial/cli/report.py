@@ -46,9 +46,13 @@ def report(
         typer.Option(metavar="POINTS", help='The margin for "no effect": the study\'s, or 3.'),
     ] = None,
 ) -> None:
-    """Analyse logs or a trial table, and write the report."""
+    """Analyse logs or a trial table, and write the report. Exits with 1 if a part failed."""
     columns = read_pairs(column, "--column", "OURS=THEIRS, as in item=item_id")
-    build_and_show(sources, out, responses, columns=columns, baseline=baseline, margin_pp=margin)
+    written = build_and_show(
+        sources, out, responses, columns=columns, baseline=baseline, margin_pp=margin
+    )
+    if written.failures:
+        raise typer.Exit(1)
 
 
 def build_and_show(
@@ -116,12 +120,14 @@ def _show(written: "Report", console: "Console") -> None:
     if (effects := written.tables.get("effects")) is not None:
         baseline, margin = effects[["reference", "margin_pp"]].iloc[0]
         say(f'Effects against {baseline}. "No effect" means within {margin:g} points.', "bold")
-        _print_table(effects[[*EFFECT_COLUMNS, "items_needed"]], console)
-    if (warnings := written.tables.get("warnings")) is not None:
-        for code, message, advice in warnings[["code", "message", "advice"]].to_numpy():
-            say(f"Warning ({code}): {message} {advice}", "yellow")
-        if warnings.empty:
-            say("No warnings.")
+        _print_table(effects[list(EFFECT_COLUMNS)], console)
+    for verdict in written.verdicts:
+        say(verdict)
+        say("")
+    for warning in written.warnings:
+        say(warning, "yellow")
+    if (warnings := written.tables.get("warnings")) is not None and warnings.empty:
+        say("No warnings.")
     for note in written.left_out:
         say(note, "yellow")
     for failure in written.failures:

@@ -1,7 +1,9 @@
 """A report from logs in which every name and text is hostile, as each kind of reader opens it."""
 
 import csv
+import re
 import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +12,7 @@ from markdown_it import MarkdownIt
 from tests.support.trial_logs import make_logs, save_log, write_study_record
 from tests.support.trials import simulate_trials
 from wordtrial.analysis.report import write_report
+from wordtrial.errors import printable
 from wordtrial.records import ARM_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY
 
 MARKUP = '<img src=x onerror="window.hit=1"><script>window.hit=1</script></pre> [a](b) | **c**'
@@ -38,7 +41,7 @@ def as_rewrite(log):
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     arms = ["control", "anglish", "e_prime", "no_have", ARM]
-    trials = simulate_trials(conditions=arms, models=[MODEL], tasks=[TASK], items=16, trials=1)
+    trials = simulate_trials(conditions=arms, models=[MODEL], tasks=[TASK, "b"], items=8, trials=1)
     trials = trials.assign(response=REPLY, item=f"+{MARKUP}" + trials["item"])
     for log in make_logs(trials, system_prompt=PROMPT):
         if log.eval.metadata[ARM_KEY]["condition"] == "anglish":
@@ -70,10 +73,8 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
     assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
     assert complaints == []
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    for selector in (".verdicts", ".forest"):
-        box = page.locator(selector).bounding_box()
-        assert box["y"] + box["height"] < 800
-    assert page.locator("#warnings :is(li, p)").first.bounding_box()["y"] < 780
+    assert page.locator(".verdicts li").nth(1).bounding_box()["y"] < 700
+    assert page.locator("a[href='papers.html']").bounding_box()["y"] < 300
     assert (
         page.locator(".verdicts li", has_text="e_prime").locator(".tag").inner_text() == "planned"
     )
@@ -81,19 +82,14 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
         "[...document.links].every(a => !a.hash || document.querySelector(a.hash))"
     )
 
-    folded = page.locator("details:has(table)").first
-    assert not folded.locator("table").is_visible()
-    folded.locator("summary").click()
-    assert folded.locator("table").is_visible()
-
     assert "The rewrite of 1 item was rejected" in page.locator(".verdicts").inner_text()
     assert page.locator("script, u, [onerror]").count() == 0
-    assert page.locator(".verdicts b", has_text=ARM).count() == 1
+    assert page.locator(".claim b", has_text=ARM).count() == 1
     assert page.locator("#methods pre").first.text_content() == PROMPT
     assert set(page.locator(".text mark").all_text_contents()) == {"is"}
     assert set(page.locator(".text del").all_text_contents()) == {"residence "}
     assert set(page.locator(".text ins").all_text_contents()) == {"house "}
-    assert set(page.locator(".halves .text").all_text_contents()) == {REPLY.replace("\r", "\n")}
+    assert set(page.locator(".halves .text").all_text_contents()) == {printable(REPLY)}
 
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     left, right = page.locator("#examples details").first.locator(".halves > div").all()
@@ -101,6 +97,15 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert (left.bounding_box()["y"] == right.bounding_box()["y"]) == side_by_side
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    first = page.locator(".verdict").first.bounding_box()
+    assert first["y"] + first["height"] < 844
+    cells = page.locator("#effects table").first.locator("td:nth-child(2)").all()
+    assert {cell.inner_text() for cell in cells} <= {"helps", "hurts", "inconclusive"}
+    for verdict in (*page.locator(".verdict").all(), *cells):
+        box = verdict.bounding_box()
+        assert box["x"] + box["width"] <= 390
 
 
 def test_plots_show_names_as_typed(out):
@@ -130,7 +135,26 @@ def test_no_cell_of_a_csv_file_starts_a_formula(out):
     for path in out.rglob("*.csv"):
         with path.open(newline="", encoding="utf-8") as file:
             cells |= {cell for row in csv.reader(file) for cell in row}
-    assert {f"'{MODEL}", f"'{ARM}", f"'{TASK}", REPLY} <= cells
+    assert {f"'{MODEL}", f"'{ARM}", printable(f"'{TASK}"), printable(REPLY)} <= cells
     for cell in cells:
         if cell.startswith(("=", "+", "-", "@")):
             assert float(cell) <= 0
+
+
+def test_no_text_file_holds_a_control_character(out):
+    for path in out.rglob("*.*"):
+        if path.suffix != ".pdf":
+            text = path.read_bytes().decode().replace("\r\n", "\n")
+            assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f]", text), path
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_the_tables_and_figures_compile(out, tmp_path):
+    body = [rf"\input{{{path}}}\par" for path in sorted(out.glob("tables/*.tex"))]
+    body += [rf"\includegraphics{{{path}}}\par" for path in sorted(out.glob("figures/*.pdf"))]
+    assert {"effects.tex", "forest.pdf"} <= {path.name for path in out.glob("*/*")}
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "all.tex").write_text("\n".join([start, *body, r"\end{document}"]))
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert ran.returncode == 0, ran.stdout[-1500:]

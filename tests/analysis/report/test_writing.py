@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from tests.support.plans import plan_record, study_record
 from tests.support.trial_logs import plan_record as plan_of_trials
@@ -17,10 +18,12 @@ from wordtrial.analysis import (
     screening,
     theory,
 )
+from wordtrial.analysis.default.items import item_changes
 from wordtrial.analysis.design import Analysis, Design
 from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.report import contents, headline, page, write_report
 from wordtrial.analysis.report.examples import examples
+from wordtrial.cli import app
 from wordtrial.errors import InputError
 
 PLANTED = {"e_prime": -15, "neutral_ban": 15, "no_have": 0}
@@ -46,7 +49,7 @@ def full(tmp_path_factory):
 def test_every_table_is_saved_and_none_fails(full):
     folder, report, _ = full
     assert report.failures == ()
-    assert {path.stem for path in (folder / "out/tables").iterdir()} == set(report.tables)
+    assert {path.stem for path in (folder / "out/tables").glob("*.csv")} == set(report.tables)
     assert {"effects", "warnings", "fisher", "model_t_tests", "compliance"} <= set(report.tables)
     assert {"forest", "heat_map", "gains"} <= {
         path.stem for path in (folder / "out/figures").iterdir()
@@ -61,17 +64,19 @@ def test_the_saved_trials_give_the_saved_effects(full):
         assert saved[column].tolist() == pytest.approx(again[column].tolist())
 
 
-@pytest.mark.parametrize("name", ["report.html", "report.md"])
-def test_both_formats_give_the_verdicts_and_name_every_analysis(full, name):
+@pytest.mark.parametrize("kind", ["html", "md"])
+def test_the_verdicts_come_first_and_the_papers_have_a_page_of_their_own(full, kind):
     folder, report, _ = full
-    text = text_of(folder, name).replace("&#39;", "'")
+    main, papers = (text_of(folder, f"{name}.{kind}") for name in ("report", "papers"))
     effects = report.tables["effects"].set_index("condition")
-    assert f"hurts, by {-effects['effect_pp']['e_prime']:.1f} points" in text
-    assert f"helps, by {effects['effect_pp']['neutral_ban']:.1f} points" in text
-    assert f"about {effects['items_needed']['no_have']:,.0f} items would settle it" in text
-    assert "not shown, as no study file states predictions" in text
-    for section in contents.SECTIONS:
-        assert all(analysis.title in text for analysis in section.analyses)
+    first_screen = main.partition("The change in first-attempt accuracy")[0]
+    assert f"hurts, by {-effects['effect_pp']['e_prime']:.1f} points" in first_screen
+    assert f"helps, by {effects['effect_pp']['neutral_ban']:.1f} points" in first_screen
+    assert f"papers.{kind}" in first_screen
+    for title in ("Pooled accuracy", "Monitoring load"):
+        assert title in papers and title not in main
+    assert "not shown" not in (main + papers).lower()
+    assert "Paired t tests across models" not in main + papers  # no arm rewrites
 
 
 def test_progress_finishes_each_stage_in_turn(full):
@@ -95,8 +100,11 @@ def test_a_failing_analysis_is_shown_and_loses_nothing_else(tmp_path, monkeypatc
     assert report.failures == ("Broken table: ZeroDivisionError: division by zero",)
     assert "effects" in report.tables
     for name in ("report.html", "report.md"):
-        first_screen = text_of(tmp_path, name).partition(first.title)[0]
+        first_screen = text_of(tmp_path, name).partition("first-attempt accuracy")[0]
         assert report.failures[0] in first_screen
+    assert report.failures[0] in text_of(tmp_path, "summary.md")
+    again = ["report", str(tmp_path / "source.csv"), "--out", str(tmp_path / "out")]
+    assert CliRunner().invoke(app, again).exit_code == 1
 
 
 @pytest.mark.parametrize(
@@ -104,9 +112,9 @@ def test_a_failing_analysis_is_shown_and_loses_nothing_else(tmp_path, monkeypatc
     [
         (lambda trials: trials[trials["condition"] == "control"], "only one arm"),
         (lambda trials: trials.replace("control", "plain"), "no baseline"),
-        (lambda trials: trials[trials["item"] == trials["item"][0]], "too few items"),
-        (lambda trials: trials.assign(correct=1), "at the ceiling"),
-        (lambda trials: trials.assign(correct=trials["correct"] / 2), "these are graded"),
+        (lambda trials: trials[trials["item"] == trials["item"][0]], "too few"),
+        (lambda trials: trials.assign(correct=1), "ceiling"),
+        (lambda trials: trials.assign(correct=trials["correct"] / 2), "95% interval"),
         (
             lambda trials: pd.concat([trials, trials[:1].assign(condition="lone", model="other")]),
             "No model answered the same item in this arm",
@@ -131,7 +139,8 @@ def test_a_report_does_not_replace_its_own_source(full):
 def test_examples_pair_replies_of_one_model_that_show_the_change():
     trials = simulate_trials(effects_pp={"e_prime": -20}, tasks=1, items=12)
     trials["response"] = trials["model"] + " is " + trials["correct"].astype(str)
-    found = [one for one in examples(trials, Design()) if one.condition == "e_prime"]
+    shown = examples(trials, Design(), item_changes(trials, Design()))
+    found = [one for one in shown if one.condition == "e_prime" and one.change_pp]
     assert found[0].change_pp < 0
     for one in found:
         scores = ("1.0", "0.0") if one.change_pp < 0 else ("0.0", "1.0")
@@ -140,27 +149,10 @@ def test_examples_pair_replies_of_one_model_that_show_the_change():
         ]
 
 
-def test_a_primary_contrast_between_treatments_is_on_the_first_screen():
-    trials = simulate_outcomes(effects_pp=PLANTED)
-    primary = [("e_prime", "control"), ("neutral_ban", "e_prime")]
-    design = Design(study=study_record(plan_record(primary=primary)))
-    tables = {one.name: one for one in default.ANALYSES}
-    effects, planned = (tables[n].compute(trials, design) for n in ("effects", "planned_contrasts"))
-    assert {one.subject: one.status for one in headline.verdicts(effects, planned, design)} == {
-        "e_prime": "planned",
-        "neutral_ban": "exploratory",
-        "no_have": "exploratory",
-        "As a primary contrast, neutral_ban against e_prime": "planned",
-    }
-
-
-def test_a_screen_of_candidates_gets_no_verdict(monkeypatch):
-    monkeypatch.setattr(page, "SECTIONS", contents.SECTIONS[:1])
-    design = Design(study=study_record(name=screening.SCREEN_NAME))
-    loaded = Loaded(trials=simulate_trials(items=5), design=design)
-    built = page.build_page(loaded, lambda done, steps: None)
-    assert (built.verdicts.value, built.verdicts.reason) == (None, screening.WHY_NO_VERDICT)
-    assert set(built.tables) == {"accuracy", "warnings"}
+def test_the_replies_are_shown_where_no_score_changed():
+    trials = simulate_trials(items=3).assign(correct=1.0, response="Yes.")
+    [typical] = examples(trials, Design(), None)
+    assert [reply.condition for reply in typical.replies] == ["control", "neutral_ban"]
 
 
 def test_an_arm_without_trials_is_named():

@@ -1,0 +1,153 @@
+"""All that the first screen says of one arm: its rule, its verdict and what else it changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from wordtrial.analysis import default
+from wordtrial.analysis.default.planned import contrast_status
+from wordtrial.analysis.default.sentence import Statement, sentence, statement
+from wordtrial.analysis.layout.cells import decimal
+from wordtrial.analysis.report.headline import baseline_age, rejections
+from wordtrial.analysis.report.results import Work
+from wordtrial.analysis.report.rules import Rule, rules
+
+ANALYSES = {analysis.name: analysis for analysis in default.ANALYSES}
+REPLACEMENTS = 5  # named on a card
+BAN_MOVED_PP = 5  # a larger change in the share of compliant replies is a change to them
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    row: dict[str, Any]  # of the table of effects, or of the planned contrasts
+    subject: str
+    statement: Statement
+    sentence: str  # the whole statement, for a terminal
+    status: str  # planned, exploratory and so on; empty without a recorded plan
+    is_primary: bool = False  # a planned contrast that says more than the arm's own card
+    rules: tuple[Rule, ...] = ()
+    changes: dict[str, float]  # by the names that summary.json gives them
+    facts: tuple[Fact, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def cards(work: Work, effects: pd.DataFrame) -> list[Card]:
+    """One for each arm, then the study's primary contrasts that say something else."""
+    rows: list[Any] = list(effects.itertuples(index=False))
+    said = {(row.condition, row.reference, row.verdict) for row in rows}
+    planned = work.table(ANALYSES["planned_contrasts"]).value
+    primary: list[Any] = [] if planned is None else list(planned.itertuples(index=False))
+    return [_arm_card(work, row) for row in rows] + [
+        _card(work, row, f"{row.condition} against {row.reference}", is_primary=True, changes={})
+        for row in primary
+        if (row.condition, row.reference, row.verdict) not in said
+    ]
+
+
+def _card(work: Work, row: Any, subject: str, **details: Any) -> Card:
+    design = work.design
+    against = f"As a primary contrast against {row.reference}: " * details.get("is_primary", False)
+    return Card(
+        row=row._asdict(),
+        subject=subject,
+        statement=statement(row),
+        sentence=against + sentence(row),
+        status=contrast_status(design, row.condition, row.reference) if design.study else "",
+        **details,
+    )
+
+
+def _arm_card(work: Work, row: Any) -> Card:
+    arm = row.condition
+    changes = _changes(work, arm)
+    risen = _rows(work, "replacements", arm)[:REPLACEMENTS]
+    notes = (
+        _unchanged(work, arm, changes),
+        rejections(work.design, arm, row.reference),
+        baseline_age(work.trials, work.design, arm),
+    )
+    return _card(
+        work,
+        row,
+        arm,
+        rules=tuple(rules(work.design, arm)),
+        changes=changes,
+        facts=tuple(_facts(changes)),
+        replaced_by=tuple(one["word"] for one in risen),
+        notes=tuple(filter(None, notes)),
+    )
+
+
+def _rows(work: Work, name: str, arm: str) -> list[Any]:
+    table = work.table(ANALYSES[name]).value
+    return [] if table is None else table[table["condition"] == arm].to_dict("records")
+
+
+def _changes(work: Work, arm: str) -> dict[str, float]:
+    """Those that are known."""
+    kept, length, costs = (
+        next(iter(_rows(work, name, arm)), {}) for name in ("compliance", "length", "costs")
+    )
+    changes = {
+        "compliant_pct": kept.get("compliant_pct"),
+        "baseline_compliant_pct": kept.get("baseline_compliant_pct"),
+        "words": length.get("words"),
+        "baseline_words": length.get("reference_words"),
+        "words_change_pct": length.get("change_pct"),
+    }
+    for name in ("input_tokens", "output_tokens", "cost", "seconds"):
+        ratio = costs.get(f"{name}_ratio")
+        changes[f"{name}_change_pct"] = None if ratio is None else 100 * (ratio - 1)
+    return {name: float(value) for name, value in changes.items() if pd.notna(value)}
+
+
+def _facts(changes: dict[str, float]) -> Iterator[Fact]:
+    def change(name: str) -> str:
+        value = changes.get(f"{name}_change_pct")
+        return "" if value is None else decimal(value, 0, signed=True) + "%"
+
+    if "compliant_pct" in changes:
+        before = changes.get("baseline_compliant_pct")
+        detail = "" if before is None else f"from {_share(before)}"
+        yield Fact("Compliance", _share(changes["compliant_pct"]), detail)
+    if change("words"):
+        detail = f"{changes['baseline_words']:,.0f} to {changes['words']:,.0f} words"
+        yield Fact("Length", change("words"), detail)
+    read = f"input {change('input_tokens')}" if change("input_tokens") else ""
+    if change("cost"):
+        written = f"output {change('output_tokens')}" if change("output_tokens") else ""
+        yield Fact("Cost", change("cost"), ", ".join(filter(None, (read, written))))
+    elif change("output_tokens"):
+        yield Fact("Output tokens", change("output_tokens"), read)
+    if change("seconds"):
+        yield Fact("Time", change("seconds"), "median")
+
+
+def _share(percent: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(percent, 1), 99) if 0 < percent < 100 else percent:.0f}%"
+
+
+def _unchanged(work: Work, arm: str, changes: dict[str, float]) -> str:
+    compared = _rows(work, "reply_changes", arm)
+    if not compared or compared[0]["changed"]:
+        return ""
+    if compared[0]["words_compared"]:
+        also = ", or any word or mark."
+    else:
+        also = ". Pass --responses to compare their words too."
+    if "compliant_pct" in changes:
+        before = changes.get("baseline_compliant_pct")
+        if before is None or abs(changes["compliant_pct"] - before) > BAN_MOVED_PP:
+            return ""
+    return f"It changed nothing measurable in the replies: not their length or structure{also}"
