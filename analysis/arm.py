@@ -115,6 +115,8 @@ def named_arm(name: str) -> ResolvedArm:
             target_register=part.rewrite.target_register,
             depth=part.rewrite.depth,
             alone=len(names) == 1,
+            table=part.rewrite.table_name,
+            share=part.rewrite.share if part.rewrite.table else None,
         )
         for part in known
         if part.rewrite

@@ -4,7 +4,7 @@ from functools import partial
 
 from wordtrial.analysis.default.accuracy import accuracy, decomposition
 from wordtrial.analysis.default.compliance import compliance, violation_words
-from wordtrial.analysis.default.costs import costs, length
+from wordtrial.analysis.default.costs import costs, costs_layout, length
 from wordtrial.analysis.default.effects import effects, effects_by, pairwise
 from wordtrial.analysis.default.items import item_changes, rejected_rewrites
 from wordtrial.analysis.default.planned import planned_contrasts
@@ -15,7 +15,7 @@ from wordtrial.analysis.layout.plots import FOREST, HEAT_MAP
 
 _EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
 # The verdict comes first, so that a phone shows it without scrolling.
-_ESTIMATE = ("verdict", "effect_pp", "low_pp", "high_pp", "p_adjusted")
+_ESTIMATE = ("verdict", "effect_pp", "low_pp", "high_pp", "p_adjusted", "caveats")
 
 # Each of these is a section of the report.
 EFFECTS = (
@@ -24,9 +24,8 @@ EFFECTS = (
         effects,
         "Effects",
         "The change in first-attempt accuracy against the baseline, in points, with its 95% "
-        "interval and Holm's adjusted p. An unreadable reply counts as wrong. Where the verdict "
-        "is inconclusive, a new study with the items needed would settle it.",
-        layout=only("condition", *_ESTIMATE, "accuracy_pct", "reference_pct", "items"),
+        "interval and Holm's adjusted p. An unreadable reply counts as wrong.",
+        layout=only("condition", *_ESTIMATE, "accuracy_pct", "reference_pct", "no_worse"),
         plot=FOREST,
     ),
     Analysis(
@@ -87,7 +86,7 @@ BREAKDOWN = (
         "The condition minus the reference. Holm's correction covers all pairs, so it is stricter "
         "than the headline's.",
         layout=only("condition", "reference", *_ESTIMATE),
-        shown=lambda table: len(table) > 1,
+        shown=lambda table: len(table) > 3,  # with three arms, one row would be new
     ),
     Analysis(
         "item_changes",
@@ -144,6 +143,7 @@ COSTS = (
         "Costs",
         "Per trial, retries included, with the ratio to the baseline's on the same items. Times "
         "are medians and the rest are means. Money covers the models that have prices.",
+        layout=costs_layout,
     ),
 )
 

@@ -11,6 +11,7 @@ from wordtrial.analysis.default.paired import (
     weights_of_models,
 )
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
+from wordtrial.analysis.layout.cells import natural
 
 
 def accuracy(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -28,7 +29,7 @@ def accuracy(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         items=items.groupby("condition").size(),
         trials=trials.groupby("condition").size(),
     )
-    baseline_first = sorted(table.index, key=lambda arm: (arm != design.baseline, arm))
+    baseline_first = sorted(table.index, key=lambda arm: (arm != design.baseline, natural(arm)))
     return table.loc[baseline_first].rename_axis("condition").reset_index()
 
 

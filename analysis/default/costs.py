@@ -14,6 +14,7 @@ from wordtrial.analysis.default.paired import (
     paired_cells,
 )
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
+from wordtrial.analysis.layout.grids import Grid, plain
 
 SPENT = ("input_tokens", "output_tokens", "seconds", "cost")
 
@@ -43,6 +44,13 @@ def costs(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if not columns:
         raise UnsupportedError("the trials record no tokens, time or cost")
     return pd.DataFrame({"condition": arms, **columns})
+
+
+def costs_layout(table: pd.DataFrame) -> Grid:
+    """What came after retries is shown only where there were some."""
+    if "retried_pct" in table and not table["retried_pct"].any():
+        return plain(table.filter(regex="^(?!final_|retried_)"))
+    return plain(table)
 
 
 def _paired_means(cells: pd.DataFrame, arm: str, baseline: str) -> tuple[float, float]:

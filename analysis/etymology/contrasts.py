@@ -16,6 +16,7 @@ from wordtrial.analysis.etymology.estimates import (
     mean_weights,
     narrow,
 )
+from wordtrial.analysis.layout.cells import natural_ranks
 from wordtrial.records import Depth, Register
 
 DEPTHS: tuple[Depth, ...] = ("minimal", "full")
@@ -159,7 +160,9 @@ def without_flagged(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                     | {"unjudged_rewrites": _texts(table[compared & unjudged])}
                 )
         families.append(family(rows, allow_empty=kept is not table))
-    return pd.concat(families).sort_values("condition", kind="stable", ignore_index=True)
+    return pd.concat(families).sort_values(
+        "condition", key=natural_ranks, kind="stable", ignore_index=True
+    )
 
 
 def _texts(trials: pd.DataFrame) -> int:

@@ -29,7 +29,8 @@ def _flips(trials: pd.DataFrame, arms: Arms) -> pd.DataFrame:
 def flips_by_arm(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     arms = rewrite_arms(trials, design)
     flips = _flips(trials, arms)
-    rows = [{"condition": arm} | _totals(own) for arm, own in flips.groupby("condition")]
+    by_arm = flips.groupby("condition", sort=False)
+    rows = [{"condition": arm} | _totals(own) for arm, own in by_arm]
     translated = flips[flips["condition"].isin(arms.translations)]
     if translated["condition"].nunique() > 1:
         rows.append({"condition": ALL_TRANSLATIONS} | _totals(translated))

@@ -18,6 +18,7 @@ from wordtrial.analysis.etymology.estimates import (
     mean_of,
 )
 from wordtrial.analysis.etymology.variants import PAPER_SETS, TARGET, Variants, read_variants
+from wordtrial.analysis.layout.cells import natural
 
 FRAGILE_ABOVE = 0.15
 ROBUST_BELOW = 0.05
@@ -45,7 +46,7 @@ def by_arm(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     targets = _paper_targets(variants)
     chosen = variants.chosen(*PAPER_SETS)[TARGET].drop_duplicates()
     rows = []
-    for arm, every in chosen.groupby("condition"):
+    for arm, every in sorted(chosen.groupby("condition"), key=lambda arm: natural(str(arm[0]))):
         own = targets[targets["condition"] == arm]
         row: Row = {"condition": arm, "n": len(own), "mean_sd": own["fragility"].mean()}
         for name in ("fragile", "robust"):

@@ -26,6 +26,7 @@ from wordtrial.analysis.etymology.estimates import (
     mean_of,
     narrow,
 )
+from wordtrial.analysis.layout.cells import natural_ranks
 from wordtrial.language.etymology import register_shares
 
 # By measure: its value in the original (a column or a constant), and its column for the rewrite.
@@ -74,7 +75,7 @@ def manipulation_check(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if not rows:
         raise UnsupportedError("the trials have no measures of the rewrites")
     table = pd.DataFrame(rows).drop(columns="p")
-    return table.sort_values(TEXT[:2], kind="stable", ignore_index=True)
+    return table.sort_values(TEXT[:2], key=natural_ranks, kind="stable", ignore_index=True)
 
 
 def loss_by_shift(trials: pd.DataFrame, design: Design) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.etymology.arms import Arms, rewrite_arms
 from wordtrial.analysis.etymology.estimates import CELL, ITEM, narrow
+from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading.columns import main_stage
 
 ARM = ["condition", "translator"]
@@ -25,7 +26,7 @@ class Variants:
 
     @property
     def validated(self) -> list[str]:
-        return sorted(self.cells["condition"].unique())
+        return sorted(self.cells["condition"].unique(), key=natural)
 
     @property
     def pooled(self) -> list[str]:

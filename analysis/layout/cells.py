@@ -39,6 +39,11 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
+def natural_ranks(names: pd.Series) -> pd.Series:
+    """`natural` as a key for `sort_values`."""
+    return names.map({name: rank for rank, name in enumerate(sorted(set(names), key=natural))})
+
+
 def header(name: str) -> str:
     for suffix, unit in _UNITS.items():
         if name.endswith(suffix):

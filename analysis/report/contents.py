@@ -84,5 +84,12 @@ SECTIONS = (
         introduction="These follow “The Etymology Tax: Etymological Register Effects on LLM "
         "Multi-Step Reasoning”, for comparison with it. The verdicts do not rest on them.",
     ),
-    Section("theory", "The regularizer theory", theory.ANALYSES, page="papers", applies=_bans, tags=EXPLORATORY),
+    Section(
+        "theory",
+        "The regularizer theory",
+        theory.ANALYSES,
+        page="papers",
+        applies=_bans,
+        tags=EXPLORATORY,
+    ),
 )

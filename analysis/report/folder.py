@@ -70,7 +70,9 @@ class ReportFolder:
         path = self._path(name)
         self._files.makedirs(path.rpartition("/")[0], exist_ok=True)
         # A model's reply can hold half of a surrogate pair, which UTF-8 cannot.
-        self._files.pipe_file(path, text.encode(errors="replace") if isinstance(text, str) else text)
+        self._files.pipe_file(
+            path, text.encode(errors="replace") if isinstance(text, str) else text
+        )
 
     def _write_manifest(self, names: Iterable[str]) -> None:
         manifest = {"format": MANIFEST_FORMAT, "files": sorted(names)}

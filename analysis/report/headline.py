@@ -1,11 +1,7 @@
 """The first screen in words: what was studied, on which models, and what was planned."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import pandas as pd
 
-from wordtrial.analysis.default.planned import contrast_status
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design, has
 from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading.notes import counted

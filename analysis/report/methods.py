@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
-import pandas as pd
-
 from wordtrial.analysis.design import has
 from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading import Loaded

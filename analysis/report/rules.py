@@ -7,6 +7,7 @@ from wordtrial.analysis.arm import ResolvedArm
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.report.passages import Passage, prompt_diff
 from wordtrial.conditions.condition import builtin_condition
+from wordtrial.conditions.wording import WORDING
 from wordtrial.records import ArmRecord
 
 _PLAIN_MARKS = {"del": "[-{}-]", "ins": "{{+{}+}}"}  # as in `git diff --word-diff`
@@ -67,7 +68,8 @@ def _system_prompt(
     else:
         shared = control.system_prompt.split("\n\n") if control else []
         if added := [text for text in own.system_prompt.split("\n\n") if text not in shared]:
-            yield _plain("", "\n\n".join(added))
+            # Every listed ban ends with this line, which the methods show.
+            yield _plain("", "\n\n".join(added).replace(f"\n{WORDING['do_not_mention']}", ""))
 
 
 def _framing(own: ArmRecord, baseline: ArmRecord) -> Iterator[Rule]:

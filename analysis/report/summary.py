@@ -81,7 +81,9 @@ class Summary:
             shown.sort(key=lambda arm: _URGENCY.index(arm.row["verdict"]))
             shown, rest = shown[: room - 1], shown[room - 1 :]
         labels = [fact.label for arm in shown for fact in arm.facts]
-        labels = [name for name in ("Compliance", "Length", "Cost", "Output tokens") if name in labels]
+        labels = [
+            name for name in ("Compliance", "Length", "Cost", "Output tokens") if name in labels
+        ]
         header = ["Arm", for_posting(f"Against {self.baseline}"), "Points (95% interval)", *labels]
         rows = [header, ["---"] * len(header), *(_cells(arm, labels) for arm in shown)]
         if rest:
@@ -118,7 +120,7 @@ def summarise(source: Loaded | Work) -> Summary:
     arms = None if table is None else work.attempt("Verdicts", lambda: cards(work, table))
     reason = (arms or effects).reason
     no_verdict = [f"There is no verdict: {reason}."] if reason else []
-    warnings = work.attempt("Warnings", lambda: find_warnings(work.loaded.trials, design))
+    warnings = work.attempt("Warnings", lambda: find_warnings(trials, design, table))
     return Summary(
         title=design.study.name if design.study else "Wording trial",
         scope=headline.scope(trials),
@@ -143,7 +145,9 @@ def _kind(arm: Card) -> str:
 def _cells(arm: Card, labels: list[str]) -> list[str]:
     said, row = arm.statement, arm.row
     status = f" ({arm.status})" if arm.status else ""
-    verdict = f"**{for_posting(said.claim)}**{status}. {for_posting(' '.join(said.caveats))}".strip()
+    verdict = (
+        f"**{for_posting(said.claim)}**{status}. {for_posting(' '.join(said.caveats))}".strip()
+    )
     estimate = f"{points(row['effect_pp'])} ({interval(row['low_pp'], row['high_pp'])})"
     facts = {fact.label: fact.value for fact in arm.facts}
     return [for_posting(arm.subject), verdict, estimate, *(facts.get(one, BLANK) for one in labels)]

@@ -8,11 +8,11 @@ from os import PathLike, fspath
 import pandas as pd
 
 from wordtrial.analysis.loading import load
+from wordtrial.analysis.loading.saved_arms import TRIALS_FILE
 from wordtrial.analysis.loading.sources import Source
 from wordtrial.analysis.report.folder import ReportFolder
 from wordtrial.analysis.report.page import build_page
 from wordtrial.analysis.report.rendering import ALWAYS_WRITTEN, HTML, render
-from wordtrial.analysis.loading.saved_arms import TRIALS_FILE
 from wordtrial.errors import InputError
 
 Progress = Callable[[str, int, int], None]
@@ -63,7 +63,9 @@ def write_report(
     tell = progress or (lambda stage, done, steps: None)
     folder = ReportFolder(fspath(out))
     if any(folder.holds(TRIALS_FILE, fspath(source)) for source in named):
-        raise InputError(f"The report would overwrite {folder.address(TRIALS_FILE)}, its own source.")
+        raise InputError(
+            f"The report would overwrite {folder.address(TRIALS_FILE)}, its own source."
+        )
     folder.refuse_to_overwrite(ALWAYS_WRITTEN)  # now, and not after the wait
 
     loaded = load(

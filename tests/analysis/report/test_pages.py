@@ -82,7 +82,7 @@ def test_the_page_in_a_browser(out, browser, tmp_path):
         "[...document.links].every(a => !a.hash || document.querySelector(a.hash))"
     )
 
-    assert "The rewrite of 1 item was rejected" in page.locator(".verdicts").inner_text()
+    assert "The rewrite of 2 items was rejected" in page.locator(".verdicts").inner_text()
     assert page.locator("script, u, [onerror]").count() == 0
     assert page.locator(".claim b", has_text=ARM).count() == 1
     assert page.locator("#methods pre").first.text_content() == PROMPT
@@ -126,7 +126,8 @@ def test_markdown_holds_no_markup_of_anyone_elses(out):
     targets = [token.attrs.get("href") or token.attrs.get("src") for token in tokens]
     assert all((out / target).is_file() for target in filter(None, targets))
     texts = {token.content for token in tokens}
-    assert {MODEL, ARM, f"{PROMPT}\n"} <= texts
+    assert {ARM, f"{PROMPT}\n"} <= texts
+    assert any(MODEL in text for text in texts)
     assert "heading" not in texts
 
 

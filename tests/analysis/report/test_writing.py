@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from tests.support.plans import plan_record, study_record
+from tests.support.plans import study_record
 from tests.support.trial_logs import plan_record as plan_of_trials
 from tests.support.trials import simulate_outcomes, simulate_trials
 from wordtrial.analysis import (
@@ -15,12 +15,10 @@ from wordtrial.analysis import (
     default,
     etymology,
     read_trials,
-    screening,
     theory,
 )
 from wordtrial.analysis.default.items import item_changes
 from wordtrial.analysis.design import Analysis, Design
-from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.report import contents, headline, page, write_report
 from wordtrial.analysis.report.examples import examples
 from wordtrial.cli import app
