@@ -105,11 +105,11 @@ def _word_shifts(trials: pd.DataFrame, design: Design, arms: Sequence[str]) -> p
     rates = sparse.diags_array(PER_WORDS / np.maximum(counts @ is_word, 1)) @ counts
     cells = cell_means(trials)
     keys = pd.MultiIndex.from_frame(replies[REPEATS[:-1]])
-    cell = cells.index.droplevel("cluster").get_indexer(keys)
+    cell = cells.droplevel("cluster").index.get_indexer(keys)
     places = replies[["model", "condition"]].assign(
         cell=cell, cluster=cells.index.get_level_values("cluster")[cell]
     )
-    tables = []
+    tables: list[pd.DataFrame] = []
     for arm in arms:
         own, other = _cluster_weights(places, arm, design.baseline)
         by_count, by_rate = (own - other) @ counts, (own - other) @ rates

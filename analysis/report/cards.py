@@ -95,10 +95,9 @@ def _rows(work: Work, name: str, arm: str) -> list[Any]:
 
 def _changes(work: Work, arm: str) -> dict[str, float]:
     """Those that are known."""
-    kept, length, costs = (
-        next(iter(_rows(work, name, arm)), {}) for name in ("compliance", "length", "costs")
-    )
-    changes = {
+    found = [_rows(work, name, arm) for name in ("compliance", "length", "costs")]
+    kept, length, costs = (rows[0] if rows else {} for rows in found)
+    changes: dict[str, Any] = {
         "compliant_pct": kept.get("compliant_pct"),
         "baseline_compliant_pct": kept.get("baseline_compliant_pct"),
         "words": length.get("words"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from fsspec.core import url_to_fs
 
 from wordtrial.errors import InputError
-from wordtrial.files import check_format
+from wordtrial.files import check_format, home_expanded
 
 MANIFEST = "report-files.json"
 MANIFEST_FORMAT = 1
@@ -39,7 +39,7 @@ class ReportFolder:
         """Whether `source` is this folder's file of that name."""
         if "://" in str(source) or "://" in self.location:
             return str(source) == self.address(name)
-        return Path(source).expanduser().resolve() == Path(self._path(name)).resolve()
+        return home_expanded(source).resolve() == Path(self._path(name)).resolve()
 
     def refuse_to_overwrite(self, names: Iterable[str]) -> None:
         """Raise if one of these files exists, and no report wrote it."""

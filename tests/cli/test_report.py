@@ -24,7 +24,7 @@ def test_the_command_prints_the_headline_and_where_the_report_is(tmp_path):
 
     assert done.returncode == 0, done.stdout
     effect = pd.read_csv(tmp_path / "out/tables/effects.csv").iloc[0]
-    [line] = [line for line in done.stdout.splitlines() if "hurts" in line]
+    [line] = [line for line in done.stdout.splitlines() if " hurts  " in line + "  "]
     assert line.split()[:5] == [
         ARM.removesuffix("\x1b"),
         f"{effect['effect_pp']:.1f}",
