@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from wordtrial.files import read_yaml
+from wordtrial.records import AnswerKind
 
 T = TypeVar("T")
 
@@ -17,7 +18,8 @@ class Draft:
 
     question: str
     answer: str
-    distractors: Sequence[str] = ()  # none for a VALID/INVALID question
+    kind: AnswerKind = "choice"
+    distractors: Sequence[str] = ()  # for a choice
     why: str
     structure: object  # JSON-like, and blind to names and numbers: it becomes the cluster
     facts: Mapping[str, object] = field(default_factory=dict)

@@ -1,7 +1,8 @@
 """Turns each task's drafts into a reproducible stream of distinct items with balanced keys."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice
+from typing import NamedTuple
 
 from wordtrial.datasets.generators import (
     analogies,
@@ -10,44 +11,69 @@ from wordtrial.datasets.generators import (
     causal,
     classification,
     dilemmas,
+    sums,
     syllogisms,
 )
 from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import Draft
+from wordtrial.datasets.generators.english import listed
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import content_hash
 
-LEVELS = (1, 2, 3)
+MIXED_LEVELS = (1, 2, 3)
 MOST_PER_LEVEL = 10_000
 
-# Each takes the dice, the level and a turn. Turns run evenly through 0 to 3, so that a generator
-# can balance a property of its own, such as validity or the key's rank among four numbers.
-GENERATORS: dict[str, Callable[[Dice, int, int], Draft]] = {
-    "syllogisms": syllogisms.draft,
-    "causal_reasoning": causal.draft,
-    "analogical_reasoning": analogies.draft,
-    "classification": classification.draft,
-    "epistemic_calibration": calibration.draft,
-    "ethical_dilemmas": dilemmas.draft,
-    "math_word_problems": arithmetic.draft,
+
+class Generator(NamedTuple):
+    """`draft` takes the dice, the level and a turn, and each turn comes once before any repeats.
+
+    With it a generator balances a property of its own, such as validity or the key's rank.
+    """
+
+    draft: Callable[[Dice, int, int], Draft]
+    turns: int = 4
+
+
+def _at(levels: Iterable[int], draft: Callable[[Dice, int, int], Draft]) -> dict[int, Generator]:
+    return dict.fromkeys(levels, Generator(draft))
+
+
+GENERATORS: dict[str, dict[int, Generator]] = {
+    "syllogisms": _at(MIXED_LEVELS, syllogisms.draft),
+    "causal_reasoning": _at(MIXED_LEVELS, causal.draft),
+    "analogical_reasoning": _at(MIXED_LEVELS, analogies.draft),
+    "classification": _at(MIXED_LEVELS, classification.draft),
+    "epistemic_calibration": _at(MIXED_LEVELS, calibration.draft),
+    "ethical_dilemmas": _at(MIXED_LEVELS, dilemmas.draft),
+    "math_word_problems": {
+        0: Generator(sums.draft, turns=len(sums.outlines())),
+        **_at(MIXED_LEVELS, arithmetic.draft),
+    },
 }
 
 
+def difficulty_levels(task: str) -> tuple[int, ...]:
+    """The levels at which a task has generated items, easiest first."""
+    if task not in GENERATORS:
+        raise unknown("task for generated items", task, GENERATORS)
+    return tuple(sorted(GENERATORS[task]))
+
+
 def generated_items(task: str, *, count: int, seed: int, difficulty: int | None) -> list[Item]:
-    """`count` distinct items at one level, or at all three in turn if `difficulty` is None.
+    """`count` distinct items at one level, or at levels 1 to 3 in turn if `difficulty` is None.
 
     A seed gives the same items on every machine, and a smaller count is a prefix of a larger one.
     """
-    if task not in GENERATORS:
-        raise unknown("task for generated items", task, GENERATORS)
-    if difficulty is not None and not (_is_whole(difficulty) and difficulty in LEVELS):
+    offered = difficulty_levels(task)
+    if difficulty is not None and not (_is_whole(difficulty) and difficulty in offered):
         raise InputError(
-            f"difficulty must be 1, 2 or 3, not {difficulty!r}. Leave it out for an even mix."
+            f"difficulty must be {listed(map(str, offered), 'or')} for {task}, not {difficulty!r}. "
+            "Leave it out for an even mix of 1, 2 and 3."
         )
     if not _is_whole(seed):
         raise InputError(f"seed must be a whole number, not {seed!r}.")
-    levels = LEVELS if difficulty is None else (difficulty,)
+    levels = MIXED_LEVELS if difficulty is None else (difficulty,)
     most = MOST_PER_LEVEL * len(levels)
     if not (_is_whole(count) and 1 <= count <= most):
         raise InputError(
@@ -64,12 +90,12 @@ def _is_whole(value: object) -> bool:
 
 def _stream(task: str, seed: int, level: int) -> Iterator[Item]:
     name = f"{task}-s{seed}-d{level}"
-    dice = Dice(name)
+    dice, generator = Dice(name), GENERATORS[task][level]
     asked: set[str] = set()
-    for turn, position in zip(dice.deal(range(4)), dice.deal(range(4)), strict=True):
-        draft = GENERATORS[task](dice, level, turn)
+    for turn, position in zip(dice.deal(range(generator.turns)), dice.deal(range(4)), strict=True):
+        draft = generator.draft(dice, level, turn)
         while draft.question in asked:
-            draft = GENERATORS[task](dice, level, turn)
+            draft = generator.draft(dice, level, turn)
         asked.add(draft.question)
         choices = dice.shuffled(draft.distractors)
         if choices:
@@ -77,7 +103,7 @@ def _stream(task: str, seed: int, level: int) -> Iterator[Item]:
         yield Item(
             id=f"{name}-{len(asked):05}",
             task=task,
-            kind="choice" if choices else "validity",
+            kind=draft.kind,
             question=draft.question,
             choices=tuple(choices),
             answer=LETTERS[position] if choices else draft.answer,

@@ -46,6 +46,7 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
     return Draft(
         question=question,
         answer="VALID" if follows(premises, conclusion) else "INVALID",
+        kind="validity",
         why=_why(premises, conclusion, names),
         structure=shape([*premises, (f"so {conclusion.form}", conclusion.terms)]),
         facts={"content": content},

@@ -1,0 +1,91 @@
+"""Level 0 of arithmetic: up to three steps with small numbers, told in order, and an open answer.
+
+The limits on an outline leave out what made SmolLM2-360M lose its way.
+"""
+
+from functools import cache
+from itertools import pairwise, product
+from operator import add, mul, sub, truediv
+from typing import NamedTuple
+
+from wordtrial.datasets.generators.dice import Dice
+from wordtrial.datasets.generators.draft import Draft, first_success, settings
+from wordtrial.datasets.generators.english import capital, listed
+
+OPERATIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
+LARGEST_TERM = {"+": 6, "-": 6, "*": 4}
+LARGEST_START = 16
+LARGEST_VALUE = 20
+MOST_STEPS = 3
+
+
+class Move(NamedTuple):
+    section: str  # "comparisons" bring in another person; "changes" alter the last one's amount
+    sign: str
+    text: str
+    n: int | None = None  # if the text fixes the number
+
+
+@cache
+def outlines() -> list[tuple[Move, ...]]:
+    words = settings("sums")
+    moves = [Move(part, **move) for part in words["questions"] for move in words[part].values()]
+    chains = (chain for n in range(MOST_STEPS) for chain in product(moves, repeat=n + 1))
+    return [chain for chain in chains if _is_easy(chain)]
+
+
+def _is_easy(chain: tuple[Move, ...]) -> bool:
+    """Comparisons come before changes, and no step is like the one before it."""
+    signs = "".join(move.sign for move in chain)
+    in_order = all(a.section == b.section or b.section == "changes" for a, b in pairwise(chain))
+    varied = not any(pair in signs for pair in ("++", "--", "**", "//", "*/", "/*"))
+    return in_order and varied and signs not in ("+-+", "-+-")
+
+
+def draft(dice: Dice, level: int, turn: int) -> Draft:
+    moves = outlines()[turn]
+    terms, values = first_success(lambda: _numbers(dice, moves))
+    sums = (f"{values[n]} {move.sign} {terms[n]} = {values[n + 1]}" for n, move in enumerate(moves))
+    return Draft(
+        question=_story(dice, moves, values[0], terms),
+        answer=str(values[-1]),
+        kind="number",
+        why=f"{listed(sums)}.",
+        structure=[(move.section, move.sign) for move in moves],
+    )
+
+
+def _numbers(dice: Dice, moves: tuple[Move, ...]) -> tuple[list[int], list[int]] | None:
+    """Each step's own number, and the amounts before, between and after the steps."""
+    terms, values = [], [dice.between(2, LARGEST_START)]
+    for move in moves:
+        terms.append(move.n or dice.between(2, LARGEST_TERM[move.sign]))
+        value = OPERATIONS[move.sign](values[-1], terms[-1])
+        if value % 1 or not 2 <= value <= LARGEST_VALUE:
+            return None
+        values.append(int(value))
+    # Neither copying a number nor stopping early may give the answer.
+    return None if values[-1] in (*terms, *values[:-1]) else (terms, values)
+
+
+def _story(dice: Dice, moves: tuple[Move, ...], start: int, terms: list[int]) -> str:
+    words = settings("sums")
+    name, *others = dice.sample(words["people"], len(moves) + 1)
+    things = dice.pick(words["things"])
+    told = [words["start"].format(name=name, n=start, things=things)]
+    previous = None
+    for move, n, other in zip(moves, terms, others, strict=True):
+        they = words["people"][name]
+        who = name if previous == "comparisons" else they
+        text = move.text.format(
+            n=n,
+            multiple=settings("arithmetic")["multiples"].get(n),
+            things=things,
+            name=name,
+            other=other,
+            who=f"then {who}" if previous else who,
+            their=words["possessives"][they],
+        )
+        told.append(capital(text))
+        name, previous = other if move.section == "comparisons" else name, move.section
+    return " ".join([*told, words["questions"][previous].format(name=name, things=things)])
