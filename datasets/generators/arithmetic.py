@@ -130,7 +130,7 @@ def _slips(right: Reading, wrong: Reading) -> str:
     )
 
 
-def _clause(template: str, step: Step, **slots: Any) -> str:
+def clause(template: str, step: Step, **slots: Any) -> str:
     words = settings("arithmetic")
     fraction = words["fractions"].get(f"{step.n}/{step.k}")
     multiple = words["multiples"].get(step.k)
@@ -146,7 +146,7 @@ def _comparison(dice: Dice, level: int, outline: Outline, reading: Reading) -> s
     def compare(step: Step, known: str, unknown: str) -> str:
         subject, other = (known, unknown) if step.backward else (unknown, known)
         template = words["comparisons"][step.kind]
-        return f"{subject} {did} {_clause(template, step, things=things)} {other}"
+        return f"{subject} {did} {clause(template, step, things=things)} {other}"
 
     if outline.anchor:
         total = values[0] + values[outline.anchor]
@@ -177,7 +177,7 @@ def _stock(dice: Dice, level: int, outline: Outline, reading: Reading) -> str:
     links = dice.deal(("Then", "Next,", "After that,", "Later,"))
     openers = ["First,", *(next(links) for _ in steps[2:]), "Finally,"]
     events = sentences(
-        f"{opener} {_clause(words['changes'][step.kind], step, **setting)}"
+        f"{opener} {clause(words['changes'][step.kind], step, **setting)}"
         for opener, step in zip(openers, steps, strict=True)
     )
     slots = {**setting, "known": reading.values[0], "factor": outline.factor}

@@ -1,4 +1,7 @@
-"""Causal questions: half about mechanisms with two states, half about graphs of influence."""
+"""Causal questions: half about mechanisms with two states, half about graphs of influence.
+
+Levels 4 to 8 have only mechanisms.
+"""
 
 from wordtrial.datasets.generators import influences, mechanisms
 from wordtrial.datasets.generators.dice import Dice
@@ -6,6 +9,6 @@ from wordtrial.datasets.generators.draft import Draft
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
-    if turn % 2:
+    if turn % 2 or level in mechanisms.DEEP_SIZES:
         return mechanisms.draft(dice, level)
     return influences.draft(dice, level)

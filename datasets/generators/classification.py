@@ -1,75 +1,22 @@
-"""Sorting cases by ordered rules with exceptions, and with exceptions to those.
+"""Sorting a case by a rulebook. From level 4, most of its attributes must first be inferred."""
 
-Every possible case is a number whose bits are its attributes. A set of cases is an integer with one
-bit for each case, so a rulebook is evaluated for all cases at once.
-"""
-
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, paragraphs
-
-
-class Level(NamedTuple):
-    attributes: int
-    definitions: int
-    rules: tuple[int, ...]
-    tests: tuple[str, ...]
-
-
-LEVELS = {
-    1: Level(4, 0, (2, 3), ("single", "both", "either")),
-    2: Level(6, 1, (4,), ("single", "both", "both", "either")),
-    3: Level(8, 3, (6,), ("both", "both", "either", "one", "most")),
-}
-TESTS = {
-    "single": "{0}",
-    "both": "{0} and {1}",
-    "either": "{0} or {1}",
-    "one": "meets exactly one of two conditions (it {0}; it {1})",
-    "most": "meets at least two of three conditions (it {0}; it {1}; it {2})",
-}
-DEFAULT = -1  # stands for a rule's index where no rule applies
-
-
-class Test(NamedTuple):
-    kind: str
-    parts: list[tuple[int, bool]]  # an attribute or defined term, and whether it must hold
-    cases: int
-
-
-@dataclass(frozen=True)
-class Rule:
-    test: Test
-    category: int
-    exception: Test | None
-    instead: int | None  # the exception's category; None if it only sets the rule aside
-    unless: Test | None  # cancels the exception
-
-    @property
-    def excepted(self) -> int:
-        if self.exception is None:
-            return 0
-        return self.test.cases & self.exception.cases & ~(self.unless.cases if self.unless else 0)
-
-
-class Outcome(NamedTuple):
-    cases: int
-    category: int
-    rule: int
-    by_exception: bool = False
-
-
-@dataclass(frozen=True)
-class Rulebook:
-    definitions: list[Test]
-    rules: list[Rule]
-    default: int
-    last_wins: bool
-    outcomes: list[Outcome]
+from wordtrial.datasets.generators.rulebooks import (
+    DEFAULT,
+    LEVELS,
+    TESTS,
+    Level,
+    Outcome,
+    Rulebook,
+    Test,
+    hard_case,
+    random_rulebook,
+    sparse_record,
+)
 
 
 class Vocabulary:
@@ -82,8 +29,12 @@ class Vocabulary:
         self.verdict: str = setting["verdict"]
         self.ask: str = setting["ask"]
         self.categories: list[str] = dice.shuffled(setting["categories"])
-        self.terms: list[str] = dice.sample(settings("classification")["terms"], level.definitions)
-        self._attributes = dice.sample(setting["attributes"], level.attributes)
+        terms, attributes = settings("classification")["terms"], setting["attributes"]
+        if level.hidden:
+            terms = terms + settings("classification")["more_terms"]
+            attributes = attributes + setting["more_attributes"]
+        self.terms: list[str] = dice.sample(terms, level.definitions)
+        self._attributes = dice.sample(attributes, level.attributes)
         self._limits = [dice.between(8, 30) for _ in self._attributes]
 
     def outcome(self, category: int) -> str:
@@ -100,133 +51,67 @@ class Vocabulary:
             return attribute.format(f"{'more than' if holds else 'at most'} {self._limits[index]}")
         return str(attribute[not holds])
 
+    def _values(self, case: int) -> dict[int, bool]:
+        return {index: bool(case >> index & 1) for index in range(len(self._attributes))}
+
+    def profile(self, case: int) -> str:
+        """A case's attributes, in the words of the rules."""
+        return listed(self._predicate(*fact) for fact in self._values(case).items())
+
     def case(self, dice: Dice, case: int) -> str:
+        return self.record(dice, self._values(case))
+
+    def record(self, dice: Dice, values: dict[int, bool]) -> str:
+        """Facts in a random order, with a figure for each measurement."""
         facts = []
-        for index, attribute in dice.shuffled(enumerate(self._attributes)):
-            holds = bool(case >> index & 1)
-            if isinstance(attribute, str):
+        for index, holds in dice.shuffled(values.items()):
+            if index < len(self._attributes) and isinstance(self._attributes[index], str):
                 offset = dice.between(1, 5) if holds else -dice.between(0, 4)
-                facts.append(attribute.format(self._limits[index] + offset))
+                facts.append(self._attributes[index].format(self._limits[index] + offset))
             else:
                 facts.append(self._predicate(index, holds))
         return listed(facts)
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
-    book = first_success(lambda: _rulebook(dice, LEVELS[level]))
-    words = Vocabulary(dice, LEVELS[level])
+    return first_success(lambda: _draft(dice, level))
+
+
+def _draft(dice: Dice, level: int) -> Draft | None:
+    size = LEVELS[level]
+    book = first_success(lambda: random_rulebook(dice, size))
+    words = Vocabulary(dice, size)
     # Every category is reachable and the key is drawn first, so the rules alone don't hint at it.
     key, *others = dice.shuffled(range(4))
-    case, outcome = _case(dice, book, key)
-    several = dice.chance(0.5 if level == 3 else 0.25)
+    case, outcome = hard_case(dice, book, key)
+    options = [capital(words.categories[category]) for category in (key, *others)]
+    several = not size.hidden and dice.chance(0.5 if level == 3 else 0.25)
     if several:
-        cases = [case, *(_case(dice, book, other)[0] for other in others)]
+        cases = [case, *(hard_case(dice, book, other)[0] for other in others)]
         options = [f"{capital(words.noun)} {n}" for n in dice.sample(range(101, 1000), 4)]
         lines = [f"{o} {words.case(dice, c)}." for o, c in zip(options, cases, strict=True)]
         ask = paragraphs("\n".join(dice.shuffled(lines)), f"Which one {words.outcome(key)}?")
-    else:
-        options = [capital(words.categories[category]) for category in (key, *others)]
+    elif not size.hidden:
         ask = f"A particular {words.noun} {words.case(dice, case)}. {words.ask}"
+    elif record := sparse_record(dice, size, book, case):
+        gaps = settings("classification")["gaps"]
+        ask = f"A particular {words.noun} {words.record(dice, record)}. {gaps} {words.ask}"
+    else:
+        return None
     rules = [
         (rule.instead is None, [t and t.kind for t in (rule.test, rule.exception, rule.unless)])
         for rule in book.rules
     ]
+    why = _why(outcome, words, options[0] if several else f"The {words.noun}")
     return Draft(
         question=paragraphs(_worded(book, words), ask),
         answer=options[0],
         distractors=options[1:],
-        why=_why(outcome, words, options[0] if several else f"The {words.noun}"),
+        why=f"It follows that the {words.noun} {words.profile(case)}. {why}"
+        if size.hidden
+        else why,
         structure=(several, book.last_wins, [test.kind for test in book.definitions], rules),
     )
-
-
-@cache
-def _attribute_cases(count: int) -> tuple[int, ...]:
-    return tuple(sum(1 << c for c in range(2**count) if c >> n & 1) for n in range(count))
-
-
-def _test(dice: Dice, kind: str, unused: list[int], columns: list[int], everything: int) -> Test:
-    """A test of the last few of `unused`, which it takes off that list."""
-    parts = [(unused.pop(), dice.chance(0.7)) for _ in range(TESTS[kind].count("{"))]
-    none, odd, several = everything, 0, 0
-    for index, holds in parts:
-        cases = columns[index] if holds else everything & ~columns[index]
-        several |= cases & ~none
-        odd ^= cases
-        none &= ~cases
-    by_kind = {"single": odd, "one": odd, "either": everything & ~none}
-    return Test(kind, parts, by_kind.get(kind, several))
-
-
-def _rulebook(dice: Dice, level: Level) -> Rulebook | None:
-    columns = list(_attribute_cases(level.attributes))
-    everything = 2**2**level.attributes - 1
-    definitions = []
-    for _ in range(level.definitions):
-        unused = dice.shuffled(range(len(columns)))
-        kind = dice.pick([kind for kind in level.tests if kind != "single"])
-        definitions.append(_test(dice, kind, unused, columns, everything))
-        columns.append(definitions[-1].cases)
-    categories = dice.deal(range(4))
-
-    def rule(undecided: int) -> Rule | None:
-        unused = dice.shuffled(range(len(columns)))
-        test = _test(dice, dice.pick(level.tests), unused, columns, everything)
-        category, exception, instead, unless = next(categories), None, None, None
-        if dice.chance(0.7):
-            kind = dice.pick(("single", "both")[: 1 + bool(definitions)])
-            exception = _test(dice, kind, unused, columns, everything)
-            instead = next(categories) if dice.chance(0.6) else None
-            if definitions and dice.chance():
-                unless = _test(dice, "single", unused, columns, everything)
-        made = Rule(test, category, exception, instead, unless)
-        return made if instead != category and _is_live(made, undecided) else None
-
-    rules, outcomes, undecided = [], [], everything
-    for index in range(dice.pick(level.rules)):
-        made = next(filter(None, (rule(undecided) for _ in range(10))), None)
-        if made is None:
-            return None
-        rules.append(made)
-        outcomes.append(Outcome(undecided & made.test.cases & ~made.excepted, made.category, index))
-        undecided &= ~outcomes[-1].cases
-        if made.instead is not None:
-            outcomes.append(Outcome(undecided & made.excepted, made.instead, index, True))
-            undecided &= ~made.excepted
-    default = next(categories)
-    outcomes.append(Outcome(undecided, default, DEFAULT))
-    if len({o.category for o in outcomes}) < 4 or not _uses_all(definitions, rules, level):
-        return None
-    if last_wins := dice.chance(0.3):
-        rules.reverse()
-        last = len(rules) - 1
-        outcomes = [o if o.rule == DEFAULT else o._replace(rule=last - o.rule) for o in outcomes]
-    return Rulebook(definitions, rules, default, last_wins, outcomes)
-
-
-def _is_live(rule: Rule, undecided: int) -> bool:
-    """Whether the rule and its exception each decide some case, and leave some to later rules."""
-    met = undecided & rule.test.cases
-    has_use = rule.exception is None or bool(met & rule.excepted)
-    return has_use and bool(met & ~rule.excepted) and met != undecided
-
-
-def _uses_all(definitions: list[Test], rules: list[Rule], level: Level) -> bool:
-    tests = [*definitions, *(t for r in rules for t in (r.test, r.exception, r.unless) if t)]
-    used = {index for test in tests for index, _ in test.parts}
-    has_exception = any(rule.exception for rule in rules)
-    return has_exception and all(level.attributes + n in used for n in range(len(definitions)))
-
-
-def _case(dice: Dice, book: Rulebook, category: int) -> tuple[int, Outcome]:
-    """A case in the category: of a few, the one that sets off the most rules and exceptions."""
-    outcome = dice.pick([outcome for outcome in book.outcomes if outcome.category == category])
-    cases = [case for case in range(outcome.cases.bit_length()) if outcome.cases >> case & 1]
-
-    def conflicts(case: int) -> int:
-        return sum((r.test.cases >> case & 1) + (r.excepted >> case & 1) for r in book.rules)
-
-    return max((dice.pick(cases) for _ in range(3)), key=conflicts), outcome
 
 
 def _worded(book: Rulebook, words: Vocabulary) -> str:

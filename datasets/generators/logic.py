@@ -5,13 +5,10 @@ one bit for each region.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-MOST_TERMS = 9
-REGIONS = range(2**MOST_TERMS)
-EVERYWHERE = (1 << len(REGIONS)) - 1
-INSIDE = [sum(1 << r for r in REGIONS if r >> term & 1) for term in range(MOST_TERMS)]
+from wordtrial.datasets.generators.truth_tables import all_cases, fact_cases
 
 
 class Form(NamedTuple):
@@ -37,12 +34,20 @@ class Statement(NamedTuple):
     terms: tuple[int, ...]
 
 
-@cache
-def _regions(statement: Statement) -> int:
-    regions = EVERYWHERE
+@lru_cache(maxsize=512)
+def regions(statement: Statement, terms: int) -> int:
+    """The regions that a statement picks out, in a diagram of so many terms."""
+    picked = all_cases(terms)
     for term, inside in zip(statement.terms, FORMS[statement.form].inside, strict=True):
-        regions &= INSIDE[term] if inside else ~INSIDE[term]
-    return regions
+        within = picked & fact_cases(terms)[term]
+        picked = within if inside else picked ^ within
+    return picked
+
+
+@lru_cache(maxsize=512)
+def excluding(statement: Statement, terms: int) -> int:
+    """All the other regions."""
+    return all_cases(terms) ^ regions(statement, terms)
 
 
 def find_model(
@@ -52,22 +57,23 @@ def find_model(
 
     With existential import, every term has members, and so does a subject like "A that are B".
     """
-    allowed, needed = EVERYWHERE, []
+    size = 1 + max(max(statement.terms) for statement in (*true, *false))
+    inside, allowed, needed = fact_cases(size), all_cases(size), []
     for statements, holds in ((true, True), (false, False)):
         for statement in statements:
             if FORMS[statement.form].universal == holds:
-                allowed &= ~_regions(statement)
+                allowed &= excluding(statement, size)
             else:
-                needed.append(_regions(statement))
+                needed.append(regions(statement, size))
     if existential_import:
         for form, terms in (*true, *false):
-            needed += [INSIDE[term] for term in terms]
+            needed += [inside[term] for term in terms]
             if form == "all_that":
-                needed.append(INSIDE[terms[0]] & INSIDE[terms[1]])
-    candidates = [regions & allowed for regions in needed]
+                needed.append(inside[terms[0]] & inside[terms[1]])
+    candidates = [wanted & allowed for wanted in needed]
     if not all(candidates):
         return None
-    return [(regions & -regions).bit_length() - 1 for regions in candidates]
+    return [(found & -found).bit_length() - 1 for found in candidates]
 
 
 def follows(

@@ -9,8 +9,17 @@ from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import capital, listed, paragraphs, sentences
 from wordtrial.datasets.generators.shape import Fact, shape
+from wordtrial.datasets.generators.truth_tables import (
+    all_cases,
+    fact_cases,
+    identifying,
+    is_balanced,
+    meeting,
+)
 
 SIZES = {1: (2, 5), 2: (3, 8), 3: (4, 12)}  # parts that nothing controls, and parts in all
+DEEP_SIZES = {4: (5, 17), 5: (7, 24), 6: (9, 32), 7: (11, 41), 8: (13, 52)}
+CODES = [f"{letter}{digit}" for letter in "BDGKPRTVWZ" for digit in range(2, 10)]
 
 
 class Gate(NamedTuple):
@@ -28,6 +37,7 @@ GATES = {
     "most": Gate(3, (2, 3), "and", "at least two of these hold: {}"),
 }
 LEVEL_GATES = {1: ("copy", "and", "or"), 2: ("copy", "and", "or", "one"), 3: tuple(GATES)[1:]}
+DEEP_GATES = ("and", "or", "one", "one", "most", "most")
 
 
 class Rule(NamedTuple):
@@ -46,10 +56,14 @@ class Puzzle:
 
 
 def draft(dice: Dice, level: int) -> Draft:
-    hidden = level == 3 or (level == 2 and dice.chance())
-    puzzle = first_success(lambda: _puzzle(dice, level, hidden=hidden))
+    if level in DEEP_SIZES:
+        puzzle = first_success(lambda: _deep_puzzle(dice, level))
+    else:
+        hidden = level == 3 or (level == 2 and dice.chance())
+        puzzle = first_success(lambda: _puzzle(dice, level, hidden=hidden))
     setting = dice.pick(settings("causal")["mechanisms"])
-    names = [setting["part"].format(label) for label in dice.shuffled(setting["labels"])]
+    labels = dice.shuffled(CODES if level in DEEP_SIZES else setting["labels"])
+    names = [setting["part"].format(label) for label in labels]
     # Each part gets its own meaning of True, which makes the four options equally likely.
     states = [dice.shuffled(setting["states"]) for _ in names]
 
@@ -111,6 +125,45 @@ def _puzzle(dice: Dice, level: int, *, hidden: bool) -> Puzzle | None:
         ):
             return Puzzle(rules, {p: before[p] for p in visible}, forced, targets, before, after)
     return None
+
+
+def _deep_puzzle(dice: Dice, level: int) -> Puzzle | None:
+    """The parts that are seen lie far from the outside settings, and just suffice to fix them."""
+    roots, size = DEEP_SIZES[level]
+    rules, columns = _network(dice, roots, size)
+    start = dice.between(0, 2**roots - 1)
+    before = [bool(column >> start & 1) for column in columns]
+    forced = dice.between(roots, 2 * roots - 1)
+    after = _settle(rules, tuple(before[:roots]), {forced: not before[forced]})
+    changed = [part for part in range(forced + 1, size) if before[part] != after[part]]
+    if len(changed) < level or changed[-1] < size - roots:
+        return None
+    other = dice.pick([part for part in range(size - roots, size) if part != changed[-1]])
+    targets = dice.shuffled([changed[-1], other])
+    far = [part for part in range(roots + roots // 2, size) if part not in (forced, *targets)]
+    visible = identifying(start, columns, far, all_cases(roots))
+    if visible is None:
+        return None
+    seen = {part: before[part] for part in dice.shuffled(visible)}
+    return Puzzle(rules, seen, forced, targets, before, after)
+
+
+def _network(dice: Dice, roots: int, size: int) -> tuple[dict[int, Rule], list[int]]:
+    """Rules, and for each part the outside settings under which it is True."""
+    everything, columns = all_cases(roots), list(fact_cases(roots))
+    rules: dict[int, Rule] = {}
+    while (part := len(columns)) < size:
+        gate = dice.pick(DEEP_GATES)
+        # Every part controls the one `roots` places on, so that no setting is lost on the way.
+        others = dice.sample(range(max(0, part - 2 * roots), part), GATES[gate].inputs - 1)
+        inputs = {cause: dice.chance() for cause in dice.shuffled([part - roots, *others])}
+        if len(inputs) == GATES[gate].inputs:
+            met = [columns[c] if on else everything ^ columns[c] for c, on in inputs.items()]
+            column = meeting(GATES[gate].fires_on, met, everything)
+            if is_balanced(column, everything):
+                rules[part] = Rule(gate, inputs)
+                columns.append(column)
+    return rules, columns
 
 
 def _rule(dice: Dice, level: int, part: int) -> Rule:

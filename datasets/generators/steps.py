@@ -1,6 +1,7 @@
 """Chains of whole-number steps, each with the slips that a solver typically makes on it."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
@@ -35,6 +36,12 @@ class Step(NamedTuple):
         else:
             value, remainder = divmod(known * times + plus * over, over)
         return None if remainder else value
+
+    @property
+    def slope(self) -> Fraction:
+        """How much the solved value moves with the known one."""
+        times, over, _ = self._terms()
+        return Fraction(over, times) if self.backward else Fraction(times, over)
 
     def _terms(self) -> tuple[int, int, int]:
         """The step multiplies by the first, divides by the second and adds the third."""

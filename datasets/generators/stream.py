@@ -13,6 +13,7 @@ from wordtrial.datasets.generators import (
     dilemmas,
     sums,
     syllogisms,
+    systems,
 )
 from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import Draft
@@ -22,6 +23,7 @@ from wordtrial.errors import InputError, unknown
 from wordtrial.records import content_hash
 
 MIXED_LEVELS = (1, 2, 3)
+HIGH_LEVELS = (4, 5, 6, 7, 8)
 MOST_PER_LEVEL = 10_000
 
 
@@ -40,15 +42,16 @@ def _at(levels: Iterable[int], draft: Callable[[Dice, int, int], Draft]) -> dict
 
 
 GENERATORS: dict[str, dict[int, Generator]] = {
-    "syllogisms": _at(MIXED_LEVELS, syllogisms.draft),
-    "causal_reasoning": _at(MIXED_LEVELS, causal.draft),
+    "syllogisms": _at(MIXED_LEVELS + HIGH_LEVELS, syllogisms.draft),
+    "causal_reasoning": _at(MIXED_LEVELS + HIGH_LEVELS, causal.draft),
     "analogical_reasoning": _at(MIXED_LEVELS, analogies.draft),
-    "classification": _at(MIXED_LEVELS, classification.draft),
+    "classification": _at(MIXED_LEVELS + HIGH_LEVELS, classification.draft),
     "epistemic_calibration": _at(MIXED_LEVELS, calibration.draft),
     "ethical_dilemmas": _at(MIXED_LEVELS, dilemmas.draft),
     "math_word_problems": {
         0: Generator(sums.draft, turns=len(sums.outlines())),
         **_at(MIXED_LEVELS, arithmetic.draft),
+        **_at(HIGH_LEVELS, systems.draft),
     },
 }
 

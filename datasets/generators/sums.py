@@ -14,7 +14,6 @@ from wordtrial.datasets.generators.english import capital, listed
 
 OPERATIONS = {"+": add, "-": sub, "*": mul, "/": truediv}
 LARGEST_TERM = {"+": 6, "-": 6, "*": 4}
-LARGEST_START = 16
 LARGEST_VALUE = 20
 MOST_STEPS = 3
 
@@ -28,18 +27,19 @@ class Move(NamedTuple):
 
 @cache
 def outlines() -> list[tuple[Move, ...]]:
+    """The chains of moves, those of two steps twice so that they make up half of the items."""
     words = settings("sums")
     moves = [Move(part, **move) for part in words["questions"] for move in words[part].values()]
-    chains = (chain for n in range(MOST_STEPS) for chain in product(moves, repeat=n + 1))
+    chains = (chain for n in (1, 2, 2, MOST_STEPS) for chain in product(moves, repeat=n))
     return [chain for chain in chains if _is_easy(chain)]
 
 
 def _is_easy(chain: tuple[Move, ...]) -> bool:
-    """Comparisons come before changes, and no step is like the one before it."""
+    """Comparisons come first, no step undoes a scaling, and three steps do not repeat a sign."""
     signs = "".join(move.sign for move in chain)
     in_order = all(a.section == b.section or b.section == "changes" for a, b in pairwise(chain))
-    varied = not any(pair in signs for pair in ("++", "--", "**", "//", "*/", "/*"))
-    return in_order and varied and signs not in ("+-+", "-+-")
+    repeats = len(signs) == MOST_STEPS and any(a == b for a, b in pairwise(signs))
+    return in_order and not repeats and "*/" not in signs and "/*" not in signs
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
@@ -57,7 +57,7 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
 
 def _numbers(dice: Dice, moves: tuple[Move, ...]) -> tuple[list[int], list[int]] | None:
     """Each step's own number, and the amounts before, between and after the steps."""
-    terms, values = [], [dice.between(2, LARGEST_START)]
+    terms, values = [], [dice.between(2, LARGEST_VALUE)]
     for move in moves:
         terms.append(move.n or dice.between(2, LARGEST_TERM[move.sign]))
         value = OPERATIONS[move.sign](values[-1], terms[-1])

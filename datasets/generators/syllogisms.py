@@ -4,6 +4,7 @@ Twins have the same quantifiers, so those say nothing about the key.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from wordtrial.datasets.generators.dice import Dice
@@ -11,17 +12,18 @@ from wordtrial.datasets.generators.draft import Draft, first_success, settings
 from wordtrial.datasets.generators.english import listed, paragraphs
 from wordtrial.datasets.generators.logic import (
     FORMS,
-    MOST_TERMS,
     Form,
     Statement,
     find_model,
     follows,
 )
 from wordtrial.datasets.generators.shape import shape
+from wordtrial.datasets.generators.tangles import SIZES, tangle
 
 Literal = tuple[int, bool]  # a term, and whether things are inside it
 FORM_NAMES = {form: name for name, form in FORMS.items()}
 PREMISE_COUNTS = {1: (2, 3, 3), 2: (4, 5), 3: (7, 8)}
+CHAIN_TERMS = 9  # the most that levels 1 to 3 use
 DECOYS = 2  # further premises at level 3, which open false trails
 
 
@@ -32,11 +34,16 @@ class Twins(NamedTuple):
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
     conclusion = Statement(dice.pick(("all", "no", "some", "some_not")), (0, 1))
-    size = dice.pick(PREMISE_COUNTS[level])
-    twins = first_success(lambda: _twins(dice, conclusion, size, compound=level == 3))
+    if level in SIZES:
+        terms, size = SIZES[level].terms, SIZES[level].needed
+        argue = partial(tangle, dice, conclusion, SIZES[level])
+    else:
+        terms, size = CHAIN_TERMS, dice.pick(PREMISE_COUNTS[level])
+        argue = partial(_chain, dice, conclusion, size, compound=level == 3)
+    twins = first_success(lambda: _twins(dice, argue(), conclusion, tries=size + 2))
     premises = dice.shuffled(twins.valid if turn % 2 else twins.invalid)
     content = dice.pick(("believable", "unbelievable", "nonsense"))
-    names = _names(dice, content, conclusion.form)
+    names = _names(dice, content, conclusion.form, terms)
     lines = [f"{n}. {_worded(dice, p, names, level)}" for n, p in enumerate(premises, 1)]
     question = paragraphs(
         "Premises:\n" + "\n".join(lines),
@@ -53,7 +60,10 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
     )
 
 
-def _twins(dice: Dice, conclusion: Statement, size: int, *, compound: bool) -> Twins | None:
+def _chain(
+    dice: Dice, conclusion: Statement, size: int, *, compound: bool
+) -> list[Statement] | None:
+    """Premises that lead to the conclusion, each middle term being used once."""
     valid = [conclusion]
     while len(valid) < size:
         index = dice.between(0, len(valid) - 1)
@@ -63,11 +73,19 @@ def _twins(dice: Dice, conclusion: Statement, size: int, *, compound: bool) -> T
         terms = tuple(dice.sample(range(size + 1), 2))
         if not any(set(terms) <= set(known.terms) for known in (*valid, conclusion)):
             valid.append(Statement(dice.pick(("all", "no", "some")), terms))
-    if not (_consistent(valid) and follows(valid, conclusion)):
+    if not follows(valid, conclusion):
         return None
     if compound and len(_needed(valid, conclusion)) < size - 1:
         return None
-    for _ in range(size + 2):
+    return valid
+
+
+def _twins(
+    dice: Dice, valid: list[Statement] | None, conclusion: Statement, tries: int
+) -> Twins | None:
+    if valid is None or not _consistent(valid):
+        return None
+    for _ in range(tries):
         invalid = _altered(dice, valid)
         if _consistent(invalid) and not follows(invalid, conclusion, existential_import=True):
             return Twins(valid, invalid)
@@ -124,11 +142,11 @@ def _needed(premises: Sequence[Statement], conclusion: Statement) -> list[Statem
     return needed
 
 
-def _names(dice: Dice, content: str, form: str) -> list[str]:
+def _names(dice: Dice, content: str, form: str, terms: int) -> list[str]:
     """A plural for each term. The first two make the conclusion true or false in real life."""
     words = settings("syllogisms")
     if content == "nonsense":
-        return dice.sample(words["nonsense"], MOST_TERMS)
+        return dice.sample(words["nonsense"], terms)
     domain = dice.pick(words["domains"])
     group, other = dice.sample(domain["groups"], 2)
     member = dice.pick(domain["groups"][group])
@@ -138,7 +156,8 @@ def _names(dice: Dice, content: str, form: str) -> list[str]:
         "some": ([group, member], [other, member]),
         "some_not": ([group, member], [member, group]),
     }[form]
-    middles = [f"{trait} {domain['noun']}" for trait in dice.shuffled(domain["traits"])]
+    traits = domain["traits"] + (words["more_traits"] if terms > CHAIN_TERMS else [])
+    middles = [f"{trait} {domain['noun']}" for trait in dice.shuffled(traits)]
     return (believable if content == "believable" else unbelievable) + middles
 
 

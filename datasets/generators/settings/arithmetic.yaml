@@ -18,6 +18,12 @@ people: [Aisha, Bruno, Carmen, Dev, Elena, Farid, Greta, Hugo, Imani, Jonas, Kei
   Omar, Paula, Ravi, Sofia, Tariq, Wanda]
 towns: [Ashby, Bexley, Corby, Denton, Elgin, Frome, Goole, Hythe, Ilkley, Jarrow, Kendal, Ludlow,
   Malton, Newark]
+# Levels 4 to 8 draw on these too. A longer list above would change the items of levels 1 to 3.
+more_people: [Anton, Bella, Chidi, Dora, Emil, Fatima, Gustav, Hana, Ivan, Julia, Kofi, Lucia, Marco,
+  Noor, Oscar, Priya, Rosa, Stefan, Uma, Victor]
+more_towns: [Alnwick, Bangor, Buxton, Crewe, Dover, Epsom, Filey, Grantham, Hexham, Ipswich, Keswick,
+  Lewes, Louth, Marlow, Oban, Penrith, Perth, Ripon, Rugby, Selby, Stroud, Tenby, Truro, Whitby,
+  Witney, Yeovil]
 parties:
   - {opening: Some friends compared their scores in a video game., names: people, party: "{}",
     do: score, did: scored, things: points}

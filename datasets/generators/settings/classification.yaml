@@ -2,6 +2,11 @@ order: >-
   Where several rules apply, the one with the {} number decides. "Or" includes the case where both
   are true.
 terms: [flagged, notable, special, reportable, listed, tracked]
+gaps: Nothing else is recorded about it, but the rest can be worked out from the definitions.
+# Levels 4 to 8 draw on these too, and on each setting's `more_attributes`.
+more_terms: [approved, audited, certified, cleared, coded, endorsed, exempt, featured, graded,
+  eligible, licensed, logged, monitored, nominated, pooled, preferred, queued, ranked, rated,
+  referred, screened, starred, tagged, vetted]
 
 # An attribute is a predicate and its denial, or a measurement. No attribute implies another.
 settings:
@@ -19,6 +24,11 @@ settings:
       - [has a barcode, has no barcode]
       - weighs {} kg
       - is {} cm tall
+    more_attributes:
+      - [is gift-wrapped, is not gift-wrapped]
+      - [is magnetic, is not magnetic]
+      - [is dented, is not dented]
+      - [is addressed by hand, is not addressed by hand]
   - opening: A library places its books by these rules.
     noun: book
     verdict: belongs in {}
@@ -33,6 +43,11 @@ settings:
       - [has a dust jacket, has no dust jacket]
       - is {} years old
       - has {} chapters
+    more_attributes:
+      - [is water-stained, is not water-stained]
+      - [is a hardback, is not a hardback]
+      - [is in French, is not in French]
+      - [is about travel, is not about travel]
   - opening: A help desk routes its tickets by these rules.
     noun: ticket
     verdict: goes to {}
@@ -47,6 +62,11 @@ settings:
       - [quotes an error code, quotes no error code]
       - has waited {} hours
       - affects {} users
+    more_attributes:
+      - [is written in Spanish, is not written in Spanish]
+      - [is about a laptop, is not about a laptop]
+      - [is politely worded, is not politely worded]
+      - [is from a new customer, is not from a new customer]
   - opening: A field guide to the beetles of a remote island gives these rules.
     noun: beetle
     verdict: is classed as {}
@@ -61,6 +81,11 @@ settings:
       - [has hairy legs, does not have hairy legs]
       - is {} mm long
       - lives for {} weeks
+    more_attributes:
+      - [is shiny, is not shiny]
+      - [is venomous, is not venomous]
+      - [is blind, is not blind]
+      - [is found near water, is not found near water]
   - opening: A plant nursery houses its stock by these rules.
     noun: plant
     verdict: is kept in {}
@@ -75,6 +100,11 @@ settings:
       - [is reserved, is not reserved]
       - is {} cm tall
       - costs {} dollars
+    more_attributes:
+      - [is scented, is not scented]
+      - [is in a clay pot, is not in a clay pot]
+      - [is edible, is not edible]
+      - [is native, is not native]
   - opening: A foundation assigns grant applications by these rules.
     noun: application
     verdict: is read by {}
@@ -89,6 +119,11 @@ settings:
       - [is a resubmission, is not a resubmission]
       - runs to {} pages
       - covers {} months
+    more_attributes:
+      - [is handwritten, is not handwritten]
+      - [is about music, is not about music]
+      - [is from abroad, is not from abroad]
+      - [is signed, is not signed]
   - opening: A harbour assigns moorings by these rules.
     noun: boat
     verdict: moors at {}
@@ -103,6 +138,11 @@ settings:
       - [has a wooden hull, does not have a wooden hull]
       - is {} metres long
       - is staying for {} days
+    more_attributes:
+      - [is painted blue, is not painted blue]
+      - [is rented, is not rented]
+      - [is leaking, is not leaking]
+      - [is fitted with radar, is not fitted with radar]
   - opening: An auction house allocates clocks by these rules.
     noun: clock
     verdict: is offered in {}
@@ -117,3 +157,8 @@ settings:
       - [comes with a key, comes without a key]
       - weighs {} kg
       - is {} cm wide
+    more_attributes:
+      - [is Swiss, is not Swiss]
+      - [is scratched, is not scratched]
+      - [is running, is not running]
+      - [is made of oak, is not made of oak]

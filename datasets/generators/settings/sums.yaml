@@ -1,5 +1,7 @@
-people: {Anna: she, Ben: he, Carlos: he, Dana: she, Emma: she, Farid: he, Grace: she, Hugo: he,
-  Jack: he, Leo: he, Maya: she, Mei: she, Nina: she, Omar: he, Ravi: he, Sofia: she}
+# SmolLM2-360M answers a story that opens with some other names, such as Grace or Ben, in numbered
+# steps that run on past the answer. Measure it again before adding one.
+people: {Anna: she, Carlos: he, Dana: she, Farid: he, Hugo: he, Leo: he, Maya: she, Mei: she,
+  Ravi: he, Sofia: she}
 possessives: {she: her, he: his}
 things: [apples, oranges, pencils, stickers, marbles, cookies, books, stamps, balloons, cards]
 

@@ -18,6 +18,10 @@ nonsense: [
   grobbets, moffles, pazzocks, skevs, trallops, vimmets, zebbles,
 ]
 
+# Traits for any domain, which levels 4 to 8 draw on too.
+more_traits: [advertised, admired, measured, sketched, numbered, studied, filmed, local, familiar,
+  sponsored]
+
 # The groups of a domain have no member in common. Its traits imply nothing about one another.
 domains:
   - noun: animals
