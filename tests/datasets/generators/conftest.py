@@ -10,6 +10,21 @@ def level(request):
     return request.param
 
 
+@pytest.fixture(params=[4, 5, 6, 7, 8])
+def high_level(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def few():
+    """Some items of a task at a high level, where they take longer to make."""
+
+    def items(task, level):
+        return generated_items(task, count=24 if level < 7 else 8, seed=0, difficulty=level)
+
+    return cache(items)
+
+
 @pytest.fixture(scope="session")
 def thousand():
     """A thousand items of a task and level, made once for all tests."""

@@ -91,3 +91,8 @@ def test_exactly_the_keyed_option_is_right(thousand, level):
     for item in thousand("causal_reasoning", level)[:200]:
         solve = solve_mechanism if "overrides" in item.question else solve_graph
         assert solve(item) == key_text(item), item.question
+
+
+def test_deep_mechanisms_have_exactly_the_keyed_outcome(few, high_level):
+    for item in few("causal_reasoning", high_level):
+        assert solve_mechanism(item) == key_text(item), item.question

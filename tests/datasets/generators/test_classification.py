@@ -8,12 +8,12 @@ from wordtrial.datasets.generators.draft import settings
 PAIRS = [
     attribute
     for setting in settings("classification")["settings"]
-    for attribute in setting["attributes"]
+    for attribute in setting["attributes"] + setting["more_attributes"]
     if not isinstance(attribute, str)
 ]
 OPPOSITE = dict(PAIRS) | {denial: claim for claim, denial in PAIRS}
 RULE = re.compile(
-    r"Rule \d: If an? \w+ (?P<test>[^.]+), it (?P<result>[^.]+)\."
+    r"Rule \d+: If an? \w+ (?P<test>[^.]+), it (?P<result>[^.]+)\."
     r"(?: But if, in addition, it (?P<exception>[^.]+), "
     r"(?:this rule does not apply|it (?P<instead>[^.]+) instead)\.)?"
     r"(?: This exception is cancelled if the \w+ (?P<unless>[^.]+)\.)?$",
@@ -77,3 +77,36 @@ def test_rules_exceptions_and_the_default_all_decide_some_items(thousand, level)
     reasons = [item.why.split("because ")[1] for item in thousand("classification", level)]
     for start in ("rule", "the exception", "no rule"):
         assert sum(reason.startswith(start) for reason in reasons) > 50
+
+
+def completions(text, record):
+    """Every full list of facts that agrees with the record and the definitions (backtracking)."""
+    definitions = re.findall(r"counts as (\w+) if, and only if, it (.+)\.", text)
+    tests = [test for _, test in definitions]
+    tests += [t for r in RULE.finditer(text) for t in r.group("test", "exception", "unless") if t]
+    terms = {f"is {term}" for term, _ in definitions}
+    recorded = parts(record)
+    cases = [[fact for fact in recorded if fact.replace("is not", "is") not in terms]]
+    for n, test in enumerate(tests):
+        for atom in re.split(r" and | or |; it ", re.sub(r".*\(it |\)", "", test)):
+            if match := re.fullmatch(r"(.+) (?:more than|at most) (\d+) (.+)", atom):
+                ways = [f"{match[1]} {int(match[2]) + more} {match[3]}" for more in (0, 1)]
+                known = any(re.fullmatch(rf"{match[1]} \d+ {match[3]}", f) for f in cases[0])
+            else:
+                ways = [atom, OPPOSITE.get(atom)]
+                known = atom not in OPPOSITE or not set(ways).isdisjoint(cases[0])
+            cases = cases if known else [[*case, way] for case in cases for way in ways]
+        if n < len(definitions):
+            term = definitions[n][0]
+            cases = [[*c, f"is {term}" if holds(test, c) else f"is not {term}"] for c in cases]
+            denied = {f"is not {term}": f"is {term}", f"is {term}": f"is not {term}"}
+            cases = [case for case in cases if denied[case[-1]] not in recorded]
+    return cases
+
+
+def test_every_case_that_fits_a_sparse_record_goes_where_the_key_says(few, high_level):
+    for item in few("classification", high_level):
+        text = item.question
+        cases = completions(text, re.search(r"A particular \w+ ([^.]+)\.", text)[1])
+        result = only({classify(text, ", ".join(case)).lower() for case in cases})
+        assert only(o for o in item.choices if result.endswith(o.lower())) == key_text(item), text

@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from wordtrial.datasets.generators import generated_items
+from wordtrial.datasets.generators import difficulty_levels, generated_items
 from wordtrial.datasets.generators.dice import Dice
 from wordtrial.datasets.generators.draft import settings
 from wordtrial.datasets.generators.shape import shape
@@ -44,6 +44,19 @@ def test_each_level_has_a_thousand_distinct_items_in_many_clusters(thousand, tas
         expected = ("validity", 0) if task == "syllogisms" else ("choice", 4)
         assert (item.kind, len(set(item.choices))) == expected
     assert [m[0] for item in items[:50] if (m := SLOPPY.search(item.question))] == []
+
+
+@pytest.mark.parametrize(
+    "task", ["syllogisms", "causal_reasoning", "classification", "math_word_problems"]
+)
+def test_high_levels_grow_and_give_each_item_its_own_structure(few, task):
+    lengths = []
+    for level in difficulty_levels(task)[-6:]:
+        items = few(task, level)
+        lengths.append(sum(len(item.question) for item in items) / len(items))
+        assert [m[0] for item in items if (m := SLOPPY.search(item.question))] == []
+        assert level == 3 or len({item.cluster for item in items}) == len(items)
+    assert lengths == sorted(lengths)
 
 
 @each_task
@@ -107,8 +120,10 @@ def test_a_shape_ignores_names_and_order_but_not_direction():
         ({"count": 10**9}, "from 1 to 10,000"),
         ({"count": 30_001, "difficulty": None}, "from 1 to 30,000"),
         ({"count": 2.5}, "whole number"),
-        ({"difficulty": 4}, "1, 2 or 3, not 4"),
-        ({"difficulty": True}, "1, 2 or 3, not True"),
+        ({"difficulty": 9}, "7 or 8 for syllogisms, not 9"),
+        ({"task": "ethical_dilemmas", "difficulty": 4}, "be 1, 2 or 3 for ethical_dilemmas, not 4"),
+        ({"task": "ethical_dilemmas", "difficulty": 0}, "be 1, 2 or 3 for ethical_dilemmas, not 0"),
+        ({"difficulty": True}, "not True"),
         ({"seed": "1"}, "seed must be a whole number"),
     ],
 )

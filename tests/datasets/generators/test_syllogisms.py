@@ -52,7 +52,15 @@ def consistent(claims):
 
 
 def test_keys_hold_with_and_without_existential_import(thousand, level):
-    for item in thousand("syllogisms", level)[:300]:
+    check_keys(thousand("syllogisms", level)[:300])
+
+
+def test_the_keys_of_tangled_arguments_hold(few, high_level):
+    check_keys(few("syllogisms", high_level))
+
+
+def check_keys(items):
+    for item in items:
         *premises, (exists, kind) = read(item)
         denial = (not exists, kind)
         inhabited = [(True, {term: True}) for _, claim in premises for term in claim]
