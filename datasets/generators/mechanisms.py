@@ -128,9 +128,13 @@ def _puzzle(dice: Dice, level: int, *, hidden: bool) -> Puzzle | None:
 
 
 def _deep_puzzle(dice: Dice, level: int) -> Puzzle | None:
+    rules, columns = _network(dice, *DEEP_SIZES[level])
+    return next(filter(None, (_posed(dice, level, rules, columns) for _ in range(20))), None)
+
+
+def _posed(dice: Dice, level: int, rules: dict[int, Rule], columns: list[int]) -> Puzzle | None:
     """The parts that are seen lie far from the outside settings, and just suffice to fix them."""
     roots, size = DEEP_SIZES[level]
-    rules, columns = _network(dice, roots, size)
     start = dice.between(0, 2**roots - 1)
     before = [bool(column >> start & 1) for column in columns]
     forced = dice.between(roots, 2 * roots - 1)

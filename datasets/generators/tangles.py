@@ -18,8 +18,8 @@ SIZES = {
     4: Size(10, 9, 14),
     5: Size(12, 11, 19),
     6: Size(14, 13, 25),
-    7: Size(16, 15, 32),
-    8: Size(18, 18, 40),
+    7: Size(16, 14, 32),
+    8: Size(17, 16, 40),
 }
 COMPOUND_FORMS = ("all_that", "all_that", "all_either", "all_either", "no_both")
 MOST_DRAWN = 7  # premises for each term; a small diagram would run out of new ones

@@ -43,7 +43,8 @@ class ItemOptions(UserModel):
     count: int | None = Field(default=None, ge=1)
     """How many to generate, or else to draw from the source."""
     seed: int = DEFAULT_SEED
-    difficulty: int | None = Field(default=None, ge=1, le=3)
+    difficulty: int | None = None
+    """Of generated items. The generator knows which levels its task has."""
     split: str | None = None
     """A split of MuSR or of a data set, or a sheet of a workbook."""
     subset: str | None = None
