@@ -6,9 +6,8 @@ from dataclasses import replace
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.records import content_hash
 
-_BY_POSITION = re.compile(
-    r"\b(?:above|below|preceding|foregoing)\W*$"
-    r"|^(?:all|none|both|neither)\b.{0,25}$",
+_ABOUT_THE_REST = re.compile(
+    r"(?:all|none|both|neither|any)(?: of (?:these|them)| .{0,30}(?:above|preceding).{0,20})?\W*",
     re.IGNORECASE,
 )
 _BY_LETTER = re.compile(
@@ -19,19 +18,20 @@ _BY_LETTER = re.compile(
 )
 
 
-def shuffled(item: Item, seed: int) -> Item:
+def shuffled(item: Item, seed: int, *, was_lettered: bool = True) -> Item:
     """The item with its options in an order that depends on the seed and its id alone.
 
-    "None of the above" and its like stay last. Where an option names others by letter, as
-    "Both A and B" does, all keep their places.
+    "None of the above" and its like go last. Where an option names others by letter, as
+    "Both A and B" does, all keep their places, unless their source gave them no letters.
     """
-    if not item.choices or any(map(_BY_LETTER.search, item.choices)):
+    if not item.choices or (was_lettered and any(map(_BY_LETTER.search, item.choices))):
         return item
-    movable = len(item.choices)
-    while movable and _BY_POSITION.search(item.choices[movable - 1]):
-        movable -= 1
-    order = sorted(range(movable), key=lambda place: content_hash(seed, item.id, place))
-    order += range(movable, len(item.choices))
+
+    def rank(place: int) -> tuple[int, str]:
+        is_last = _ABOUT_THE_REST.fullmatch(item.choices[place])
+        return (place + 1, "") if is_last else (0, content_hash(seed, item.id, place))
+
+    order = sorted(range(len(item.choices)), key=rank)
 
     def moved(key: str) -> str:
         return ",".join(sorted(LETTERS[order.index(LETTERS.index(old))] for old in key.split(",")))

@@ -28,7 +28,8 @@ from wordtrial.tables import Row, Table
 DEFAULT_TASK = "custom"
 AS_TYPED = ("text", "literal")
 
-LETTER_KEY = re.compile(r"\(?[A-Za-z][).]?")
+# Alone, a later letter such as N, T or Y is more often an answer in its own right.
+LETTER_KEY = re.compile(r"[A-J]\.?|\(?[A-Z]\)\.?", re.IGNORECASE)
 _LETTER_SET = re.compile(r"\(?[A-Z]\)?(?:(?:, ?| and )\(?[A-Z]\)?)+")
 _TEXT_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
 _PLAIN_CUE = re.compile(r"\s*(?:Q|A|Question|Answer|Input|Output):\s*")

@@ -45,6 +45,7 @@ _LIST_FIELDS = ("choices", "incorrect", "aliases")
 _OPTION_STEMS = ("option_", "option", "choice_", "choice", "answer_", "answer")
 _RARE_OPTION_STEMS = ("op", "sol", "ending")  # beside a plain answer, operands and solutions
 _SURE_OPTIONS = 10  # a column x or y is an option only if every letter before it is one
+_CODE = re.compile(r"(?:[a-zA-Z]+ )?[!-~]*")
 _INCORRECT = re.compile(
     r"(?:incorrect|wrong)(?:_?(?:answer|option|choice)s?(?:_?\d+)?|_?\d+)|distractors?(?:_?\d+)?"
 )
@@ -73,6 +74,8 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
     mapped = dict(sources)
     for field, headers in HEADERS.items():
         _take_first(table, sources, field, headers.split())
+    if (context := sources.get("context")) and context.is_guess and not _has_words(table, context):
+        del sources["context"]  # a `story` or an `article` may be the number of one
     stems = _OPTION_STEMS + (() if "answer" in sources else _RARE_OPTION_STEMS)
     _take_options(table, sources, stems)
     if sources.keys() & {"choices", "a"}:
@@ -88,6 +91,10 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
     return sources
 
 
+def _has_words(table: Table, source: Source) -> bool:
+    return not all(_CODE.fullmatch(str(source.value(row) or "")) for row in table.rows)
+
+
 def _column(sources: Mapping[str, Source], field: str) -> str | None:
     return sources[field].column if field in sources else None
 
@@ -97,7 +104,7 @@ def _take_first(
 ) -> None:
     if field in sources:
         return
-    taken = {place for source in sources.values() for place in source.places}
+    taken = {place[:end] for s in sources.values() for place in s.places for end in (1, 2)}
     places = [tuple(header.split(".")) for header in headers]
     free = [place for place in places if place[0] in table.columns and place not in taken]
     filled = next((place for place in free if is_filled(table, *place)), None)

@@ -25,7 +25,7 @@ _ASSERTION = re.compile(  # promptfoo's
     r"|(?<=not-)equals)(?:\([\d.]+\))?:|file://)"
 )
 _LATEX = re.compile(
-    r"\\(?:[dt]?frac|sqrt|pi|infty|cdot|times|pm|circ|left|begin|text|math[a-z]+|[lg]eq?|neq?|cup"
+    r"(?<!:)\\(?:[dt]?frac|sqrt|pi|infty|cdot|times|pm|circ|left|begin|text|math[a-z]+|[lg]eq?|neq?|cup"
     r"|in|log|ln|sin|cos|tan|cot|sec|csc|binom|overline|alpha|beta|theta|lambda)(?![a-zA-Z\\])"
     r"|^\$[^$]+\$$|[\w)}]\^[\w({\\-]|√|\dπ|\bsqrt\("
 )
@@ -37,9 +37,9 @@ _LATEX_TEXT = re.compile(r"\\(?:text|mbox|textbf)\{([^{}]*)\}")
 _MARKUP = re.compile(r"[{}*`]|^_.*_$|<\w+>")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 _SPOILT_NUMBER = re.compile(
-    r"(?:about|approx\.?|approximately|around|[~≈])\s*\d.*|[-\u2212$€£]*\d[\d.,\s]*[oOl]?[\d.,\s]*\??"
+    r"(?!\d+$)(?:(?:about|approx\.?|approximately|around|[~≈])\s*\d.*|[-\u2212$€£]*\d[\d.,\s]*[oOl]?[\d.,\s]*\??"
     r"|[\d.,]+ (?:or \d.*|hundred|thousand|[mb]illion)|n/a|tb[cd]|todo|nan|null|[?-]+"
-    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve",
+    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)",
     re.IGNORECASE,
 )
 
@@ -161,7 +161,7 @@ def _key(answer: str, neighbours: Neighbours) -> Key:
         if number := read_number(bare, neighbours.comma):
             return Key("number", (number,))
     if _is_math(answer, neighbours):
-        return Key("math", (answer,))
+        return Key("math", (" ".join(answer.split()),))
     has_only_marks = not any(character.isalnum() for character in answer)
     if _MARKUP.search(answer) or (neighbours.are_marks and has_only_marks):
         return Key("literal", (answer,))
@@ -179,7 +179,7 @@ def _is_math(answer: str, neighbours: Neighbours) -> bool:
 
 
 def _is_brackets(answer: str) -> bool:
-    return bool(re.fullmatch(r"[][()<> ]*[][()][][()<> ]*", answer))
+    return bool(re.fullmatch(r"[][()<> ]*[][()>][][()<> ]*", answer))
 
 
 def _check_text(answers: Sequence[str], asked: str, neighbours: Neighbours) -> None:

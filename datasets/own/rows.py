@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from wordtrial.datasets.item import LETTERS, Item
+from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.answers import Answers, ChoiceRow, choice_keys
 from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, Draft, RowReader
 from wordtrial.datasets.own.columns import Source
@@ -16,8 +16,6 @@ from wordtrial.datasets.own.options import Options, options_in_question
 from wordtrial.datasets.shuffling import shuffled
 from wordtrial.errors import InputError
 from wordtrial.tables import Row, Table
-
-_USUAL_LETTERS = frozenset(LETTERS[:10])  # N, T and Y are more often answers in their own right
 
 
 def table_items(
@@ -41,9 +39,12 @@ def table_items(
         items |= _open_items(table, [draft for draft in group if not draft.item.choices], comma)
         items |= _choice_items([draft for draft in group if draft.item.choices])
     unique = _with_unique_ids(table, [items[id(row)] for row in table.rows])
-    if all(draft.is_keyed and draft.item.answer == "A" for draft in drafts):
-        return [shuffled(item, seed) for item in unique]  # or the first would always be right
-    return unique
+    if any(draft.is_keyed and draft.item.answer != "A" for draft in drafts):
+        return unique
+    return [  # or the first option would always be right
+        shuffled(item, seed, was_lettered=False) if draft.is_keyed else item
+        for item, draft in zip(unique, drafts, strict=True)
+    ]
 
 
 @contextmanager
@@ -86,12 +87,7 @@ def _check_options_were_found(table: Table, drafts: Sequence[Draft], has_columns
     """An item that has lost its options would be scored as a short text, and always be wrong."""
     inline = sum(draft.is_inline for draft in drafts)
     bare = [draft for draft in drafts if not draft.item.choices and not draft.kind]
-    lettered = [
-        (row, item)
-        for row, item, *_ in bare
-        if item.answer.upper() in _USUAL_LETTERS
-        or (len(item.answer) > 1 and LETTER_KEY.fullmatch(item.answer) and ")" in item.answer)
-    ]
+    lettered = [(row, item) for row, item, *_ in bare if LETTER_KEY.fullmatch(item.answer)]
     if lettered and (has_columns or inline or len(lettered) > len(drafts) / 2):
         row, item = lettered[0]
         raise table.fault(

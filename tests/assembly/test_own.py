@@ -84,6 +84,7 @@ def test_a_body_is_sent_once(read):
     assert case("body_question.jsonl")[0].context == "A shed holds 14 rakes and 5 get sold."
     row = {"Body": "Al has 2.", "Question": "How many?", "both": "Al has 2. How many?", "Answer": 2}
     assert read(row, columns={"question": "both"})[0].context == ""
+    assert read({"story": "Story 7", "question": "Who?", "answer": "Al"})[0].context == ""
 
 
 def test_right_and_wrong_columns_are_shuffled_by_seed():
@@ -159,6 +160,8 @@ def test_a_dotted_path_reaches_into_a_cell(read, caplog):
         ([r"So $\boxed{\frac{1}{2}}$.", r"It is $\boxed{10,\!080}$."], [("math", r"\frac{1}{2}"), ("number", "10080")]),
         (["(3,4]", "-2,1", r"2\pi", r"\text{Evelyn}"], [("math", "(3,4]"), ("math", "-2,1"), ("math", r"2\pi"), ("text", "Evelyn")]),
         (["2x + 1", "B-52", "1990s"], [("math", "2x + 1"), ("text", "B-52"), ("text", "1990s")]),
+        (["10001", "90210", "60601", "02139"], [("number", "10001"), ("number", "90210"), ("number", "60601"), ("text", "02139")]),
+        (["<", ">"], [("literal", "<"), ("literal", ">")]),
         (["033", "204"], [("number", "33"), ("number", "204")]),
         (["5 apples", "7", "45 km/h"], [("number", "5"), ("number", "7"), ("number", "45")]),
         (["12 monkeys", "Up", "4 July", "2 million"], [("text", "12 monkeys"), ("text", "Up"), ("text", "4 July"), ("text", "2 million")]),

@@ -35,7 +35,7 @@ class _BoundedLoader(yaml.SafeLoader):
         self._open = 0
         self._extents: dict[yaml.Node, tuple[int, int]] = {}  # a finished node's depth and size
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         mark = self.get_mark()
         if self._open >= MAX_YAML_DEPTH:
             raise _fault(f"it is nested more than {MAX_YAML_DEPTH} deep", mark)
