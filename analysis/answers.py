@@ -23,7 +23,7 @@ def is_option(answer: str) -> bool:
 
 def option_counts(trials: pd.DataFrame) -> NDArray[np.float64]:
     """Each trial's number of options, or 0. Where that is not recorded, the task's keys show it."""
-    counts = trials.reindex(columns=["options"])["options"].astype("float64")
+    counts = pd.Series(trials.get("options", np.nan), trials.index, dtype="float64")
     if counts.isna().any() and "target" in trials:
         by_task = {}
         for task, rows in trials.reindex(columns=["target", "answer"]).groupby(trials["task"]):

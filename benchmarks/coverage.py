@@ -12,9 +12,9 @@ from scipy import stats
 
 from benchmarks.targets import verdict
 from tests.support.trials import simulate_differences
-from wordtrial.analysis.default.paired import mean_difference
+from wordtrial.analysis.default.interval import mean_difference
 
-MIN_COVERAGE = 0.92
+MIN_COVERAGE = 0.93
 MAX_WIDTH_RATIO = 1.10
 SCENARIOS = {
     "no effect": {"accuracy": 0.75, "effect_pp": 0},
@@ -65,7 +65,7 @@ def measure(scenario, *, gaps, studies, seed, **size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=2000, help="simulated for each setting")
+    parser.add_argument("--studies", type=int, default=1000, help="simulated for each setting")
     studies = parser.parse_args().studies
     rows = []
     for seed, (name, *values) in enumerate(product(SCENARIOS, *GRID.values())):
@@ -87,7 +87,7 @@ def main():
     widest_at_ceiling = ratios[at_ceiling].max()
     met = [lowest >= MIN_COVERAGE, widest <= MAX_WIDTH_RATIO, widest_at_ceiling <= MAX_WIDTH_RATIO]
     outcome = [verdict(one) for one in met]
-    print(f"\nLowest coverage {lowest:.1%} (plain t: {plain:.1%}), at least 92%: {outcome[0]}")
+    print(f"\nLowest coverage {lowest:.1%} (plain t: {plain:.1%}), at least 93%: {outcome[0]}")
     print(f"Width against plain t at the paper's size {widest:.3f}, at most 1.10: {outcome[1]}")
     print(f"The same with accuracy of 95% or more: {widest_at_ceiling:.3f}: {outcome[2]}")
     return 0 if all(met) else 1

@@ -9,7 +9,8 @@ from statsmodels.stats.proportion import proportion_effectsize
 
 from wordtrial.analysis.arms import control_arm
 from wordtrial.analysis.ban_paper.sample import paper_sample, tally, treated_rows
-from wordtrial.analysis.default.paired import ALPHA, adjusted
+from wordtrial.analysis.default.interval import ALPHA
+from wordtrial.analysis.default.paired import adjusted
 from wordtrial.analysis.design import Design, UnsupportedError, require_binary
 
 POWER = 0.8

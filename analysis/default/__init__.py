@@ -6,6 +6,7 @@ from wordtrial.analysis.default.accuracy import accuracy, decomposition
 from wordtrial.analysis.default.compliance import compliance, violation_words
 from wordtrial.analysis.default.costs import costs, costs_layout, length
 from wordtrial.analysis.default.effects import effects, effects_by, pairwise
+from wordtrial.analysis.default.groups import effects_by_group
 from wordtrial.analysis.default.items import item_changes, rejected_rewrites
 from wordtrial.analysis.default.planned import planned_contrasts
 from wordtrial.analysis.default.replacements import replacements, reply_changes
@@ -78,6 +79,14 @@ BREAKDOWN = (
         _EXPLORATORY,
         layout=only("condition", "model", *_ESTIMATE),
         shown=varies("model"),
+    ),
+    Analysis(
+        "effects_by_group",
+        effects_by_group,
+        "Effects by group of models",
+        "Each group's effect, and its difference from that of the other groups. It compares these "
+        f"very models, and not all that a group could hold. {_EXPLORATORY}",
+        layout=without("against_others_low_pp", "against_others_high_pp", "p"),
     ),
     Analysis(
         "pairwise",

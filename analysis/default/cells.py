@@ -56,9 +56,9 @@ class Cells:
 
     def means(self, values: pd.Series) -> Floats:
         """The mean of each cell's known values, or NaN."""
-        counts = self.counts(values)
-        sums = self._sums(np.nan_to_num(values.to_numpy("float64", na_value=np.nan)))
-        return sums / np.where(counts > 0, counts, np.nan)
+        numbers = values.to_numpy("float64", na_value=np.nan)
+        counts = self._sums(1.0 - np.isnan(numbers))
+        return self._sums(np.nan_to_num(numbers)) / np.where(counts > 0, counts, np.nan)
 
     def _sums(self, values: Floats) -> Floats:
         sums = np.bincount(self._cell, values, self.shape[0] * self.shape[1])

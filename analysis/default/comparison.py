@@ -9,7 +9,7 @@ import numpy as np
 
 from wordtrial.analysis.default.cells import Cells
 from wordtrial.analysis.default.interval import Estimate, Flags, Floats, mean_difference
-from wordtrial.analysis.design import Design, is_graded
+from wordtrial.analysis.design import Design
 
 Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
 
@@ -19,7 +19,8 @@ def scores(cells: Cells) -> Floats:
 
 
 def _is_graded(cells: Cells) -> bool:
-    return is_graded(cells.trials[["correct"]].dropna())
+    values = cells.trials["correct"].to_numpy("float64", na_value=np.nan)
+    return bool(((values > 0) & (values < 1)).any())
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from math import nan
 import pandas as pd
 
 from wordtrial.analysis.arms import treatments
+from wordtrial.analysis.default.interval import Estimate
 from wordtrial.analysis.default.paired import (
     REPEATS,
-    Estimate,
     cell_means,
     contrast,
     model_mean,

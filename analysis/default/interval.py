@@ -11,6 +11,7 @@ from scipy.special import ndtri, stdtr, stdtrit  # the normal's inverse; Student
 ALPHA = 0.05
 HANDFUL = 20  # clusters
 RULE_OF_THREE = 3 / float(ndtri(1 - ALPHA / 2))  # an error of this over n gives an interval of 3/n
+UNSEEN_ITEMS = 1.25  # times 1.96 is 2.5, and one sample in twelve has none where 2.5 are due
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -31,11 +32,30 @@ class Estimate:
     models: int = 0
     influence: Floats = field(default_factory=lambda: np.zeros(0), compare=False, repr=False)
     """Each cluster's part in the error, by its number. Their squares sum to the variance."""
+    rare_step: float = 0.0
+    """How far one more item going from right to wrong would move the value. 0 if graded."""
+
+    @property
+    def growth(self) -> float:
+        """The variance's rise per unit of effect, which a rare, large change makes steep."""
+        seen = float(self.influence @ self.influence)
+        return float(np.sum(self.influence**3)) / seen if seen else 0.0
 
     def interval(self, alpha: float) -> tuple[float, float]:
-        """The interval of a difference of two shares, at another level."""
-        reach = float(stdtrit(self.df, 1 - alpha / 2)) * self.se
-        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
+        """The interval of a difference of two shares.
+
+        Where it allows a loss or a gain, it also allows one that falls on a few items. That end
+        reaches along the long tail, as Wilson's (1927) interval does, and past what the items may
+        have missed. An end moves at most to three times its place, so the interval agrees with p.
+        """
+        t = float(stdtrit(self.df, 1 - alpha / 2))
+        seen, ends = float(self.influence @ self.influence), []
+        for side in (-1, 1):
+            lean = t * min(side * self.growth, self.rare_step) / 2
+            rare = max(lean + sqrt(lean**2 + seen), UNSEEN_ITEMS * self.rare_step)
+            plain, far = (side * self.value + t * error for error in (self.se, rare))
+            ends.append(side * min(max(plain, min(far, 3 * plain)), 1.0))
+        return ends[0], ends[1]
 
 
 def t_estimate(value: float, se: float, df: float) -> Estimate:
@@ -82,7 +102,7 @@ def mean_difference(
     )
     sizes, totals = np.count_nonzero(counts, axis=1), counts.sum(axis=1, keepdims=True)
     share, means = model_weights(sizes), sums.sum(axis=1, keepdims=True) / totals
-    value = float(share @ means[:, 0])
+    value = float(np.average(means[:, 0], weights=share / share.max()))
     if clusters < 2:
         return Estimate(value, clusters=clusters, models=models)
 
@@ -93,15 +113,19 @@ def mean_difference(
     influence = np.bincount(numbers, share @ residuals).astype("float64")
     mass = share**2 @ leverage**2
     df = max(float(mass.sum() ** 2 / np.sum(mass**2)) - 1, 1.0)
-    variance = float(influence @ influence)
-    if padding:
-        independent = np.maximum(sizes, np.bincount(row, abs(differences) > 1e-9))
-        unseen = RULE_OF_THREE * _hidden_by_ties(differences, graded) * (share @ (1 / independent))
-        variance += padding * float(unseen) ** 2
-    estimate = t_estimate(value, sqrt(variance), df)
-    if 0 < padding <= 1:
-        estimate = replace(estimate, low=max(estimate.low, -1.0), high=min(estimate.high, 1.0))
-    return replace(estimate, clusters=clusters, models=models, influence=influence)
+    step = float(share @ (1 / np.maximum(sizes, np.bincount(row, abs(differences) > 1e-9))))
+    unseen = RULE_OF_THREE * _hidden_by_ties(differences, graded) * step if padding else 0.0
+    estimate = replace(
+        t_estimate(value, sqrt(influence @ influence + padding * unseen**2), df),
+        clusters=clusters,
+        models=models,
+        influence=influence,
+    )
+    if padding != 1:
+        return estimate
+    estimate = replace(estimate, rare_step=0.0 if graded else step)
+    low, high = estimate.interval(ALPHA)
+    return replace(estimate, low=low, high=high)
 
 
 def _hidden_by_ties(differences: Floats, graded: bool) -> float:
@@ -122,7 +146,7 @@ def p_of_bound(estimate: Estimate, bound: float) -> float:
     """Twice the one-sided p of an effect as far from zero as this bound, or further.
 
     A rare, large change skews the differences, and a t test then clears the bound too often. So the
-    variance grows towards the long tail, as in Wilson's interval. And p is never less than the
+    variance grows towards the long tail, as in `Estimate.interval`. And p is never less than the
     chance of having missed every cluster with such a change.
     """
     if not isfinite(estimate.p):
@@ -130,9 +154,8 @@ def p_of_bound(estimate: Estimate, bound: float) -> float:
     gap = (bound - estimate.value) * np.sign(bound)
     if gap <= 0:
         return 1.0
-    seen = float(estimate.influence @ estimate.influence)
-    growth = float(np.sum(estimate.influence**3)) / seen if seen else 0.0
-    variance = max(estimate.se**2, seen + growth * (bound - estimate.value), 1e-24)
+    skewed = estimate.influence @ estimate.influence + estimate.growth * (bound - estimate.value)
+    variance = max(estimate.se**2, skewed, (UNSEEN_ITEMS * estimate.rare_step) ** 2, 1e-24)
     missed = max(1 - max(gap, abs(bound)), 0) ** (estimate.df + 1)
     return float(min(2 * max(stdtr(estimate.df, -gap / sqrt(variance)), missed), 1))
 

@@ -9,12 +9,7 @@ import pandas as pd
 
 from wordtrial.analysis.arms import translators
 from wordtrial.analysis.default.cells import Cells
-from wordtrial.analysis.default.interval import ALPHA as ALPHA
-from wordtrial.analysis.default.interval import Estimate as Estimate
-from wordtrial.analysis.default.interval import Floats as Floats
-from wordtrial.analysis.default.interval import mean_difference as mean_difference
-from wordtrial.analysis.default.interval import model_weights
-from wordtrial.analysis.default.interval import t_estimate as t_estimate
+from wordtrial.analysis.default.interval import Estimate, Floats, mean_difference, model_weights
 from wordtrial.analysis.design import is_graded
 
 REPEATS = ["model", "task", "item", "condition"]  # trials that share these are repeats
@@ -73,22 +68,22 @@ def paired_cells(cells: pd.DataFrame, *arms: str) -> pd.DataFrame:
     return cells.reindex(columns=list(arms)).dropna()
 
 
-def weights_of_models(values: pd.Series) -> pd.Series:
-    """By model, its weight in a column of `cell_means`."""
-    known = values.dropna().index.to_frame(index=False)
-    if known.empty:
-        return pd.Series(dtype="float64")
-    clusters = known.groupby("model", observed=True)["cluster"].nunique()
-    return pd.Series(model_weights(clusters.to_numpy()), clusters.index)
+def weights_of_models(values: pd.Series) -> Floats:
+    """The weight of each model that has a value in this column of `cell_means`, in their order."""
+    index = values.dropna().index
+    assert isinstance(index, pd.MultiIndex)
+    model, cluster = (index.codes[index.names.index(name)] for name in ("model", "cluster"))
+    width = int(cluster.max()) + 1
+    pairs = np.unique(model.astype("int64") * width + cluster)
+    return model_weights(np.unique(pairs // width, return_counts=True)[1])
 
 
 def model_mean(values: pd.Series) -> float:
     """The mean of a column of `cell_means`, with the models weighed as in an effect."""
     means = values.groupby(level="model", observed=True).mean().dropna()
-    if len(means) < 2:
+    if len(means) < 2 or not np.ptp(weights := weights_of_models(values)):
         return float(means.mean())
-    weights = weights_of_models(values)
-    return float(np.average(means, weights=weights / weights.max()))
+    return float(means @ weights)
 
 
 def contrast(

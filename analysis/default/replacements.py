@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.special import ndtr
 
 from wordtrial.analysis.arms import treatments
-from wordtrial.analysis.default.paired import ALPHA, REPEATS, Floats, adjusted, cell_means
+from wordtrial.analysis.default.interval import ALPHA, Floats
+from wordtrial.analysis.default.paired import REPEATS, adjusted, cell_means
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 from wordtrial.language import find_violations, visible_text
 

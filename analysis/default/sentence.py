@@ -63,6 +63,8 @@ def _evidence(row: Any) -> str:
 
 
 def _what_would_settle(row: Any) -> str:
+    if "interim" in str(row.caveats).split():
+        return "The rest of the study may settle it."
     if pd.isna(row.items_needed):
         return "More items like these would not settle it."
     advice = f"A new study of about {_size(row, row.items_needed)} would settle it at worst"

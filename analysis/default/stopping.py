@@ -34,12 +34,12 @@ def looks_reached(trials: pd.DataFrame, design: Design, planned_items: int) -> d
     return looks
 
 
-def may_stop(trials: pd.DataFrame, design: Design) -> dict[str, bool]:
-    """By arm, whether it has a verdict without a caveat at its look, or has had its last look.
+def may_stop(table: pd.DataFrame) -> dict[str, bool]:
+    """By arm, whether it has a verdict without a caveat, or has had its last look.
 
-    Pass the trials of every arm up to its look, those of the arms that have stopped included.
+    `table` is `effects(trials, Design(looks=...))`, on the trials of every arm up to its look.
+    Arms that have stopped stay in it, since they count towards the size of the family.
     """
-    table = effects(trials, replace(design, interim=False))
     clear = (table["verdict"] != "inconclusive") & (table["caveats"] == "")
     return dict(zip(table["condition"], (clear | (table["look"] == LOOKS)).tolist(), strict=True))
 

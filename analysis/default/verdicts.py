@@ -23,9 +23,10 @@ def tested_together(
     looks = [_look(design, one) for one in comparisons]
 
     def corrected(values: list[float]) -> list[float]:
+        values = [repeated_p(p, look) if look else p for p, look in zip(values, looks, strict=True)]
+        if len(values) == 1:
+            return values
         p = pd.Series(values, dtype="float64")
-        if design.looks:
-            p[:] = [repeated_p(one, look or LOOKS) for one, look in zip(p, looks, strict=True)]
         if design.looks and correction == "holm":
             # Bonferroni's, so that an arm that has stopped keeps its verdict while others go on.
             return list((p * len(p)).clip(upper=1))

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.default.paired import ALPHA, paired_estimate
+from wordtrial.analysis.default.interval import ALPHA
+from wordtrial.analysis.default.paired import paired_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.etymology.arms import rewrite_arms
 from wordtrial.analysis.etymology.estimates import family, in_points, narrow

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.arms import translators
-from wordtrial.analysis.default.paired import Estimate, adjusted, cell_means, contrast
+from wordtrial.analysis.default.interval import Estimate
+from wordtrial.analysis.default.paired import adjusted, cell_means, contrast
 from wordtrial.analysis.design import UnsupportedError
 
 Row = dict[str, Any]

@@ -6,7 +6,7 @@ from math import hypot, nan
 
 import pandas as pd
 
-from wordtrial.analysis.default.paired import Estimate, t_estimate
+from wordtrial.analysis.default.interval import Estimate, t_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.etymology.accuracy import wilson
 from wordtrial.analysis.etymology.estimates import ALL_TRANSLATIONS, Row, family, in_points, mean_of

@@ -5,14 +5,8 @@ from math import nan, sqrt
 
 import pandas as pd
 
-from wordtrial.analysis.default.paired import (
-    Estimate,
-    cell_means,
-    contrast,
-    model_mean,
-    paired_cells,
-    t_estimate,
-)
+from wordtrial.analysis.default.interval import Estimate, t_estimate
+from wordtrial.analysis.default.paired import cell_means, contrast, model_mean, paired_cells
 from wordtrial.analysis.design import Design, UnsupportedError, has, require
 from wordtrial.analysis.etymology.arms import rewrite_arms
 from wordtrial.analysis.etymology.estimates import (

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.default.paired import Estimate, t_estimate
+from wordtrial.analysis.default.interval import Estimate, t_estimate
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.theory.arms import ban_arms
 from wordtrial.analysis.theory.jackknife import Statistic, average, combined

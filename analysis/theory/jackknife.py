@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from wordtrial.analysis.default.paired import ALPHA, Estimate, Floats, t_estimate
+from wordtrial.analysis.default.interval import ALPHA, Estimate, Floats, t_estimate
 
 _HALF = 0.5  # Haldane's correction, which keeps the log of a small count finite
 

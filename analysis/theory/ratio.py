@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from wordtrial.analysis.default.costs import cell_medians, median_change
-from wordtrial.analysis.default.paired import Estimate, cell_means, contrast
+from wordtrial.analysis.default.interval import Estimate
+from wordtrial.analysis.default.paired import cell_means, contrast
 from wordtrial.analysis.design import Design, has, require
 from wordtrial.analysis.theory.arms import ban_arms
 from wordtrial.analysis.theory.disruption import disruptions

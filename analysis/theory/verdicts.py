@@ -6,7 +6,8 @@ from typing import Literal
 
 import pandas as pd
 
-from wordtrial.analysis.default.paired import ALPHA, Estimate, adjusted
+from wordtrial.analysis.default.interval import ALPHA, Estimate
+from wordtrial.analysis.default.paired import adjusted
 from wordtrial.analysis.design import UnsupportedError
 from wordtrial.analysis.theory.odds import Guessing
 

@@ -101,6 +101,7 @@ class ItemRecord(TypedDict):
     task: str
     item: str
     cluster: str
+    named_cluster: bool  # False where `cluster` is just the id, and so does not span tasks
     item_hash: str  # of the original item
     kind: AnswerKind | None  # None in another package's task
     options: int  # 2 for validity and yes or no, 0 for open answers

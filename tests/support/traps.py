@@ -36,6 +36,13 @@ def plain(rng, effect_pp=0, **size):
     return table(outcomes(rng, effect_pp, **size))
 
 
+def counted(gained, lost, items):
+    """One trial of each item, with exactly these changes."""
+    right = np.tile(np.arange(items) % 4 > 0, (2, 1))
+    right[:, : gained + lost] = [[0] * gained + [1] * lost, [1] * gained + [0] * lost]
+    return table(right[:, None, :, None])
+
+
 def by_model(rng, effects_pp, **size):
     return plain(rng, np.array(effects_pp)[:, None], models=len(effects_pp), **size)
 

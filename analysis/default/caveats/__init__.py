@@ -1,11 +1,13 @@
 """The questions that every verdict has to answer. A new one is a function, and a line here."""
 
-from wordtrial.analysis.default.caveats import progress, readings, room, throughout
+from wordtrial.analysis.default.caveats import delivery, progress, readings, room, throughout
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.comparison import Tested
 
 QUESTIONS = (
     progress.interim,
+    delivery.setting_not_sent,
+    delivery.served_models_differ,
     room.at_floor_or_chance,
     room.at_ceiling,
     room.lost_replies,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wordtrial.analysis.arms import translators
+from wordtrial.analysis.default.boundaries import LOOKS
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.caveats.room import lost_shares
 from wordtrial.analysis.default.cells import Cells
@@ -17,9 +18,9 @@ from wordtrial.analysis.loading.notes import counted
 
 # Any reading moves an estimate a little, so a flip counts only with a sign that it is no accident.
 # A weak sign is enough to doubt "helps" or "hurts". Both levels are divided among the arms.
-SUGGESTIVE = 0.2
+SUGGESTIVE = 0.15
 CLEAR = 0.01
-SMALLEST_SHIFT = 0.25  # standard errors
+SMALLEST_SHIFT = 0.5  # standard errors, unless the sign is clear
 ITEMS_PER_KEY = 5
 MOSTLY = 0.8
 
@@ -43,7 +44,7 @@ def rests_on(
     if isnan(reading.p):
         return Caveat(code, f"It rests on {how}, too few are left to tell.") if clear else None
     shift = abs(reading.value - effect.value)
-    if shift < SMALLEST_SHIFT * effect.se:
+    if shift < SMALLEST_SHIFT * effect.se and not (clear and shift):
         return None
     low, high = reading.interval(tested.alpha)
     side = int(low > 0) - int(high < 0)
@@ -61,6 +62,13 @@ def rests_on(
     return Caveat(code, f"It rests on {how}, the effect is {found}.", hides_loss=hides_loss)
 
 
+def _p_of_more(tested: Tested, sign: Estimate, favours_arm: int) -> float:
+    """A sign's p. Against "helps" or "hurts", only one that would produce that verdict counts."""
+    if not tested.direction:
+        return sign.p
+    return sign.p / 2 if sign.value * favours_arm * tested.direction > 0 else 1.0
+
+
 def without_lost_replies(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
     lost = comparison.paired & (np.fmax(*comparison.arms(lost_shares)) > 0)
@@ -72,7 +80,9 @@ def without_lost_replies(tested: Tested) -> Caveat | None:
     )
     reading = comparison.estimate(comparison.differences, ~lost)
     imbalance = comparison.estimate(comparison.change(lost_shares))
-    return rests_on(tested, "rests_on_lost_replies", how, reading, imbalance.p)
+    return rests_on(
+        tested, "rests_on_lost_replies", how, reading, _p_of_more(tested, imbalance, -1)
+    )
 
 
 def _guessed_shares(cells: Cells) -> Floats:
@@ -93,7 +103,7 @@ def without_guessed_answers(tested: Tested) -> Caveat | None:
     reading = comparison.estimate(comparison.differences, ~guessed)
     imbalance = comparison.estimate(comparison.change(_guessed_shares))
     # Guesses may be as common in both arms, and still be luckier in one.
-    p = float(np.fmin(imbalance.p, difference(reading, comparison.effect).p))
+    p = 2 * float(np.fmin(imbalance.p, difference(reading, comparison.effect).p))
     return rests_on(tested, "rests_on_guessed_answers", how, reading, p)
 
 
@@ -119,7 +129,7 @@ def with_balanced_keys(tested: Tested) -> Caveat | None:
     weights = comparison.cells.shared(_key_weights)
     reading = comparison.estimate(comparison.differences, weights=weights)
     how = "a leaning towards some answers: with every key counting the same"
-    p = difference(reading, comparison.effect).p
+    p = _p_of_more(tested, difference(comparison.effect, reading), 1)
     return rests_on(tested, "rests_on_answer_bias", how, reading, p)
 
 
@@ -144,9 +154,8 @@ def with_missing_items_at_worst(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
     ours, theirs = comparison.arms(scores)
     missing = np.isnan(ours) != np.isnan(theirs)
-    if tested.look:  # the baseline goes on after an arm has stopped
-        reached = comparison.cells.cluster[comparison.paired]
-        missing &= np.isin(comparison.cells.cluster, reached) | _is_rewritten(tested)
+    if missing.any() and _was_overtaken(tested):
+        missing &= np.isin(comparison.cells.cluster, comparison.cells.cluster[comparison.paired])
     if not missing.any():
         return None
     rows = comparison.paired | missing
@@ -162,9 +171,16 @@ def with_missing_items_at_worst(tested: Tested) -> Caveat | None:
             f"{'best' if score else 'worst'} for {comparison.condition}"
         )
         many = abs(reading.value - comparison.effect.value) >= tested.margin
-        if caveat := rests_on(tested, "missing_items", how, reading, 0 if many else lopsided):
+        if caveat := rests_on(tested, "missing_items", how, reading, 0 if many else 2 * lopsided):
             return caveat
     return None
+
+
+def _was_overtaken(tested: Tested) -> bool:
+    """Whether the baseline may have gone on to later items after this arm stopped."""
+    if not tested.look or tested.look == LOOKS:
+        return False
+    return tested.look < max(tested.design.looks.values()) or not _is_rewritten(tested)
 
 
 def _is_rewritten(tested: Tested) -> bool:

@@ -14,7 +14,7 @@ from wordtrial.analysis.layout.cells import points
 from wordtrial.analysis.loading.columns import KINDS
 from wordtrial.analysis.loading.notes import some
 
-REALLY_DIFFER = 0.02  # a p, divided among the arms
+REALLY_DIFFER = 0.015  # a p, divided among the arms
 FEWEST_CLUSTERS = 5
 MOST_KINDS = 12  # of repeat
 MOSTLY = 0.8
@@ -48,12 +48,12 @@ def repeats_differ(tested: Tested) -> Caveat | None:
 def _kinds_of_repeat(cells: Cells) -> dict[str, dict[str, Floats]]:
     """By unknown column that most cells have several values of, each value's scores."""
     trials, found = cells.trials, {}
-    filled = np.count_nonzero(cells.counts(trials["correct"]))
-    for column in trials.columns.difference(list(KINDS)):
+    for column in [name for name in trials if name not in KINDS]:
         codes, kinds = pd.factorize(trials[column].astype("str").fillna("blank"))
         if 1 < len(kinds) <= MOST_KINDS:
             means = [cells.means(trials["correct"].where(codes == n)) for n in range(len(kinds))]
-            if np.sum(np.sum(~np.isnan(means), axis=0) > 1) >= MOSTLY * filled:
+            present = np.sum(~np.isnan(means), axis=0)
+            if np.sum(present > 1) >= MOSTLY * np.count_nonzero(present):
                 found[str(column)] = dict(zip(kinds, means, strict=True))
     return found
 

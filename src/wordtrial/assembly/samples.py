@@ -90,6 +90,7 @@ def item_sample(item: Item, framing: Framing) -> Sample:
         task=item.task,
         item=item.id,
         cluster=item.cluster or item.id,
+        named_cluster=bool(item.cluster),
         item_hash=item.hash,
         kind=item.kind,
         options=2 if item.kind in ("validity", "yes_no") else len(item.choices),

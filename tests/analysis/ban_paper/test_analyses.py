@@ -250,3 +250,18 @@ def test_degenerate_data_gives_a_table_or_a_reason(trials):
             assert not analysis.compute(trials, DESIGN).empty, analysis.name
         except UnsupportedError as reason:
             assert str(reason)
+
+
+def test_violations_are_set_against_the_baselines_errors():
+    rows = [
+        {"item": f"i{item}", "condition": arm, "correct": trial >= item}
+        | {"violations": float(trial < item) if arm == "e_prime" else None}
+        for item in range(5)
+        for arm in ("control", "e_prime")
+        for trial in range(4)
+    ]
+    trials = pd.DataFrame(rows).assign(model="m", task="t")
+    table = compliance.violations_by_difficulty(trials, DESIGN)
+    assert list(table["items"]) == [1, 2, 2]
+    assert list(table["violating_pct"]) == [0, 37.5, 87.5]
+    assert table["rho"][0] == pytest.approx(1)

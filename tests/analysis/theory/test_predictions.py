@@ -130,3 +130,26 @@ def test_lists_must_be_several_and_equally_long():
     longer = design.arms["rare_light_0"].model_copy(update={"bans": (Ban(words=("a", "b")),)})
     with pytest.raises(UnsupportedError, match="equally long"):
         COMPUTE["frequency"](trials, replace(design, arms=design.arms | {"rare_light_0": longer}))
+
+
+@pytest.mark.parametrize(
+    ("name", "hard"),
+    [("difficulty", {"tasks": {"sums": 0.0}}), ("recall", {"recall": -1.5})],
+)
+def test_guessing_does_not_turn_an_equal_gain_into_a_verdict(name, hard):
+    trials, design = STUDIES[name](0, seed=0, items=3000, options=4, **hard)
+    blind = COMPUTE[name](trials.drop(columns="options"), design)
+    assert blind["verdict"][0] == {"difficulty": "contradicted", "recall": "confirmed"}[name]
+    assert COMPUTE[name](trials, design)["verdict"][0] == "inconclusive"
+
+
+@pytest.mark.parametrize(("name", "effect"), [("difficulty", 0.5), ("stacking", 1), ("recall", 1)])
+def test_a_real_difference_is_confirmed_through_the_guesses(name, effect):
+    row = analysed(name, effect, items=600, options=4).iloc[0]
+    assert (row["verdict"], row["guessing"]) == ("confirmed", "fully")
+
+
+def test_items_below_chance_are_not_put_down_to_guessing():
+    trials, design = theory.difficulty_study(0, seed=0, items=1200, tasks={"sums": 1.0})
+    row = COMPUTE["difficulty"](trials.assign(options=4), design).iloc[0]
+    assert (row["verdict"], row["guessing"]) == ("inconclusive", "partly")

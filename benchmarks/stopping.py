@@ -1,0 +1,134 @@
+"""The calls that stopping early saves, and its false verdicts.
+
+python -m benchmarks.stopping [--studies N] [--null-studies N]
+"""
+
+import argparse
+from functools import partial
+from math import ceil
+
+import numpy as np
+from scipy import stats
+
+from benchmarks.replay import Replay
+from benchmarks.targets import verdict
+from tests.support.traps import outcomes, table
+from wordtrial.analysis.default.boundaries import LOOKS, critical_values
+from wordtrial.analysis.default.effects import effects
+from wordtrial.analysis.default.interval import ALPHA
+from wordtrial.analysis.default.stopping import look_sizes, may_stop
+from wordtrial.analysis.design import Design
+
+MOST_CALLS = {0: 1.05, 3: 0.80, 6: 0.40, 10: 0.22}  # by true effect, of the fixed design's
+MOST_FALSE = 0.055
+GROWTH = 1.09  # of the largest size, for the fixed design's power
+NULLS = {
+    "one arm": {},
+    "four arms": {"arms": 4},
+    "six models": {"models": 6, "items": 130, "trials": 2},
+    "unequal clusters": {"clusters": 60},
+    "a ceiling": {"accuracy": 0.97},
+}
+
+
+def looks_worth_taking(right, cluster, margin_pp):
+    """By arm and look, whether a plain z comes near a verdict. It only spares the real test."""
+    by_item = right.mean(axis=(1, 3))
+    counts, ends = np.bincount(cluster), np.array(look_sizes(cluster.max() + 1)) - 1
+    sums = np.array([np.bincount(cluster, arm - by_item[0]) for arm in by_item[1:]])
+    items, total, squares, crossed, weights = (
+        np.cumsum(values, axis=-1)[..., ends]
+        for values in (counts, sums, sums**2, sums * counts, counts**2)
+    )
+    mean = total / items
+    error = np.sqrt(abs(squares - 2 * mean * crossed + mean**2 * weights)) / items
+    reach = 0.98 * np.array(critical_values(ALPHA / len(sums))) * error
+    return (abs(mean) > reach) | (abs(mean) + reach < margin_pp / 100)
+
+
+def run(right, cluster, margin_pp=3):
+    """The items that each arm was asked, and the verdicts of those that reached one."""
+    worth = looks_worth_taking(right, cluster, margin_pp)
+    sizes = np.searchsorted(cluster, look_sizes(cluster.max() + 1))
+    stopped, verdicts = {}, {}
+    for look in np.flatnonzero(worth.any(axis=0)) + 1:
+        looks = {f"arm{arm}": stopped.get(f"arm{arm}", look) for arm in range(1, len(right))}
+        size = sizes[look - 1]
+        trials = table(right[:, :, :size], cluster=cluster[:size, None])
+        for arm, last in stopped.items():
+            trials = trials[(trials["condition"] != arm) | (trials["item"] < sizes[last - 1])]
+        rows = effects(trials, Design(looks=looks, margin_pp=margin_pp))
+        stopped |= {arm: looks[arm] for arm, stops in may_stop(rows).items() if stops}
+        verdicts = dict(zip(rows["condition"], rows["verdict"], strict=True))
+        if len(stopped) == len(looks):
+            break
+    asked = [sizes[stopped.get(f"arm{arm}", LOOKS) - 1] for arm in range(1, len(right))]
+    return asked, [verdicts[arm] for arm in stopped]
+
+
+def simulated(rng, effect_pp, items, **size):
+    return outcomes(rng, effect_pp, items=items, **{"accuracy": 0.8, "trials": 1} | size)
+
+
+def replayed(replay, rng, effect_pp, items, **size):
+    """Items are drawn with replacement. A loss turns some of the arm's right answers wrong."""
+    right, _ = replay.deal(rng, rng.integers(len(replay.task), size=items), **size)
+    right[1:] &= rng.random(right[1:].shape) >= -effect_pp / 100 / right[0].mean()
+    return right
+
+
+def calls(draw, sign, studies):
+    rng = np.random.default_rng(0)
+    pilots = [draw(rng, 3 * sign, 2000).mean(axis=(1, 3)) for _ in range(100)]
+    variance = np.mean([np.var(arm - control) for control, arm in pilots])
+    fixed = ceil(variance * (stats.norm.ppf([1 - ALPHA / 2, 0.8]).sum() / 0.03) ** 2)
+    items, met = ceil(GROWTH * fixed), []
+    print(f"  A fixed design has 80% power at {fixed:,} items. This one has at most {items:,}.")
+    for effect_pp, most in MOST_CALLS.items():
+        runs = [run(draw(rng, sign * effect_pp, items), np.arange(items)) for _ in range(studies)]
+        share = np.mean([asked for asked, _ in runs]) / fixed
+        found = np.mean([bool({"helps", "hurts"} & set(verdicts)) for _, verdicts in runs])
+        met.append(share <= most)
+        print(
+            f"  {effect_pp} points: {share:.1%} of its calls, at most {most:.0%}: "
+            f"{verdict(met[-1])}. Helps or hurts: {found:.1%}"
+        )
+    return met
+
+
+def false_verdicts(draw, studies, items=600, clusters=None, **size):
+    """With a margin too narrow to stop at, every arm has all ten chances to go wrong."""
+    rng, false = np.random.default_rng(1), 0
+    for _ in range(studies):
+        cluster = np.arange(items)
+        if clusters:
+            sizes = 1 + rng.multinomial(items - clusters, rng.dirichlet(np.full(clusters, 0.7)))
+            cluster = np.repeat(np.arange(clusters), sizes)
+        _, verdicts = run(draw(rng, 0, items, **size), cluster, margin_pp=0.01)
+        false += bool({"helps", "hurts"} & set(verdicts))
+    return false / studies
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--studies", type=int, default=500, help="for the calls at each effect")
+    parser.add_argument("--null-studies", type=int, default=4000, help="for each false rate")
+    arguments = parser.parse_args()
+    print("Simulated answers:")
+    met = calls(simulated, 1, arguments.studies)
+    nulls = {name: (simulated, size) for name, size in NULLS.items()}
+    if replay := Replay.load():
+        real = partial(replayed, replay)
+        print("Real answers of two models, with a planted loss:")
+        met += calls(real, -1, arguments.studies)
+        nulls |= {"real, one arm": (real, {}), "real, four arms": (real, {"arms": 4})}
+    print(f"Studies with a false helps or hurts, at most {MOST_FALSE:.1%}:")
+    for name, (draw, size) in nulls.items():
+        share = false_verdicts(draw, arguments.null_studies, **size)
+        met.append(share <= MOST_FALSE)
+        print(f"  {name}: {share:.1%}: {verdict(met[-1])}")
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
