@@ -5,16 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from inspect_ai.log import EvalLog, read_eval_log
-from pydantic import ValidationError
+from inspect_ai.log import EvalLog
+from inspect_ai.model import GenerateConfig
 
 from wordtrial.analysis.loading.notes import counted, file_name, some
 from wordtrial.analysis.loading.sources import Found, LogFile
-from wordtrial.errors import invalid
-from wordtrial.files import check_format
-from wordtrial.records import ARM_KEY, FORMAT, ArmRecord, CellRecord, StudyRecord
-
-CellKey = tuple[str, str, str]  # model label, model hash, fingerprint
+from wordtrial.records import ArmRecord, StudyRecord
+from wordtrial.store.folder import Location
+from wordtrial.store.logs import Log
+from wordtrial.store.trials import CellKey
 
 # Of Inspect's generation settings, those that move accuracy. Others may hold credentials.
 REPLY_SETTINGS = (
@@ -34,14 +33,15 @@ REPLY_SETTINGS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Header:
-    """The little that is kept of a log's header."""
+    """A log of trials, and what its header says of them."""
 
     file: LogFile
+    log: Log
     arm: ArmRecord
-    label: str
+    cell: CellKey
     model: str
-    model_hash: str
     settings: str  # in words
+    reasoning: str | None  # "on" or "off", where a setting says which
     inspect_version: str | None
     created: datetime
     eval_id: str  # shared by copies of a log, rescored or not
@@ -53,12 +53,8 @@ class Header:
         return file_name(self.file.location)
 
     @property
-    def cell(self) -> CellKey:
-        return self.label, self.model_hash, self.arm.fingerprint
-
-
-def cell_key(cell: CellRecord) -> CellKey:
-    return cell.model, cell.model_hash, cell.fingerprint
+    def label(self) -> str:
+        return self.cell.model
 
 
 def unreadable(location: str, error: Exception) -> str:
@@ -71,12 +67,12 @@ def read_headers(found: Found, notes: list[str], advance: Callable[[], None]) ->
     headers, foreign = [], []
     for file in found.logs.values():
         try:
-            log = read_eval_log(file.location, header_only=True)
+            log = Log.open(Location(file.location))
         except Exception as error:  # a damaged archive fails in many ways
             notes.append(unreadable(file.location, error))
         else:
-            if ARM_KEY in (log.eval.metadata or {}):
-                headers.append(_header(file, log))
+            if arm := log.arm():
+                headers.append(_header(file, log, arm))
             else:
                 foreign.append(file_name(file.location))
         advance()
@@ -89,27 +85,22 @@ def read_headers(found: Found, notes: list[str], advance: Callable[[], None]) ->
     return headers
 
 
-def _header(file: LogFile, log: EvalLog) -> Header:
-    metadata = log.eval.metadata or {}
-    recorded = metadata[ARM_KEY]
-    if isinstance(recorded, dict):
-        check_format(recorded.get("format"), FORMAT, file.location)
-    try:
-        arm = ArmRecord.model_validate(recorded)
-    except ValidationError as error:
-        raise invalid(file.location, error) from error
+def _header(file: LogFile, log: Log, arm: ArmRecord) -> Header:
+    spec = log.header.eval
+    config = spec.model_generate_config.merge(log.header.plan.config)
     return Header(
         file=file,
-        arm=arm.model_copy(update={"temperatures": _temperatures_run(arm, log)}),
-        label=arm.model_label or log.eval.model,
-        model=log.eval.model,
-        model_hash=metadata.get("model_hash", ""),
-        settings=_settings(log),
-        inspect_version=log.eval.packages.get("inspect_ai"),
-        created=datetime.fromisoformat(log.eval.created),
-        eval_id=log.eval.eval_id,
-        task_id=log.eval.task_id,
-        finished=log.status == "success",
+        log=log,
+        arm=arm.model_copy(update={"temperatures": _temperatures_run(arm, log.header)}),
+        cell=CellKey.logged(log, arm),
+        model=spec.model,
+        settings=_settings(config),
+        reasoning=_reasoning(config),
+        inspect_version=spec.packages.get("inspect_ai"),
+        created=datetime.fromisoformat(spec.created),
+        eval_id=spec.eval_id,
+        task_id=spec.task_id,
+        finished=log.header.status == "success",
     )
 
 
@@ -123,8 +114,14 @@ def _temperatures_run(arm: ArmRecord, log: EvalLog) -> list[float]:
     return [listed[min(trial, len(listed) - 1)] for trial in range(trials)]
 
 
-def _settings(log: EvalLog) -> str:
-    config = log.eval.model_generate_config.merge(log.plan.config)
+def _reasoning(config: GenerateConfig) -> str | None:
+    given = {config.reasoning_effort, config.reasoning_tokens} - {None}
+    if not given:
+        return None
+    return "off" if given <= {"none", 0} else "on"
+
+
+def _settings(config: GenerateConfig) -> str:
     values = {name: getattr(config, name) for name in REPLY_SETTINGS}
     return ", ".join(f"{name} {value}" for name, value in values.items() if value is not None)
 
@@ -134,7 +131,7 @@ def in_current_plan(
 ) -> list[Header]:
     """Without the logs of cells that their study no longer asks for."""
     current = {
-        folder: {cell_key(cell): cell for cell in study.current.cells}
+        folder: {CellKey.planned(cell): cell for cell in study.current.cells}
         for folder, study in studies.items()
     }
     kept, stale = [], []
@@ -150,8 +147,8 @@ def in_current_plan(
             stale.append(f"{header.arm.condition} on {header.arm.task} with {header.label}")
     if stale:
         notes.append(
-            f"Left out {counted(len(stale), 'log')} of cells that were edited or removed from the "
-            f"study since they ran: {some(sorted(set(stale)))}."
+            f"Left out the trials that the study no longer asks for, since it was edited after "
+            f"they ran: {some(sorted(set(stale)))}."
         )
     return kept
 

@@ -8,15 +8,20 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pandas as pd
-from inspect_ai.log import read_eval_log_sample_summaries
 
 from wordtrial.analysis.loading.columns import FROM_LOG, RECORDED, TRIAL_KEY, typed
-from wordtrial.analysis.loading.headers import CellKey, Header, unreadable
+from wordtrial.analysis.loading.headers import Header, unreadable
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.loading.samples import trial_row
+from wordtrial.store.logs import TrialKey, key_of
+from wordtrial.store.trials import CellKey, State, state_of
 
 COLUMNS = [*RECORDED, *FROM_LOG]
 CHUNK = 20_000  # rows held as Python objects at once
+_WHY_LEFT_OUT = {
+    "failed": "ended in an error or without a score",
+    "unscored": "the task's own scorer left unscored",
+}
 _trial_key = itemgetter(*TRIAL_KEY)
 
 
@@ -32,10 +37,10 @@ class LogReader:
 
     notes: list[str]
     conflicts: list[str]
-    trials_of_cell: Counter[CellKey] = field(default_factory=Counter)
+    states: Counter[tuple[CellKey, State]] = field(default_factory=Counter)
     _counted: dict[tuple[object, ...], _Counted] = field(default_factory=dict)
     _repeats: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    _failed: dict[tuple[CellKey, str, int], str] = field(default_factory=dict)
+    _lacking: dict[tuple[CellKey, TrialKey], tuple[State, str]] = field(default_factory=dict)
 
     def read(self, headers: list[Header], advance: Callable[[], None]) -> pd.DataFrame:
         rows = (row for header in headers for row in self._rows(header, advance))
@@ -45,12 +50,12 @@ class LogReader:
         trials = pd.concat(chunks, ignore_index=True)
         self._note_repeats()
         self._note_unfinished(headers)
-        self._note_failures(headers, trials)
+        self._count_lacking(headers, trials)
         return trials
 
     def _rows(self, header: Header, advance: Callable[[], None]) -> Iterator[list[Any]]:
         try:
-            samples = read_eval_log_sample_summaries(header.file.location)
+            samples = header.log.summaries()
         except Exception as error:  # a damaged archive fails in many ways
             self.notes.append(unreadable(header.file.location, error))
             samples = []
@@ -58,11 +63,13 @@ class LogReader:
             if not samples and header.finished:
                 self.notes.append(f"{header.name} was left out: it holds no samples.")
         for sample in samples:
+            state, trial = state_of(sample, header.arm), (header.cell, key_of(sample))
+            if state != "finished":
+                self._lacking.setdefault(trial, (state, header.name))
+                continue
             row = trial_row(sample, header)
-            if row is None:
-                self._failed.setdefault((header.cell, str(sample.id), sample.epoch), header.name)
-            elif self._is_new(row, _Counted(header, sample.uuid, row.get("rewrite_hash"))):
-                self.trials_of_cell[header.cell] += 1
+            if self._is_new(row, _Counted(header, sample.uuid, row.get("rewrite_hash"))):
+                self.states[header.cell, state] += 1
                 yield list(map(row.get, COLUMNS))
         advance()
 
@@ -90,25 +97,31 @@ class LogReader:
 
     def _note_unfinished(self, headers: list[Header]) -> None:
         finished = {header.cell for header in headers if header.finished}
-        unfinished = [header.name for header in headers if header.cell not in finished]
+        # A study's plan says what it lacks, however its runs ended.
+        unplanned = [header for header in headers if header.file.study_folder is None]
+        unfinished = [header.name for header in unplanned if header.cell not in finished]
         if unfinished:
             self.notes.append(
                 f"{counted(len(unfinished), 'log')} did not finish, so only the trials that were "
                 f"stored count: {some(unfinished)}."
             )
 
-    def _note_failures(self, headers: list[Header], trials: pd.DataFrame) -> None:
-        if not self._failed:
+    def _count_lacking(self, headers: list[Header], trials: pd.DataFrame) -> None:
+        """Count and note the trials that were begun, and that no log holds finished."""
+        if not self._lacking:
             return
         cell_of = {header.file.location: header.cell for header in headers}
-        done = zip(
-            map(cell_of.get, trials["log"]), trials["sample_id"], trials["epoch"], strict=True
-        )
-        logs = Counter(self._failed[sample] for sample in self._failed.keys() - set(done))
-        if logs:
+        keys = zip(trials["sample_id"], trials["epoch"], strict=True)
+        done = set(zip(map(cell_of.get, trials["log"]), keys, strict=True))
+        logs: dict[State, Counter[str]] = defaultdict(Counter)
+        for trial, (state, name) in self._lacking.items():
+            if trial not in done:
+                self.states[trial[0], state] += 1
+                logs[state][name] += 1
+        for state, names in logs.items():
             self.notes.append(
-                f"Left out {counted(logs.total(), 'trial')} that ended in an error or without a "
-                f"score, as missing and not as wrong: {some(sorted(logs))}."
+                f"Left out {counted(names.total(), 'trial')} that {_WHY_LEFT_OUT[state]}, "
+                f"as missing and not as wrong: {some(sorted(names))}."
             )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from wordtrial.analysis.design import UnsupportedError
 from wordtrial.errors import InputError
 from wordtrial.records import ATTEMPTS_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, our_metadata
+from wordtrial.store.folder import Location
 
 if TYPE_CHECKING:
     from inspect_ai.log import EvalSample
@@ -36,11 +37,11 @@ def read_replies(trials: pd.DataFrame, advance: Callable[[], None] = lambda: Non
 
 
 def _samples(log: str, wanted: pd.DataFrame) -> list["EvalSample"]:
-    from inspect_ai.log import read_eval_log_samples_by_id
+    from wordtrial.store.logs import Log
 
     keys = list(zip(wanted["sample_id"], map(int, wanted["epoch"]), strict=True))
     try:
-        return read_eval_log_samples_by_id(log, keys, resolve_attachments="core")
+        return Log.open(Location(log)).samples(keys)
     except Exception as error:  # a damaged archive fails in many ways
         raise InputError(f"Cannot read the replies in {log}: {error}") from error
 

@@ -9,7 +9,6 @@ from wordtrial.analysis.design import Design, Unfinished
 from wordtrial.analysis.loading.conflicts import conflicts_in_headers
 from wordtrial.analysis.loading.headers import (
     Header,
-    cell_key,
     in_current_plan,
     read_headers,
     with_newest_prompts,
@@ -20,6 +19,7 @@ from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.sources import Found
 from wordtrial.records import PlanRecord, StudyRecord
+from wordtrial.store.trials import CellKey
 
 
 def load_logs(
@@ -42,16 +42,21 @@ def load_logs(
         own = [header for header in headers if header.file.study_folder == folder]
         _add_choices(trials, own, study.current)
     planned = (cell for study in found.studies.values() for cell in study.current.cells)
-    cells = {cell_key(cell): cell for cell in planned}
-    counts = [(cell, reader.trials_of_cell[key]) for key, cell in cells.items()]
+    counts = [
+        Unfinished(
+            cell=cell,
+            finished=reader.states[key, "finished"],
+            failed=reader.states[key, "failed"],
+            unscored=reader.states[key, "unscored"],
+        )
+        for key, cell in {CellKey.planned(cell): cell for cell in planned}.items()
+    ]
     return Loaded(
         trials=trials,
         design=Design(
             arms=resolve_arms(header.arm for header in headers),
             study=_only_study(list(found.studies.values()), notes),
-            unfinished=tuple(
-                Unfinished(cell=cell, finished=has) for cell, has in counts if has < cell.trials
-            ),
+            unfinished=tuple(count for count in counts if count.finished < count.cell.trials),
         ),
         versions={
             "wordtrial": _distinct(header.arm.version for header in headers),
@@ -66,11 +71,12 @@ def load_logs(
 
 
 def _add_choices(trials: pd.DataFrame, headers: list[Header], plan: PlanRecord) -> None:
-    """Put the plan's tiers, baseline and margin in the rows of these logs."""
+    """Put the plan's tiers, families, baseline and margin in the rows of these logs."""
     rows = trials["log"].isin([header.file.location for header in headers])
     if not rows.any():
         return
     trials.loc[rows, "tier"] = trials["model"].map(plan.tiers).astype("str")
+    trials.loc[rows, "family"] = trials["model"].map(plan.families).astype("str")
     trials.loc[rows, "study_baseline"] = plan.baseline
     if plan.margin_pp is not None:
         trials.loc[rows, "study_margin_pp"] = plan.margin_pp

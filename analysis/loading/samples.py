@@ -1,6 +1,5 @@
 """One sample's summary as a row of the trial table."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,27 +9,15 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 from wordtrial.analysis.loading.headers import Header
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
-from wordtrial.records import (
-    FOREIGN_SCORER_NAME,
-    FORMAT,
-    SCORER_NAME,
-    ArmRecord,
-    content_hash,
-    our_metadata,
-)
+from wordtrial.records import FORMAT, ArmRecord, content_hash, our_metadata
+from wordtrial.store.trials import score_values, trial_record
 
-# `inspect score` numbers a score that it appends beside one of the same name.
-OUR_SCORE = re.compile(rf"(wordtrial/)?({SCORER_NAME}|{FOREIGN_SCORER_NAME})\d*")
 GRADES = {CORRECT: 1.0, PARTIAL: 0.5, INCORRECT: 0.0, NOANSWER: 0.0}
 
 
-def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any] | None:
-    """The sample's row, or None if it ended in an error or was never scored."""
-    scores, arm = sample.scores or {}, header.arm
-    ours = [score.metadata for name, score in scores.items() if OUR_SCORE.fullmatch(name)]
-    record = ours[-1] if ours else None
-    if sample.error or not record:
-        return None
+def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any]:
+    """The row of a finished trial."""
+    arm, record = header.arm, trial_record(sample) or {}
     if record.get("format") != FORMAT:
         check_format(record.get("format"), FORMAT, header.file.location)
     row = {
@@ -40,6 +27,7 @@ def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any] | Non
         **(_foreign_item(sample) if arm.score else sample.metadata),
         **record,
         "model": header.label,
+        "reasoning": header.reasoning,
         "stage": arm.stage,
         "protocol": arm.protocol,
         "prompt_hash": arm.prompt_hash,
@@ -49,8 +37,9 @@ def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any] | Non
         "epoch": sample.epoch,
     }
     if arm.score:
-        row["correct"] = _named_score(scores, arm, f"{header.name}, sample {sample.id}")
-    return None if row["correct"] is None else row
+        place = f"{header.name}, sample {sample.id}"
+        row["correct"] = _named_score(sample.scores or {}, arm, place)
+    return row
 
 
 def _foreign_item(sample: EvalSampleSummary) -> dict[str, Any]:
@@ -61,22 +50,11 @@ def _foreign_item(sample: EvalSampleSummary) -> dict[str, Any]:
     return ours | {"cluster": ours["item"], "item_hash": item_hash}
 
 
-def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> float | None:
-    wanted, (worst, best) = str(arm.score), arm.score_range
-    values: dict[str, object] = {}
-    for name, score in scores.items():
-        for spelling in (name, name.rpartition("/")[2]):
-            values[spelling] = score.value
-            if isinstance(score.value, Mapping):
-                values |= {f"{spelling}.{key}": value for key, value in score.value.items()}
-    theirs = [name for name in values if not OUR_SCORE.match(name)]
+def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> float:
+    wanted, (worst, best), values = str(arm.score), arm.score_range, score_values(scores)
     if wanted not in values:
-        if not theirs:
-            return None
-        raise InputError(f"{place} has no score {wanted!r}. It has: {', '.join(theirs)}.")
+        raise InputError(f"{place} has no score {wanted!r}. It has: {', '.join(values)}.")
     value = values[wanted]
-    if value is None or value != value:  # NaN is Inspect's mark of an unscored sample
-        return None
     if isinstance(value, str) and value in GRADES:
         return GRADES[value]
     if isinstance(value, int | float) and 0 <= (value - worst) / (best - worst) <= 1:

@@ -1,19 +1,24 @@
-"""A study's folder, on a local disk or on S3."""
+"""A folder or file on a local disk or on S3, and the layout of a study's folder."""
 
 import errno
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import fsspec
+from upath import UPath
 
 from wordtrial.records import content_hash
+
+TRIALS, REWRITES, REPORT, BATCHES = "trials", "rewrites", "report", "batches"
+REQUESTS_AT_ONCE = 16  # to a remote store
 
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_+-]*(\.[a-z0-9_+-]+)*")
 _LONGEST_NAME = 80
@@ -38,13 +43,14 @@ def file_name(name: str) -> str:
 
 @dataclass(frozen=True)
 class Location:
-    """An absolute path or a URL."""
+    """An absolute path or a URL, in one spelling. Unlike a `UPath`, it never shows a cached
+    listing or a half-written file."""
 
     url: str
 
     @classmethod
-    def of(cls, given: str | Path) -> "Location":
-        text = str(given).removeprefix("file://")
+    def of(cls, given: str | os.PathLike[str]) -> "Location":
+        text = os.fspath(given).removeprefix("file://")
         return cls(text.rstrip("/") if "://" in text else str(Path(text).expanduser().resolve()))
 
     def __truediv__(self, name: str) -> "Location":
@@ -62,19 +68,27 @@ class Location:
         return Path(self.url).name
 
     @property
+    def parent(self) -> "Location":
+        return Location(self.url.removesuffix(self.name)[:-1])
+
+    @property
+    def path(self) -> UPath:
+        path = UPath(self.url)
+        path.fs.invalidate_cache()  # other processes write here too
+        return path
+
+    @property
     def fs(self) -> Any:
-        filesystem = fsspec.core.url_to_fs(self.url)[0]
-        filesystem.invalidate_cache()  # other processes write here too
-        return filesystem
+        return self.path.fs
 
     def exists(self) -> bool:
-        return bool(self.fs.exists(self.url))
+        return self.path.exists()
 
     def files(self) -> list[str]:
         """The paths of the files below, relative to this folder."""
-        filesystem, root = fsspec.core.url_to_fs(self.url)
-        filesystem.invalidate_cache()
-        return [path.removeprefix(root).lstrip("/") for path in filesystem.find(root)]
+        path = self.path
+        root = path.path.strip("/")
+        return [name.strip("/").removeprefix(root).lstrip("/") for name in path.fs.find(path.path)]
 
     def read(self) -> bytes:
         return bytes(self.fs.cat_file(self.url))
@@ -102,7 +116,14 @@ class Location:
             self.remove()
 
     def remove(self) -> None:
-        self.fs.rm_file(self.url)
+        """Remove the file, or the folder with all below it. What is not there is no error."""
+        if not self.is_local:
+            with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+                list(pool.map(self.fs.rm_file, self.fs.find(self.url)))
+        elif Path(self.url).is_dir():
+            shutil.rmtree(self.url)
+        else:
+            Path(self.url).unlink(missing_ok=True)
 
     @contextmanager
     def on_local_disk(self, *, write_back: bool = False) -> Iterator[Path]:
@@ -119,3 +140,8 @@ class Location:
             finally:
                 if write_back and copy.exists():
                     self.write(copy.read_bytes())
+
+
+def trials_folder(study: Location, model: str, task: str) -> Location:
+    """Where a study keeps the logs of one task on one model."""
+    return study / TRIALS / file_name(model) / file_name(task)

@@ -1,0 +1,126 @@
+"""The one reader of Inspect logs, for resuming, spend and analysis alike, and their writer."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    EvalSampleSummary,
+    RecoveryNotAvailable,
+    read_eval_log,
+    read_eval_log_sample_summaries,
+    read_eval_log_samples_by_id,
+    recover_eval_log,
+    write_eval_log,
+)
+
+from wordtrial.errors import invalid
+from wordtrial.files import check_format
+from wordtrial.records import ARM_KEY, FORMAT, ArmRecord
+from wordtrial.store.folder import Location
+from wordtrial.store.journal import Journal
+
+TrialKey = tuple[str, int]  # a sample's id and its epoch
+
+
+def key_of(sample: EvalSample | EvalSampleSummary) -> TrialKey:
+    return str(sample.id), sample.epoch
+
+
+@dataclass(frozen=True)
+class Log:
+    """A log, with what its journal holds if it is still open. A damaged one raises many errors."""
+
+    location: Location
+    header: EvalLog
+
+    @classmethod
+    def open(cls, location: Location) -> "Log":
+        # Inspect would set up a new S3 client for each read, which takes longer than a download.
+        with location.on_local_disk() as path:
+            return cls(location, read_eval_log(path, header_only=True))
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a run is writing it, or was killed while it did."""
+        return self.header.status == "started"
+
+    def arm(self) -> ArmRecord | None:
+        """None for a log that holds no trials, such as a translator's."""
+        recorded = (self.header.eval.metadata or {}).get(ARM_KEY)
+        if recorded is None:
+            return None
+        if isinstance(recorded, dict):
+            check_format(recorded.get("format"), FORMAT, self.location)
+        try:
+            return ArmRecord.model_validate(recorded)
+        except ValueError as error:
+            raise invalid(self.location, error) from error
+
+    def summaries(self) -> list[EvalSampleSummary]:
+        """Every sample in brief, which is many times faster to read than whole."""
+        unsaved = [sample.summary() for sample in self._journal()]
+        with self.location.on_local_disk() as path:
+            saved = read_eval_log_sample_summaries(path)
+        summaries = {key_of(summary): summary for summary in [*unsaved, *saved]}
+        if self.header.invalidated:
+            for sample in self.samples():
+                if sample.invalidation:
+                    summaries[key_of(sample)].error = "The sample was marked as invalid."
+        return list(summaries.values())
+
+    def samples(self, keys: Iterable[TrialKey] | None = None) -> list[EvalSample]:
+        """Whole samples: these, in this order, or else all."""
+        found = {key_of(sample): sample for sample in self._journal()}
+        with self.location.on_local_disk() as path:
+            keys = None if keys is None else list(keys)
+            saved = _read_samples(path, keys and [key for key in keys if key not in found])
+        found |= {key_of(sample): sample for sample in saved}
+        return list(found.values()) if keys is None else [found[key] for key in keys]
+
+    def _journal(self) -> list[EvalSample]:
+        """To be read before the log, which has a sample by the time that the journal loses it."""
+        return Journal(self.location).samples() if self.is_open else []
+
+
+def _read_samples(path: Path, keys: list[TrialKey] | None) -> list[EvalSample]:
+    if keys is None:
+        return read_eval_log(path, resolve_attachments=True).samples or []
+    return read_eval_log_samples_by_id(path, keys, resolve_attachments=True)
+
+
+def write_log(location: Location, header: EvalLog, samples: list[EvalSample]) -> None:
+    """Replace the log whole, or not at all."""
+    log = header.model_copy(update={"samples": samples, "eval": header.eval.model_copy(deep=True)})
+    log.eval.config.log_samples = None
+    log.eval.dataset.sample_ids = list(dict.fromkeys(sample.id for sample in samples))
+    with location.on_local_disk(write_back=True) as path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_eval_log(log, path)
+
+
+def save_journal(location: Location, header: EvalLog) -> None:
+    """Write the journal's samples into the log, and close it unless `header` is still open."""
+    journal = Journal(location)
+    samples = journal.samples()
+    if samples or header.status == "started":
+        write_log(location, header, samples)
+    else:
+        location.remove()
+    if header.status != "started":
+        journal.remove()
+
+
+def close_abandoned(log: Log) -> None:
+    """Close a log that a stopped run left open, with every sample that had ended."""
+    if Journal(log.location).folder.exists():
+        save_journal(log.location, log.header.model_copy(update={"status": "cancelled"}))
+    elif log.header.eval.config.log_realtime is not False:
+        # Format 1 kept a large log's newest trials in Inspect's database, on this machine only.
+        with suppress(RecoveryNotAvailable):
+            recover_eval_log(log.location.url, overwrite=True, status="cancelled", trust_log=True)
+    elif not log.summaries():
+        log.location.remove()
