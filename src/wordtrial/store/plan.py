@@ -9,6 +9,7 @@ from wordtrial.files import check_format, validated
 from wordtrial.records import FORMAT, STUDY_RECORD_FILE, CellRecord, PlanRecord, StudyRecord
 from wordtrial.store.folder import Location
 
+_FORMAT_1_SCREEN = "Screening only, not a result"  # its name was all that marked a screen
 _ANALYSIS_FIELDS = {
     "baseline": "baseline",
     "margin_pp": "equivalence margin",
@@ -16,6 +17,7 @@ _ANALYSIS_FIELDS = {
     "predictions": "predictions",
     "depth_order": "depth order",
     "tiers": "tiers",
+    "families": "families",
 }
 
 
@@ -46,6 +48,8 @@ def read_record(folder: Location) -> StudyRecord | None:
         raise InputError(
             f"{location} is damaged. Restore it, or delete it and lose the first plan."
         ) from error
+    if content["format"] == 1 and content.get("name") == _FORMAT_1_SCREEN:
+        content["screening"] = True
     return validated(StudyRecord, content, location)
 
 
@@ -61,6 +65,7 @@ def revised(record: StudyRecord, plan: PlanRecord) -> StudyRecord:
     extended = record.reported and not _identities(plan) <= _identities(record.current)
     return record.model_copy(
         update={
+            "format": FORMAT,
             "current": plan,
             "changes": record.changes + [f"{plan.recorded[:10]}: {text}" for text in changes],
             "extended_after_report": record.extended_after_report or extended,
@@ -104,6 +109,8 @@ def _changes(old: PlanRecord, new: PlanRecord) -> Iterator[str]:
 
 
 def _edits(old: CellRecord, new: CellRecord) -> Iterator[tuple[str, str]]:
+    if not (old.trials and new.trials):  # an arm that waited for its rewrites
+        return
     if old.model_hash != new.model_hash:
         yield "the name or settings of", new.model
     if old.items_hash != new.items_hash:

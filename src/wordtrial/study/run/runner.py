@@ -155,9 +155,9 @@ class StudyRun:
         plan, record = plan_of(self.study, cells), read_record(self.folder)
         # Until a trial has finished nothing has been seen, so the plan is still open.
         if record is None or not any(log.finished for log in self.stored.values()):
-            write_record(
-                self.folder, StudyRecord(name=self.study.file.name, first=plan, current=plan)
-            )
+            file = self.study.file
+            first = StudyRecord(name=file.name, screening=file.screening, first=plan, current=plan)
+            write_record(self.folder, first)
             return
         updated = revised(record, plan)
         write_record(self.folder, updated)

@@ -86,6 +86,7 @@ class StudyFile(UserModel):
     format: int = FORMAT
     name: str = Field(min_length=1)
     description: str = ""
+    screening: bool = False
     models: Models = ()
     conditions: Annotated[tuple[str, ...], BeforeValidator(as_list), Field(min_length=1)]
     tasks: Annotated[tuple[TaskEntry, ...], BeforeValidator(as_list), Field(min_length=1)]

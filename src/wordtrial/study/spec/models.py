@@ -1,6 +1,7 @@
 """A model as a study names it."""
 
 import re
+from collections.abc import Callable
 from typing import Any, Self
 
 from inspect_ai.model import GenerateConfig
@@ -9,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from wordtrial.assembly.generation import TRANSPORT_SETTINGS as TRANSPORT_SETTINGS
 from wordtrial.assembly.generation import checked_settings
 from wordtrial.files import UserModel
+from wordtrial.providers import is_credential
 from wordtrial.records import content_hash
 
 _REFUSED_SETTINGS = {
@@ -17,22 +19,20 @@ _REFUSED_SETTINGS = {
     "system_message": "give it as the study's `system_prompt`, so that it is recorded",
 }
 _LOCAL_PROVIDERS = ("hf", "vllm", "sglang", "transformer_lens", "nnterp")
-_CREDENTIAL = re.compile(
+# Format 1 took these for credentials, and so left `stop_token` and its like out of a model's hash.
+_FORMAT_1_CREDENTIAL = re.compile(
     r"key(_id)?$|secret|password|authorization|(?<!bos_)(?<!eos_)(?<!pad_)token(_bedrock)?$",
     re.IGNORECASE,
 )
 
 
-def is_credential(name: str) -> bool:
-    """Whether a variable, header or argument of this name holds a secret."""
-    return _CREDENTIAL.search(name) is not None
-
-
-def without_credentials(values: dict[str, Any]) -> dict[str, Any]:
+def without_credentials(
+    values: dict[str, Any], is_secret: Callable[[str], object] = is_credential
+) -> dict[str, Any]:
     return {
-        name: without_credentials(value) if isinstance(value, dict) else value
+        name: without_credentials(value, is_secret) if isinstance(value, dict) else value
         for name, value in values.items()
-        if not is_credential(str(name))
+        if not is_secret(str(name))
     }
 
 
@@ -42,6 +42,7 @@ class ModelEntry(UserModel):
     model: str
     given_label: str | None = Field(default=None, alias="label", min_length=1)
     tier: str | None = None
+    family: str | None = None
     args: dict[str, Any] = Field(default_factory=dict)
     settings: dict[str, Any] = Field(default_factory=dict)
     base_url: str | None = None
@@ -86,6 +87,12 @@ class ModelEntry(UserModel):
     @property
     def hash(self) -> str:
         """Changes with anything that shapes replies; not with connections, keys or the URL."""
-        return content_hash(
-            self.model, without_credentials(self.args), without_credentials(self.reply_settings)
-        )
+        return self._hash(is_credential)
+
+    @property
+    def format_1_hash(self) -> str:
+        return self._hash(_FORMAT_1_CREDENTIAL.search)
+
+    def _hash(self, is_secret: Callable[[str], object]) -> str:
+        shaping = (self.args, self.reply_settings)
+        return content_hash(self.model, *(without_credentials(v, is_secret) for v in shaping))

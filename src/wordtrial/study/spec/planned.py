@@ -17,5 +17,6 @@ def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
         predictions={study.arm_name(c, "predictions"): d for c, d in file.predictions.items()},
         depth_order=[study.arm_name(spec, "depth_order") for spec in file.depth_order],
         tiers={model.label: model.tier for model in study.models if model.tier},
+        families={model.label: model.family for model in study.models if model.family},
         cells=list(cells),
     )
