@@ -6,7 +6,7 @@ from inspect_ai.model import ModelUsage
 
 from tests.support.studies import answer_sum, repeated_calls, run_study, write_study
 from wordtrial.analysis import read_trials
-from wordtrial.store.spend import Price
+from wordtrial.providers import Price
 from wordtrial.study.run import evaluation
 
 PRICES = "openai-api/house/unlisted: {input: 1000, output: 2000}\n"

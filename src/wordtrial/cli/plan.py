@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from wordtrial.cli.run import Count, Items, Models, Translators
+
 if TYPE_CHECKING:
     from rich.table import Table
 
     from wordtrial.analysis.power import Size, Variance
-    from wordtrial.store.spend import Prices
+    from wordtrial.providers import Prices
     from wordtrial.study.plan import Forecast
     from wordtrial.study.plan.load import Range
     from wordtrial.study.spec.study import Study
@@ -18,9 +20,10 @@ if TYPE_CHECKING:
 
 def plan(
     study: Annotated[Path, Argument(help="The study file.", show_default=False)],
-    model: Annotated[
-        list[str] | None, Option(help="Replaces the study's models. Repeat it for several.")
-    ] = None,
+    model: Models = None,
+    translator: Translators = None,
+    items: Items = None,
+    count: Count = None,
     prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
     pilot: Annotated[
         list[str] | None, Option(help="Logs or a trial table, for variance and reply lengths.")
@@ -36,7 +39,7 @@ def plan(
     from wordtrial.study.plan import forecast
     from wordtrial.study.spec.study import load_study
 
-    loaded = load_study(study, models=model or (), prices=prices)
+    loaded = load_study(study, models=model or (), prices=prices, translators=translator or (), items=items, count=count)
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)

@@ -19,12 +19,20 @@ EXIT_INCOMPLETE = 1
 EXIT_INTERRUPTED = 130
 RESUME = "Finished trials are stored, and the same command resumes."
 
+Models = Annotated[
+    list[str] | None, Option(help="Replaces the study's models. Repeat it for several.")
+]
+Translators = Annotated[list[str] | None, Option(help="Replaces the study's translators.")]
+Items = Annotated[str | None, Option(help="Replaces each task's items: core, generated or a file.")]
+Count = Annotated[int | None, Option(min=1, help="At most this many items of each task.")]
+
 
 def run(
     study: Annotated[Path, Argument(help="The study file.", show_default=False)],
-    model: Annotated[
-        list[str] | None, Option(help="Replaces the study's models. Repeat it for several.")
-    ] = None,
+    model: Models = None,
+    translator: Translators = None,
+    items: Items = None,
+    count: Count = None,
     log_dir: Annotated[
         str | None, Option(help="The study's folder, or an s3:// URL.", show_default="logs/NAME")
     ] = None,
@@ -36,7 +44,7 @@ def run(
         float | None, Option(help="Stop once they have cost this many dollars.")
     ] = None,
     max_connections: Annotated[
-        int | None, Option(min=1, help="Calls at once to a provider, over all workers.")
+        int | None, Option(min=1, help="Calls at once to each endpoint, over all workers.")
     ] = None,
     max_retries: Annotated[
         int | None, Option(min=0, help="Retries of a failed call.", show_default="8")
@@ -51,6 +59,9 @@ def run(
         Option(min=1, help="Start this many Dask workers; with --scheduler, wait for this many."),
     ] = None,
     scheduler: Annotated[str | None, Option(help="The address of your Dask scheduler.")] = None,
+    allow_cut_off: Annotated[
+        bool, Option("--allow-cut-off", help="Go on with a model whose replies are all cut off.")
+    ] = False,
     responses: Annotated[
         bool, Option("--responses", help="Add the analyses that read every reply's text.")
     ] = False,
@@ -78,10 +89,11 @@ def run(
         cap=Cap(cap_tokens, cap_cost),
         workers=workers,
         scheduler=scheduler,
+        allow_cut_off=allow_cut_off,
         transport={name: value for name, value in transport.items() if value is not None},
     )
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    loaded = load_study(study, models=model or (), prices=prices)
+    loaded = load_study(study, models=model or (), prices=prices, translators=translator or (), items=items, count=count)
     try:
         complete = _run_and_report(loaded, options, console, responses)
     except KeyboardInterrupt:
@@ -121,5 +133,6 @@ def _run_and_report(
 def _report(folder: "Location", responses: bool) -> bool:
     """Whether the report shows effects, after which the plan can no longer change unseen."""
     from wordtrial.cli.report import build_and_show
+    from wordtrial.store.folder import REPORT
 
-    return "effects" in build_and_show([folder.url], (folder / "report").url, responses).tables
+    return "effects" in build_and_show([folder.url], (folder / REPORT).url, responses).tables

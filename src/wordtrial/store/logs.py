@@ -117,7 +117,8 @@ def save_journal(location: Location, header: EvalLog) -> None:
 def close_abandoned(log: Log) -> None:
     """Close a log that a stopped run left open, with every sample that had ended."""
     if Journal(log.location).folder.exists():
-        save_journal(log.location, log.header.model_copy(update={"status": "cancelled"}))
+        write_log(log.location, log.header.model_copy(update={"status": "cancelled"}), log.samples())
+        Journal(log.location).remove()
     elif log.header.eval.config.log_realtime is not False:
         # Format 1 kept a large log's newest trials in Inspect's database, on this machine only.
         with suppress(RecoveryNotAvailable):

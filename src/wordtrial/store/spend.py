@@ -1,15 +1,14 @@
-"""Prices, what has been spent, and the cap on it."""
+"""What has been spent, and the cap on it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from inspect_ai.model import ModelUsage
 
-from wordtrial.providers import Price, Prices, read_prices
-
-__all__ = ["Cap", "Price", "Prices", "Spend", "read_prices"]
+from wordtrial.providers import Prices
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Spend:
     """Tokens used, and the cost of those that have a price."""
 
@@ -17,9 +16,13 @@ class Spend:
     cost: float = 0.0
 
     @classmethod
-    def of(cls, model: str, usage: ModelUsage, prices: Prices) -> "Spend":
-        cost = prices[model].cost(usage) if model in prices else usage.total_cost
-        return cls(usage.total_tokens, cost or 0.0)
+    def of(cls, usage: Mapping[str, ModelUsage], prices: Prices) -> "Spend":
+        """From the usage of each model. Calls that had no price when they were made get today's."""
+        costs = (
+            prices[model].cost(used) if not used.total_cost and model in prices else used.total_cost
+            for model, used in usage.items()
+        )
+        return cls(sum(used.total_tokens for used in usage.values()), sum(filter(None, costs), 0.0))
 
     def __add__(self, other: "Spend") -> "Spend":
         return Spend(self.tokens + other.tokens, self.cost + other.cost)
@@ -37,6 +40,11 @@ class Cap:
 
     def __bool__(self) -> bool:
         return self.tokens is not None or self.cost is not None
+
+    def share(self, spend: Spend) -> float:
+        """How much of the nearer limit `spend` takes; 0 without a cap."""
+        limits = ((spend.tokens, self.tokens), (spend.cost, self.cost))
+        return max(used / limit if limit else 0.0 for used, limit in limits)
 
     def reached_by(self, spend: Spend) -> str | None:
         """In words, the limit that `spend` has reached."""

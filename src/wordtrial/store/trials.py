@@ -8,7 +8,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, EvalSampleSummary
 from inspect_ai.scorer import Score
 
-from wordtrial.records import FOREIGN_SCORER_NAME, SCORER_NAME, ArmRecord, CellRecord, content_hash
+from wordtrial.records import (FOREIGN_SCORER_NAME, SCORER_NAME, ArmRecord, CellRecord, content_hash, our_metadata)
 from wordtrial.store.logs import Log
 
 MODEL_HASH_KEY = "model_hash"  # in a log's metadata
@@ -52,7 +52,8 @@ def input_hash(sample: Sample | EvalSample, arm: ArmRecord) -> str:
     asked = given if isinstance(given, str) else [(turn.role, turn.text) for turn in given]
     if arm.score is None:
         return content_hash(asked)
-    return content_hash(asked, str(sample.id), sample.choices, sample.target)
+    rewrite = our_metadata(sample.metadata or {}).get("rewrite_hash")
+    return content_hash(asked, rewrite, str(sample.id), sample.choices, sample.target)
 
 
 def trial_record(sample: EvalSample | EvalSampleSummary) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from wordtrial.conditions import Arm
 from wordtrial.study.plan.load import Load, Range, conversations, exactly, text_tokens
 from wordtrial.study.plan.replies import Replies
 from wordtrial.study.rewriting import prompts
-from wordtrial.study.rewriting.stage import DEFAULT_ATTEMPTS
+from wordtrial.study.rewriting.standalone import DEFAULT_ATTEMPTS
 from wordtrial.study.rewriting.targets import check_validation, validation_jobs
 from wordtrial.study.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
 from wordtrial.study.spec.cells import Cell

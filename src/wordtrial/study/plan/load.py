@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import NamedTuple
 
-from wordtrial.store.spend import Price
+from wordtrial.providers import Price
 
 CHARACTERS_PER_TOKEN = (5.5, 3.0)  # English under common tokenizers, sparest first
 MESSAGE_TOKENS = 5  # a chat template's, around each message

@@ -21,8 +21,7 @@ from wordtrial.datasets.rewrite_file import (
 from wordtrial.datasets.rewrite_measures import rewrite_measures
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
-from wordtrial.study.rewriting.prompts import translator_prompt
-from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.rewriting.rewriter import Rewriter
 
 Rows = dict[RowKey, RewriteRow]
 
@@ -33,8 +32,7 @@ class Recipe:
 
     condition: str
     rewrite: Rewrite
-    translator: ModelEntry
-    temperature: float
+    rewriter: Rewriter
     selection: Mapping[str, str] | None
 
     @property
@@ -52,26 +50,26 @@ class Recipe:
             text=last.text,
             selection=None if self.selection is None else self.selection[item.id],
             condition=self.condition,
-            translator=self.translator.label,
-            temperature=self.temperature,
+            translator=self.rewriter.label,
+            temperature=self.rewriter.temperature,
             source_hash=source_hash(item),
             brief_hash=self.brief_hash,
-            translator_hash=self.translator.hash,
-            prompt=translator_prompt(self.rewrite),
+            translator_hash=self.rewriter.hashes[0],
+            prompt=self.rewriter.prompt,
             measures={} if last.faults else dict(rewrite_measures(item.rewritable, last.text)),
             attempts=attempts,
         )
 
     def difference(self, row: RewriteRow) -> str | None:
         """How a row's making differs from this recipe."""
-        if row.translator != self.translator.label:
-            return f"by the translator {row.translator}, not {self.translator.label}"
-        if row.translator_hash != self.translator.hash:
+        if row.translator != self.rewriter.label:
+            return f"by the translator {row.translator}, not {self.rewriter.label}"
+        if row.translator_hash not in self.rewriter.hashes:
             return "with other settings for the translator"
         if row.brief_hash != self.brief_hash:
             return f"with another brief or other checks for {self.condition}"
-        if row.temperature != self.temperature:
-            return f"at temperature {row.temperature}, not {self.temperature}"
+        if row.temperature != self.rewriter.temperature:
+            return f"at temperature {row.temperature}, not {self.rewriter.temperature}"
         if (row.selection is None) != (self.selection is None):
             return "for the main stage" if row.selection is None else "for validation"
         return None

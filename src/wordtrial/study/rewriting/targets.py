@@ -10,8 +10,8 @@ from wordtrial.conditions import Arm
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import check_format
 from wordtrial.records import content_hash
-from wordtrial.store.folder import Location
-from wordtrial.study.rewriting.translation import REWRITES_FOLDER, RewriteJob
+from wordtrial.store.folder import REWRITES, Location
+from wordtrial.study.rewriting.translation import RewriteJob
 from wordtrial.study.spec.cells import Cell, Rewrites
 from wordtrial.study.spec.study import Study
 from wordtrial.study.spec.validation import choose_targets
@@ -83,7 +83,7 @@ class Targets:
         basis = content_hash(
             sorted(cell.key for cell in compared), settings.model_dump(exclude={"conditions"})
         )
-        file = self._folder / REWRITES_FOLDER / f"{job.stem}.targets-{basis}.json"
+        file = self._folder / REWRITES / f"{job.stem}.targets-{basis}.json"
         if not file.exists():
             name = job.condition.name
             chosen = choose_targets(

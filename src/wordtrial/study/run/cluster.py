@@ -1,35 +1,28 @@
-"""Running jobs on Dask workers.
-
-Workers write logs straight to the study's folder, so a job that Dask restarts elsewhere resumes.
-Counts and the order to stop travel through the scheduler's metadata.
-"""
+"""Running trials on Dask workers, each of which takes every so many clusters of the order."""
 
 import logging
-import threading
 import time
 import uuid
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import dask.config
-from distributed import Client, KilledWorker, LocalCluster, get_worker
+from distributed import Client, KilledWorker, LocalCluster
 
 from wordtrial.errors import InputError
+from wordtrial.providers import default_connections
 from wordtrial.store.folder import Location, storage_fault
 from wordtrial.store.spend import Spend
-from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.run.evaluation import run_job
-from wordtrial.study.run.jobs import Job
+from wordtrial.study.run.cell_jobs import Prefix
+from wordtrial.study.run.driver import NO_USAGE, Driver
 from wordtrial.study.run.tally import Tally
+from wordtrial.study.run.workers import SYNC_SECONDS, Share, work
 from wordtrial.study.spec.models import ModelEntry
 
-_SYNC_SECONDS = 0.2
-_ORPHAN_SECONDS = 60.0  # a worker that has not heard from its run for this long winds down
 _LOOPBACK = "127.0.0.1"
 # A terminal sends Ctrl-C to the workers too, but ending them is up to the run.
 _IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
@@ -38,17 +31,6 @@ _NO_SELF_MEASUREMENT = {  # it serves only the dashboard, and takes CPU from the
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.tick.interval": "500ms",
 }
-
-_one_job_at_a_time = threading.Lock()  # Inspect runs one evaluation in a process
-_worker_models = OpenModels()
-
-
-class _Report(NamedTuple):
-    """What one attempt at a job has done so far."""
-
-    finished: int
-    tokens: int
-    cost: float
 
 
 @contextmanager
@@ -98,135 +80,83 @@ class Cluster:
                 f"A worker could not load wordtrial. Is it installed? {error}"
             ) from None
 
-    def run(self, jobs: Sequence[Job], tally: Tally) -> None:
-        if jobs:
-            _Dispatch(self._client, jobs, tally).run()
-
-
-class _Dispatch:
-    """Hands out one job to a worker at a time, within each provider's connections."""
-
-    def __init__(self, client: Any, jobs: Sequence[Job], tally: Tally) -> None:
-        self.client, self.tally = client, tally
-        self.waiting = list(jobs)
-        self.running: dict[Any, Job] = {}
-        self.channel = f"wordtrial-{uuid.uuid4().hex}"
-        self.before = replace(tally)
-        self.jobs_of = Counter(job.model.provider for job in jobs)
-
-    def run(self) -> None:
+    def run(self, prefix: Prefix, driver: Driver, folder: Location, *, only_try: bool) -> None:
+        """As `prefix.run`, with the options and the tally of `driver`."""
+        tally = driver.tally
+        if tally.stop_reason:
+            return
+        workers = 1 if only_try else self._workers_for(prefix, driver)
+        channel = f"wordtrial-{uuid.uuid4().hex}"
+        built: dict[Any, Any] = {}  # a task cannot be sent, so each worker builds its own
+        portable = replace(prefix, cells=[replace(cell, built=built) for cell in prefix.cells])
+        shares = [
+            Share(
+                prefix=portable,
+                fingerprints=[cell.record.fingerprint for cell in prefix.cells],
+                folder=folder,
+                options=driver.options,
+                tally=tally.share(workers),
+                worker=(number, workers),
+                only_try=only_try,
+                channel=channel,
+            )
+            for number in range(workers)
+        ]
+        known = set(tally.estimated)
         try:
-            while self.waiting or self.running:
-                self._announce(self.tally.stop_reason)
-                self._start_jobs()
-                time.sleep(_SYNC_SECONDS)
-                for future in [future for future in self.running if future.done()]:
-                    self._collect(future, self.running.pop(future))
-                self._count()
+            results = self._follow(shares, tally)
         finally:
             with suppress(Exception):  # the scheduler may be gone
-                self._announce("The run has ended")
+                self._announce(channel, "The run has ended")
+        for label in tally.estimated - known:
+            driver.say(NO_USAGE.format(label))
+        # One that used up its part of the cap goes on with what the others left of theirs.
+        if any(result.cap.reached_by(result.spend) for result in results):
+            self.run(prefix, driver, folder, only_try=only_try)
 
-    def _announce(self, stop_reason: str | None) -> None:
-        self.client.set_metadata([self.channel, "orders"], [time.time(), stop_reason])
+    def _workers_for(self, prefix: Prefix, driver: Driver) -> int:
+        """No more than an endpoint has connections."""
+        hosted = {cell.model.label: cell.model for cell in prefix.cells if not cell.model.is_local}
+        limits = [
+            driver.options.transport_for(model).get("max_connections") or self.check_model(model)
+            for model in hosted.values()
+        ]
+        return max(1, min([len(self._client.nthreads()), *limits]))
 
-    def _start_jobs(self) -> None:
-        self.waiting = [job for job in self.waiting if self.tally.may_start(job.model.label)]
-        workers = len(self.client.nthreads())
-        for job in list(self.waiting):
-            if len(self.running) < workers and (share := self._free_share(job, workers)):
-                self.waiting.remove(job)
-                job = replace(job, connections=share)
-                self.running[self.client.submit(_work, job, self.channel, pure=False)] = job
+    def _follow(self, shares: Sequence[Share], tally: Tally) -> list[Tally]:
+        """Keep the tally up to date until every share has ended. Returns the workers' own."""
+        channel, finished, spend = shares[0].channel, tally.finished, tally.spend
+        self._announce(channel, None)
+        running = [self._client.submit(work, share, pure=False) for share in shares]
+        results = []
+        while running:
+            time.sleep(SYNC_SECONDS)
+            for future in [future for future in running if future.done()]:
+                running.remove(future)
+                if result := _result(future, tally, shares[0].folder):
+                    tally.learn_from(result)
+                    results.append(result)
+            reports = self._client.get_metadata([channel, "reports"], {}).values()
+            tally.finished = finished + sum(count for count, _, _ in reports)
+            tally.spend = sum((Spend(tokens, cost) for _, tokens, cost in reports), spend)
+            self._announce(channel, tally.stop_reason)
+        return results
 
-    def _free_share(self, job: Job, workers: int) -> int:
-        """The connections that the job can have now: its share of the limit, or none."""
-        if job.model.is_local:  # each worker loads its own copy
-            return job.connections
-        provider = job.model.provider
-        share = max(1, job.connections // min(workers, self.jobs_of[provider]))
-        used = sum(j.connections for j in self.running.values() if j.model.provider == provider)
-        return share if used + share <= job.connections else 0
-
-    def _collect(self, future: Any, job: Job) -> None:
-        try:
-            result: Tally = future.result()
-        except KilledWorker:
-            self.tally.stop(f"Each worker that ran {job.folder} died. Is it short of memory?")
-        except CancelledError:
-            self.tally.stop("The Dask scheduler dropped the run's jobs, or has gone.")
-        except InputError as error:
-            self.tally.stop(error.message)
-        except OSError as error:
-            self.tally.stop(storage_fault(job.folder, error))
-        else:
-            self.tally.stop(result.stopped_by)
-            self.tally.given_up |= result.given_up
-
-    def _count(self) -> None:
-        attempts = self.client.get_metadata([self.channel, "reports"], {})
-        reports = [_Report(*values) for values in attempts.values()]
-        self.tally.finished = self.before.finished + sum(report.finished for report in reports)
-        self.tally.spend = sum((Spend(r.tokens, r.cost) for r in reports), self.before.spend)
+    def _announce(self, channel: str, stop_reason: str | None) -> None:
+        self._client.set_metadata([channel, "orders"], [time.time(), stop_reason])
 
 
-class _WorkerTally(Tally):
-    """Counts one job, and winds down when the run says so."""
-
-    ordered: str | None = None
-
-    @property
-    def stop_reason(self) -> str | None:
-        return self.stopped_by or self.ordered
-
-
-def _work(job: Job, channel: str) -> Tally:
-    tally = _WorkerTally()
-    with _one_job_at_a_time:
-        _check_folder_is_shared(job.trials)
-        with _own_client() as client, _in_touch(client, tally, channel):
-            run_job(job, tally, _worker_models)
-    return tally
-
-
-def _own_client() -> Any:
-    """The worker's shared client prints a traceback when the worker is closed during a job."""
-    worker = get_worker()
-    return Client(worker.scheduler.address, security=worker.security, set_as_default=False)
-
-
-def _check_folder_is_shared(trials: Location) -> None:
-    if trials.is_local and not trials.exists():
-        raise InputError(
-            f"A worker cannot see {trials}. Use a --log-dir on a shared file system, or on S3."
-        )
-
-
-@contextmanager
-def _in_touch(client: Any, tally: _WorkerTally, channel: str) -> Iterator[None]:
-    attempt, ended = uuid.uuid4().hex, threading.Event()
-
-    def report() -> None:
-        counts = [tally.finished, tally.spend.tokens, tally.spend.cost]
-        client.set_metadata([channel, "reports", attempt], counts)
-
-    def keep_in_touch() -> None:
-        latest, heard = None, time.monotonic()
-        while not ended.wait(_SYNC_SECONDS):
-            with suppress(Exception):  # silence is dealt with below, whatever its cause
-                report()
-                stamp, order = client.get_metadata([channel, "orders"])
-                tally.ordered = tally.ordered or order
-                if stamp != latest:
-                    latest, heard = stamp, time.monotonic()
-            if time.monotonic() - heard > _ORPHAN_SECONDS:
-                tally.ordered = "The run has gone"
-
-    thread = threading.Thread(target=keep_in_touch, daemon=True)
-    thread.start()
+def _result(future: Any, tally: Tally, folder: Location) -> Tally | None:
     try:
-        yield
-    finally:
-        ended.set()
-        thread.join()
-        report()
+        result: Tally = future.result()
+    except KilledWorker:
+        tally.stop("Each worker that took a share of the trials died. Is it short of memory?")
+    except CancelledError:
+        tally.stop("The Dask scheduler dropped the run's jobs, or has gone.")
+    except InputError as error:
+        tally.stop(error.message)
+    except OSError as error:
+        tally.stop(storage_fault(folder, error))
+    else:
+        return result
+    return None

@@ -1,53 +1,34 @@
-"""Running one job through Inspect."""
+"""One Inspect evaluation, in which every job is a task and the dispatcher deals out samples."""
 
 import gc
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, chdir, contextmanager
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
-from inspect_ai import Task, eval_set
-from inspect_ai.dataset import MemoryDataset
-from inspect_ai.log import EvalLog
-from inspect_ai.model import ModelUsage
-from inspect_ai.solver import TaskState
+from inspect_ai import Task, TaskSource, enqueue_task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalLog, EvalSample
 
-from wordtrial.assembly import arm_record
-from wordtrial.errors import InputError
-from wordtrial.records import content_hash
+from wordtrial.providers import WatchedModel
 from wordtrial.store.folder import storage_fault
-from wordtrial.store.locks import locked
-from wordtrial.store.spend import Spend
-from wordtrial.store.stored import (
-    MODEL_HASH_KEY,
-    CellKey,
-    StoredLog,
-    TrialKey,
-    read_stored,
-    tidy,
-)
-from wordtrial.study.providers import OpenModels, WatchedModel
-from wordtrial.study.run.jobs import Group, Job
-from wordtrial.study.run.pacing import STOPPED, PacedArm, Pacer
+from wordtrial.store.logs import key_of
+from wordtrial.study.run.dispatch import Dispatcher
+from wordtrial.study.run.feed import Feed, Scratch, feed_name
+from wordtrial.study.run.jobs import Job
 from wordtrial.study.run.tally import Tally
-from wordtrial.study.spec.cells import Cell
 
-FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
-_LOCK_WAIT_SECONDS = 900
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_NO_LIMIT = 1_000_000  # the dispatcher sets the limits
 
 
-def run_job(job: Job, tally: Tally, models: OpenModels) -> None:
-    """Run the trials that the job's logs lack, and count them in `tally` as they end."""
-    with ExitStack() as held:
-        for folder in job.group_folders:
-            # A killed run's workers outlive it for a while.
-            held.enter_context(locked(folder, wait_seconds=_LOCK_WAIT_SECONDS))
-        evaluation = _Evaluation(job, tally, models.open(job.model))
-        if job.has_foreign_task:
-            # Inspect knows a local task by its path from here, and would not resume from elsewhere.
-            held.enter_context(chdir(job.cells[0].base))
-        held.enter_context(rarer_garbage_collection())
-        evaluation.run()
+class Connected(NamedTuple):
+    """An open model, and Inspect's settings for its calls."""
+
+    watched: WatchedModel
+    settings: dict[str, Any]
 
 
 @contextmanager
@@ -61,112 +42,112 @@ def rarer_garbage_collection() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-class _Evaluation:
-    def __init__(self, job: Job, tally: Tally, watched: WatchedModel) -> None:
-        self.job, self.tally, self.watched = job, tally, watched
-        self.failures_in_a_row = 0
-        self.arms_running = 0
+class Evaluation(TaskSource):
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        models: Mapping[str, Connected],
+        dispatcher: Dispatcher,
+        tally: Tally,
+    ) -> None:
+        self._models, self._dispatcher, self._tally = models, dispatcher, tally
+        self._missing = Counter({job: job.missing() for job in jobs})
+        self._feeds: dict[str, Feed] = {}  # by name, until their tasks end
+        self._taking: dict[Job, Feed] = {}
+        self._has_ended = False
 
-    def run(self) -> None:
-        job, watched = self.job, self.watched
-        stored = tidy(read_stored(job.folder), job.trials)
-        tasks = [task for group in job.groups for task in self._tasks(group, stored)]
-        self.arms_running = len(tasks)
-        if not tasks:
-            return
-        watched.watch(self._count_usage, job.prices)
-        settings: dict[str, Any] = {**job.model.reply_settings, **job.transport}
-        _, logs = eval_set(
-            tasks,
-            model=watched.model,
-            log_dir=job.folder.url,
-            log_dir_allow_dirty=True,  # logs of removed or edited cells stay where they are
-            log_format="eval",
-            log_buffer=job.trials_per_save,
-            log_realtime=job.trials_per_save > 1,  # its database holds what is not yet saved
-            max_tasks=len(tasks),
-            max_samples=job.trials_at_once,
-            max_connections=job.connections,
-            fail_on_error=True,  # or else a failed trial would never be run again
-            continue_on_fail=True,
-            retry_attempts=1,  # each call has its own retries
-            retry_immediate=False,
-            retry_cleanup=False,  # `tidy` first checks that nothing is lost
-            display="none",
-            score_display=False,
-            ctl_server=False,
-            **settings,
-        )
-        self.tally.stop(watched.refusal or self._crash(logs))
+    def run(self, options: Mapping[str, Any]) -> None:
+        """`options` are further arguments of Inspect's `eval`."""
+        with (
+            TemporaryDirectory(prefix="wordtrial-", ignore_cleanup_errors=True) as folder,
+            rarer_garbage_collection(),
+        ):
+            self._scratch = Scratch(Path(folder))
+            ours: dict[str, Any] = {
+                "model": next(iter(self._models.values())).watched.model,
+                "log_dir": folder,
+                "log_format": "json",  # which holds no file open
+                "log_samples": False,  # each feed stores its own
+                "log_realtime": False,
+                "max_tasks": _NO_LIMIT,
+                "fail_on_error": False,
+                "score_display": False,
+                "ctl_server": False,
+            }
+            eval(self, **{"display": "none", **options, **ours})
+        if not self._has_ended:
+            raise KeyboardInterrupt  # Inspect absorbs it, and the caller must not carry on
 
-    def _tasks(self, group: Group, stored: dict[CellKey, StoredLog]) -> list[Task]:
-        every_trial = {trial for cell in group for trial in cell.trials}
-        pacer = Pacer(
-            sorted(every_trial, key=lambda trial: (trial[1], self._rank(trial[0]))),
-            lead=self.job.trials_at_once,
-            may_begin=self._may_begin,
-            halted=self._is_halted,
-        )
+    def initial_tasks(self) -> list[Task]:
+        return self._deal()
+
+    async def sample_complete(self, sample: EvalSample, task: Task) -> None:
+        feed = task.sample_source
+        assert isinstance(feed, Feed)
+        with self._storing(feed):
+            await feed.store(sample)
+        step = feed.running.pop(key_of(sample))
+        self._tally.count_sample(step, sample)
+        self._missing[step.job] -= 1
+        self._dispatcher.end(step)
+        self._go_on()
+        with self._storing(feed):
+            await feed.save_for_viewing()
+
+    async def sample_abandoned(self, sample: Sample, epoch: int, task: Task) -> None:
+        assert isinstance(task.sample_source, Feed)
+        self._dispatcher.end(task.sample_source.running.pop((str(sample.id), epoch)))
+        self._go_on()
+
+    async def task_complete(self, log: EvalLog) -> None:
+        feed = self._feeds.pop(feed_name(log))
+        if log.status == "cancelled":
+            return  # Ctrl-C; its journal is whole
+        if feed.running:  # the task broke down, as when its sandbox cannot start
+            error = log.error.message if log.error else log.status
+            watched = self._models[feed.job.model.label].watched
+            self._tally.stop(storage_fault(feed.job.folder, watched.describe(RuntimeError(error))))
+            for step in feed.running.values():
+                self._dispatcher.end(step)
+            self._go_on()
+        with self._storing(feed):
+            await feed.close_log(log)
+
+    async def next_tasks(self) -> None:
+        for connected in self._models.values():
+            await connected.watched.aclose()
+        self._has_ended = True
+
+    def _go_on(self) -> None:
+        if tasks := self._deal():
+            enqueue_task(tasks)
+
+    def _deal(self) -> list[Task]:
+        """Hand out each step that can begin. Returns the tasks that this opens."""
         tasks = []
-        for cell in group:
-            if not cell.is_complete(stored):
-                arm = pacer.arm(cell.missing(stored), self._arm_ended)
-                failed_before = stored[cell.key].failed if cell.key in stored else ()
-                tasks.append(self._task(cell, arm, failed_before))
+        for step in self._dispatcher.begin():
+            watched, settings = self._models[step.job.model.label]
+            # A batch may take a day, so a model is tried with a plain call, in a log of its own.
+            is_plain_try = self._dispatcher.is_trying and settings.get("batch")
+            feed = self._taking.get(step.job)
+            if feed is None or feed.is_closed:
+                feed = self._taking[step.job] = Feed(step.job, self._scratch)
+                self._feeds[feed.name] = feed
+                plain = {"batch": False} if is_plain_try else {}
+                tasks.append(feed.task(watched.model, settings | plain))
+            feed.add(step)
+            if is_plain_try:
+                feed.close()
+        if not self._dispatcher.running:
+            for job, feed in self._taking.items():
+                feed.is_cut_short = bool(self._missing[job])
+                feed.close()
         return tasks
 
-    async def _arm_ended(self) -> None:
-        self.arms_running -= 1
-        # A client's sockets can be closed only while Inspect's event loop still runs.
-        if not self.arms_running and not self.job.model.is_local:
-            await self.watched.model.api.aclose()
-
-    def _rank(self, sample_id: object) -> str:
-        return content_hash(self.job.seed, self.job.model.label, str(sample_id))
-
-    def _may_begin(self, begun: int) -> bool:
-        return self.tally.stop_reason is None and not (self.job.probe and begun)
-
-    def _is_halted(self) -> bool:
-        return self.watched.refusal is not None or self.job.model.label in self.tally.given_up
-
-    def _task(self, cell: Cell, arm: PacedArm, failed_before: Collection[TrialKey]) -> Task:
-        task = cell.build()
-        if arm_record(task).fingerprint != cell.record.fingerprint:
-            raise InputError(
-                f"{cell.task.name} is not what it was when the run began. Was a file edited, or "
-                "does a worker have another version of it?"
-            )
-        own_cleanup = task.cleanup
-
-        async def cleanup(state: TaskState) -> None:
-            # Another package's own scorer runs first, so its score alone is not a finished trial.
-            if len(state.scores or ()) >= len(task.scorer or ()):
-                self.tally.finished += 1
-                self.failures_in_a_row = 0
-            elif (str(state.sample_id), state.epoch) not in failed_before:
-                # Trials that fail every time must not bar the way to the rest.
-                self.failures_in_a_row += 1
-                if self.failures_in_a_row >= FAILURES_IN_A_ROW and not self.watched.refusal:
-                    self.tally.given_up.add(cell.model.label)
-            if own_cleanup:
-                await own_cleanup(state)
-
-        samples = sorted(task.dataset, key=lambda sample: self._rank(sample.id))
-        task.dataset = MemoryDataset(samples, task.dataset.name, task.dataset.location)
-        task.version = f"{task.version}+{cell.model.hash}"
-        task.metadata = {**(task.metadata or {}), MODEL_HASH_KEY: cell.model.hash}
-        task.model = None  # another package's task may name its own
-        task.early_stopping, task.cleanup = arm, cleanup
-        return task
-
-    def _count_usage(self, usage: ModelUsage) -> None:
-        self.tally.spend += Spend.of(self.job.model.model, usage, self.job.prices)
-
-    def _crash(self, logs: list[EvalLog]) -> str | None:
-        """The error of an arm that broke down as a whole, as when its log cannot be written."""
-        errors = [log.error.message for log in logs if log.error]
-        for error in errors:
-            if STOPPED not in error:
-                return storage_fault(self.job.folder, self.watched.redactor.text(error))
-        return None
+    @contextmanager
+    def _storing(self, feed: Feed) -> Iterator[None]:
+        """A fault lets the calls in flight end, in case they can still be stored."""
+        try:
+            yield
+        except Exception as error:  # each store has its own
+            self._tally.stop(storage_fault(feed.job.folder, error))

@@ -20,6 +20,7 @@ class RunOptions:
     cap: Cap = field(default_factory=Cap)
     workers: int | None = None
     scheduler: str | None = None
+    allow_cut_off: bool = False
     transport: Mapping[str, Any] = field(default_factory=dict)
     """Inspect's settings for every model. They beat a model's own."""
 

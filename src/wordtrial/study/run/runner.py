@@ -1,39 +1,43 @@
-"""Taking a study from its rewrites to its last trial."""
+"""A run of a study: its folder, its count of what is spent, and what its stages share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
 from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError
-from wordtrial.records import StudyRecord
-from wordtrial.store.folder import Location, file_name
+from wordtrial.providers import check_batches, default_connections, settle_batches
+from wordtrial.records import CellRecord, StudyRecord
+from wordtrial.store.folder import BATCHES, Location, file_name
 from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record, revised, write_record
 from wordtrial.store.spend import Cap
-from wordtrial.store.stored import CellKey, StoredLog, read_stored, spent, tidy
-from wordtrial.study.providers import OpenModels, default_connections
-from wordtrial.study.rewriting import UnfinishedError
-from wordtrial.study.rewriting.targets import Targets, check_validation, validation_jobs
-from wordtrial.study.rewriting.translation import (
-    REWRITES_FOLDER,
-    Translation,
-    ready_rewrites,
-    rewrite_jobs,
-)
-from wordtrial.study.run.executors import Executor, executor_for
-from wordtrial.study.run.jobs import Job, grouped, merge_small
+from wordtrial.store.stock import Stock
+from wordtrial.study.rewriting.translation import ready_rewrites
+from wordtrial.study.run.cell_jobs import Prefix
+from wordtrial.study.run.driver import Driver
 from wordtrial.study.run.options import RunOptions
-from wordtrial.study.run.outcome import Outcome, outcome_of
+from wordtrial.study.run.outcome import Outcome, reasons
 from wordtrial.study.run.progress import showing_progress
-from wordtrial.study.run.tally import Tally
-from wordtrial.study.spec.cells import Cell, empty_cells, expand
-from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.run.reuse import carry_over
+from wordtrial.study.run.stage import Stage, UnfinishedError
+from wordtrial.study.run.stages import stages_of
+from wordtrial.study.run.tally import Tally, price_needed
+from wordtrial.study.run.workers import wait_for_workers
+from wordtrial.study.spec.cells import Cell, expand
 from wordtrial.study.spec.planned import plan_of
 from wordtrial.study.spec.study import Study
+
+if TYPE_CHECKING:
+    from wordtrial.study.run.cluster import Cluster
+
+Stages = Callable[["StudyRun"], Sequence[Stage]]
 
 
 def study_folder(study: Study, log_dir: str | None) -> Location:
@@ -41,15 +45,26 @@ def study_folder(study: Study, log_dir: str | None) -> Location:
 
 
 @contextmanager
-def study_run(study: Study, options: RunOptions, console: Console) -> Iterator["StudyRun"]:
+def study_run(
+    study: Study, options: RunOptions, console: Console, stages: Stages = stages_of
+) -> Iterator["StudyRun"]:
     """A run of the study that has its folder to itself."""
-    models = OpenModels()
     if options.scheduler:
         console.print(f"Waiting for workers at {options.scheduler}")
-    with executor_for(options, models) as executor:
-        run = StudyRun(study, options, executor, models, console)
+    with _cluster(options) as cluster:
+        run = StudyRun(study, options, console, cluster, stages)
         with locked(run.folder):
             yield run
+
+
+def _cluster(options: RunOptions) -> AbstractContextManager["Cluster | None"]:
+    if not (options.workers or options.scheduler):
+        return nullcontext()
+    if find_spec("distributed") is None:
+        raise InputError("--workers and --scheduler need Dask: pip install 'wordtrial[dask]'")
+    from wordtrial.study.run.cluster import connected
+
+    return connected(options.scheduler, options.workers)
 
 
 class StudyRun:
@@ -57,105 +72,91 @@ class StudyRun:
         self,
         study: Study,
         options: RunOptions,
-        executor: Executor,
-        models: OpenModels,
         console: Console,
+        cluster: "Cluster | None",
+        stages: Stages,
     ) -> None:
         """Checks all that can be checked without a model call, and writes nothing."""
-        self.study, self.options, self.executor, self.console = study, options, executor, console
+        self.study, self.options, self.console, self._cluster = study, options, console, cluster
         self.folder = study_folder(study, options.log_dir)
         check_folder(self.folder)
-        self.trials = self.folder / "trials"
-        self.tally = Tally(cap=_cap(study, options))
-        self.stored: dict[CellKey, StoredLog] = {}
-        self.translation = Translation(
-            study=study,
-            options=options,
-            folder=self.folder / REWRITES_FOLDER,
-            models=models,
-            tally=self.tally,
-            console=console,
+        self.stock = Stock(self.folder, study.prices)
+        given, own = options.cap, study.file.cap
+        cap = Cap(given.tokens or own.tokens, given.cost or own.cost)
+        self.tally = Tally(cap=cap, prices=study.prices, allow_cut_off=options.allow_cut_off)
+        self.driver = Driver(
+            options=options, tally=self.tally, say=console.print, batch_folder=self.folder / BATCHES
         )
         self.rewrites = ready_rewrites(study)
-        self.cells = expand(study, self.rewrites)
-        check_validation(study, self.rewrites)
-        self.connections = {model.label: executor.check_model(model) for model in study.models}
-        if rewrite_jobs(study) or validation_jobs(study):
-            for helper in filter(None, [*study.translators, study.file.judge]):
-                default_connections(helper)
+        self.cells = expand(study, self.rewrites)  # a stage may add to them
+        self.never_ran: list[CellRecord] = []  # the arms that have no rewrites to run
+        self.stages = stages(self)
+        self._helpers = [model for stage in self.stages for model in stage.models()]
+        self._is_plan_open = False
+        self._check_models()
 
     def execute(self) -> Outcome:
         """Run whatever the folder lacks."""
         self._audit_own_items()
-        self._take_stock()
-        try:
-            self._main_stage()
-        except UnfinishedError as error:  # no arm runs before all can, side by side
-            problems = ["The rewrites are unfinished, so no trial was run.", error.message]
-            return Outcome(finished=0, problems=problems)
-        not_begun = []
-        if self.study.file.validation and not all(c.is_complete(self.stored) for c in self.cells):
-            not_begun.append("Validation waits for the main trials.")
-        elif self.study.file.validation:
-            try:
-                self._validation_stage()
-            except UnfinishedError as error:
-                not_begun += ["The variants for validation are unfinished.", error.message]
-        return outcome_of(self.cells, self.stored, self.tally, not_begun)
-
-    def _audit_own_items(self) -> None:
-        for task in self.study.tasks:
-            if task.entry.has_own_items:
-                for finding in audit_items(task.items):
-                    self.console.print(
-                        f"Warning ({finding.code}) in {task.name}: {finding.message}"
-                    )
-
-    def _main_stage(self) -> None:
-        if jobs := rewrite_jobs(self.study):
-            for job in jobs:
-                texts = self.translation.main(job)
-                self.rewrites.setdefault((job.task.name, job.condition.name), []).append(texts)
-            self.cells = expand(self.study, self.rewrites)
-        for cell in empty_cells(self.study, self.rewrites):
-            if cell.model == self.study.models[0].label:
-                self.console.print(
-                    f"Warning: {cell.condition} does not run on {cell.task}, since no rewrite by "
-                    f"{cell.translator} was accepted."
-                )
-        self._record()
-        self._evaluate(self.cells)
-
-    def _validation_stage(self) -> None:
-        targets, added = Targets(self.study, self.folder, self.cells), []
-        for job in validation_jobs(self.study):
-            chosen = targets.of(job)
-            if chosen and (texts := self.translation.variants(job, chosen)).samples:
-                arm = (job.task.name, job.condition.name, job.translator.label)
-                added += [
-                    replace(cell, rewrites=texts)
-                    for cell in self.cells
-                    if (cell.task.name, cell.arm.name, cell.record.translator) == arm
-                ]
-        self.cells = [*self.cells, *added]
-        self._record()
-        self._evaluate(added)
-
-    def mark_reported(self) -> None:
-        if record := read_record(self.folder):
-            write_record(self.folder, record.model_copy(update={"reported": True}))
-
-    def _take_stock(self) -> None:
-        logs = read_stored(self.folder)
-        self.tally.spend = spent(logs, self.study.prices)
-        self.stored = tidy(logs, self.trials)
-
-    def _record(self) -> None:
-        cells = [cell.record for cell in self.cells] + empty_cells(self.study, self.rewrites)
-        plan, record = plan_of(self.study, cells), read_record(self.folder)
+        self._settle()
+        self.tally.spend = self.stock.spend
         # Until a trial has finished nothing has been seen, so the plan is still open.
-        if record is None or not any(log.finished for log in self.stored.values()):
-            file = self.study.file
+        cells = filter(None, (held.cell for held in self.stock.logs))
+        self._is_plan_open = not any(map(self.stock.done, cells))
+        problems: list[str] = []
+        try:
+            for stage in self.stages if len(self.stages) > 1 else ():
+                stage.try_models()
+            for stage in self.stages:
+                problems += stage.execute()
+        except UnfinishedError as error:
+            return Outcome(finished=0, problems=[*problems, error.message, *reasons(self.tally)])
+        except BaseException:
+            with suppress(InputError, OSError):  # the first fault is the one to show
+                self._settle()
+            raise
+        states = Counter(
+            trial.state for cell in self.cells for trial in self.stock.trials_of(cell.key).values()
+        )
+        if states["unscored"]:
+            self.console.print(
+                f"The task's own scorer left {states['unscored']:,} trials unscored. They are left "
+                "out of the results, and another run does not repeat them."
+            )
+        if problems or self.tally.stopped_by:
+            problems += reasons(self.tally)
+        return Outcome(finished=states["finished"], problems=problems)
+
+    def run_trials(self, cells: Sequence[Cell], upto: float = 1.0) -> int:
+        """Run what these cells lack of the first share of the order. Returns how many remain."""
+        self._carry_over(cells)
+        prefix = Prefix(cells=cells, seed=self.study.file.seed, upto=upto)
+        jobs = prefix.jobs(self.stock)
+        to_run, total = sum(job.missing() for job in jobs), sum(job.size for job in jobs)
+        self.console.print(f"{to_run:,} of {total:,} trials to run.")
+        if not to_run:
+            return 0
+        self._name_reused(cells)
+        self.tally.finished = total - to_run
+        with showing_progress(
+            self.console,
+            lambda: f"{self.tally.finished:,} of {total:,} trials, {self.tally.spend}",
+            lambda: self.tally.finished / total,
+        ):
+            self._run(prefix, only_try=False)
+        return sum(job.missing() for job in prefix.jobs(self.stock))
+
+    def try_trials(self, cells: Sequence[Cell]) -> None:
+        """Run one trial that is missing on each hosted model."""
+        self._carry_over(cells)
+        self._run(Prefix(cells=cells, seed=self.study.file.seed), only_try=True)
+
+    def record_plan(self) -> None:
+        """Store the plan with the cells as they now stand, and say how it has changed."""
+        plan = plan_of(self.study, [cell.record for cell in self.cells] + self.never_ran)
+        record, file = read_record(self.folder), self.study.file
+        if record is None or self._is_plan_open:
+            self._is_plan_open = False
             first = StudyRecord(name=file.name, screening=file.screening, first=plan, current=plan)
             write_record(self.folder, first)
             return
@@ -164,64 +165,56 @@ class StudyRun:
         for change in updated.changes[len(record.changes) :]:
             self.console.print(f"The plan has changed. {change.partition(': ')[2]}")
 
-    def _evaluate(self, cells: Sequence[Cell]) -> None:
-        pending = [cell for cell in cells if not cell.is_complete(self.stored)]
-        total = sum(len(cell.trials) for cell in cells)
-        to_run = sum(len(cell.missing(self.stored)) for cell in pending)
-        self.console.print(f"{to_run:,} of {total:,} trials to run.")
-        if not pending:
-            return
-        if self.trials.is_local:
-            Path(self.trials.url).mkdir(exist_ok=True)
-        jobs = self._jobs(pending)
-        self.tally.finished = total - to_run
-        with showing_progress(
-            self.console,
-            lambda: f"{self.tally.finished:,} of {total:,} trials, {self.tally.spend}",
-            lambda: self.tally.finished / total,
-        ):
-            self.executor.run(self._probes(jobs), self.tally)
-            self.executor.run(jobs, self.tally)
-        self._take_stock()
+    def mark_reported(self) -> None:
+        if record := read_record(self.folder):
+            write_record(self.folder, record.model_copy(update={"reported": True}))
 
-    def _jobs(self, cells: Sequence[Cell]) -> list[Job]:
-        seed, jobs = self.study.file.seed, []
-        for group in grouped(cells, seed):
-            model = group[0].model
-            transport = self.options.transport_for(model)
-            job = Job(
-                groups=(group,),
-                trials=self.trials,
-                seed=seed,
-                connections=transport.pop("max_connections", self.connections[model.label]),
-                transport=transport,
-                prices=self.study.prices,
-            )
-            jobs.append(job)
-        # Merging would leave workers idle, or put more trials in flight when a cap is reached.
-        keep_apart = self.options.workers or self.options.scheduler or self.tally.cap
-        return jobs if keep_apart else merge_small(jobs)
+    def _run(self, prefix: Prefix, *, only_try: bool) -> None:
+        if self._cluster:
+            self._cluster.run(prefix, self.driver, self.folder, only_try=only_try)
+        else:
+            prefix.run(self.driver, self.stock, only_try=only_try)
+        self._settle()
 
-    def _probes(self, jobs: Sequence[Job]) -> list[Job]:
-        """A first trial of each untried model, so that a bad one is not found hours later."""
-        tried = {(key.model, key.model_hash) for key, log in self.stored.items() if log.finished}
-        tried.add((jobs[0].model.label, jobs[0].model.hash))  # it goes first anyway
-        probes = []
-        for job in jobs:
-            identity = (job.model.label, job.model.hash)
-            if identity not in tried and not (job.model.is_local or job.transport.get("batch")):
-                tried.add(identity)
-                probes.append(replace(job, groups=job.groups[:1], probe=True))
-        return probes
+    def _settle(self) -> None:
+        """Once nothing writes to the folder, close its logs and batches, and read what it holds."""
+        wait_for_workers(self.folder, self.console.print)
+        models = [*self.study.models, *self._helpers]
+        for line in settle_batches((self.folder / BATCHES).path, models):
+            self.console.print(line)
+        self.stock.tidy()
 
+    def _carry_over(self, cells: Sequence[Cell]) -> None:
+        if copied := carry_over(cells, self.stock):
+            self.console.print(f"{copied:,} stored trials still apply, and were scored again.")
 
-def _cap(study: Study, options: RunOptions) -> Cap:
-    cap = Cap(options.cap.tokens or study.file.cap.tokens, options.cap.cost or study.file.cap.cost)
-    paid: list[ModelEntry | None] = [*study.models, *study.translators, study.file.judge]
-    unpriced = sorted({m.model for m in paid if m and m.model not in study.prices})
-    if cap.cost is not None and unpriced:
-        raise InputError(
-            f"A cap on cost needs a price for {', '.join(unpriced)}. Add it to the file that "
-            "`prices` or --prices names."
-        )
-    return cap
+    def _name_reused(self, cells: Sequence[Cell]) -> None:
+        """A model may have changed since an arm ran that the others are now compared with."""
+        by_arm = defaultdict(list)
+        for cell in cells:
+            by_arm[cell.arm.name].append(cell)
+        for arm, own in by_arm.items():
+            trials = [t for cell in own for t in self.stock.trials_of(cell.key).values()]
+            done = [trial for trial in trials if trial.state != "failed"]
+            if len(done) == sum(cell.record.trials for cell in own):
+                days = (datetime.now(UTC) - min(trial.started for trial in done)).days
+                age = f"{days} days old" if days > 1 else "a day old" if days else "from today"
+                self.console.print(f"Reusing {len(done):,} trials of {arm}, {age}.")
+
+    def _check_models(self) -> None:
+        paid = [*self.study.models, *self._helpers]
+        unpriced = sorted({model.model for model in paid} - self.study.prices.keys())
+        if self.tally.cap.cost is not None and unpriced:
+            raise InputError(price_needed(unpriced))
+        for model in paid:
+            if self.options.transport_for(model).get("batch"):
+                check_batches(model)
+        for model in self.study.models:
+            (self._cluster.check_model if self._cluster else default_connections)(model)
+        for model in self._helpers:
+            default_connections(model)
+
+    def _audit_own_items(self) -> None:
+        for task in self.study.tasks:
+            for finding in audit_items(task.items) if task.entry.has_own_items else ():
+                self.console.print(f"Warning ({finding.code}) in {task.name}: {finding.message}")

@@ -1,7 +1,8 @@
 """A study as cells: one arm of one task on one model. Needs no model and no API key."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,8 @@ from inspect_ai import Task
 from wordtrial.assembly import TrialSettings, arm_record, foreign_task, trial_task
 from wordtrial.conditions import Arm
 from wordtrial.errors import InputError
-from wordtrial.records import CellRecord, content_hash
-from wordtrial.store.stored import CellKey, StoredLog, TrialKey
+from wordtrial.records import ARM_KEY, CellRecord, content_hash
+from wordtrial.store.trials import MODEL_HASH_KEY, CellKey
 from wordtrial.study.spec.models import ModelEntry
 from wordtrial.study.spec.study import Study, StudyTask
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 Rewrites = Mapping[tuple[str, str], Sequence["RewrittenItems"]]
 """By task and rewriting condition, one set of rewrites for each translator."""
+_TaskKey = tuple[str, str, int, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +35,24 @@ class Cell:
     settings: TrialSettings
     base: Path
     rewrites: "RewrittenItems | None" = None
+    built: dict[_TaskKey, Task] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+    """Shared by a study's cells, so that an arm's samples are made once for all models."""
 
     def build(self) -> Task:
+        """The cell's task. Its dataset is shared, and must be left as it is."""
+        settings = self.settings.model_dump_json(exclude={"model_label"}, exclude_unset=True)
+        key = (self.task.name, self.arm.name, id(self.rewrites), settings)
+        if key not in self.built:
+            self.built[key] = self._new_task()
+        task = copy(self.built[key])
+        metadata = task.metadata or {}
+        arm = metadata[ARM_KEY] | {"model_label": self.model.label}
+        task.metadata = metadata | {ARM_KEY: arm, MODEL_HASH_KEY: self.model.hash}
+        return task
+
+    def _new_task(self) -> Task:
         entry = self.task.entry
         if entry.is_foreign:
             return foreign_task(
@@ -53,12 +71,10 @@ class Cell:
         return trial_task(entry.label, self.task.items, self.arm, self.settings, self.rewrites)
 
     @cached_property
-    def _outline(self) -> tuple[CellRecord, frozenset[TrialKey]]:
+    def record(self) -> CellRecord:
         task = self.build()
         arm = arm_record(task)
-        epochs = range(1, (task.epochs or 1) + 1)
-        trials = frozenset((str(sample.id), epoch) for sample in task.dataset for epoch in epochs)
-        record = CellRecord(
+        return CellRecord(
             model=self.model.label,
             task=arm.task,
             condition=arm.condition,
@@ -68,37 +84,22 @@ class Cell:
             model_hash=self.model.hash,
             items_hash=arm.items_hash,
             prompt_hash=arm.prompt_hash,
-            trials=len(trials),
+            trials=len(task.dataset) * (task.epochs or 1),
             placebo=arm.placebo,
             tags=arm.tags,
             score=arm.score,
             score_range=arm.score_range,
         )
-        return record, trials
-
-    @property
-    def record(self) -> CellRecord:
-        return self._outline[0]
-
-    @property
-    def trials(self) -> frozenset[TrialKey]:
-        return self._outline[1]
 
     @property
     def key(self) -> CellKey:
-        return CellKey(self.record.model, self.record.model_hash, self.record.fingerprint)
-
-    def missing(self, stored: Mapping[CellKey, StoredLog]) -> frozenset[TrialKey]:
-        log = stored.get(self.key)
-        return self.trials.difference(log.finished) if log else self.trials
-
-    def is_complete(self, stored: Mapping[CellKey, StoredLog]) -> bool:
-        return self.key in stored and stored[self.key].closed and not self.missing(stored)
+        return CellKey.planned(self.record)
 
 
 def expand(study: Study, rewrites: Rewrites | None = None) -> list[Cell]:
     """The study's cells. An arm that rewrites has one for each of its `rewrites`, or none."""
-    cells = []
+    cells: list[Cell] = []
+    built: dict[_TaskKey, Task] = {}
     for task in study.tasks:
         for model in study.models:
             settings = study.settings(task, model)
@@ -110,6 +111,7 @@ def expand(study: Study, rewrites: Rewrites | None = None) -> list[Cell]:
                     settings=settings,
                     base=study.base,
                     rewrites=texts,
+                    built=built,
                 )
                 for arm in study.arms
                 for texts in _inputs(task, arm, rewrites or {})
@@ -122,25 +124,22 @@ def expand(study: Study, rewrites: Rewrites | None = None) -> list[Cell]:
     return cells
 
 
-def empty_cells(study: Study, rewrites: Rewrites) -> list[CellRecord]:
-    """Records, with no trials, of the arms in which no rewrite was accepted."""
+def empty_cells(study: Study, task: str, condition: str, translator: str) -> list[CellRecord]:
+    """Records, with no trials, of the arms that these rewrites were for and that have none."""
     return [
         CellRecord(
             model=model.label,
-            task=task.name,
+            task=task,
             condition=arm.name,
-            translator=texts.translator,
-            fingerprint=content_hash(task.name, arm.name, texts.translator),
+            translator=translator,
+            fingerprint=content_hash(task, arm.name, translator),
             model_hash=model.hash,
             items_hash="",
             prompt_hash="",
             trials=0,
         )
-        for task in study.tasks
         for arm in study.arms
-        if arm.rewriting
-        for texts in rewrites.get((task.name, arm.rewriting.name), ())
-        if not texts.samples
+        if arm.rewriting and arm.rewriting.name == condition
         for model in study.models
     ]
 

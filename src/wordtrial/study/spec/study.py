@@ -16,7 +16,7 @@ from wordtrial.conditions.arm import distinct_conditions
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
-from wordtrial.store.spend import Price, read_prices
+from wordtrial.providers import Price, read_prices
 from wordtrial.study.spec.file import StudyFile, TaskEntry, read_study_file
 from wordtrial.study.spec.models import ModelEntry
 

@@ -1,0 +1,158 @@
+"""Paying for a trial once: what an earlier version of a cell holds is copied into the current one.
+
+So each log still describes all its trials, and the analysis needs only the current cells' logs.
+"""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from inspect_ai.dataset import Sample
+from inspect_ai.log import EvalLog, EvalSample
+
+from wordtrial.assembly import arm_record
+from wordtrial.errors import InputError
+from wordtrial.records import FOREIGN_PREFIX, FORMAT
+from wordtrial.store.folder import trials_folder
+from wordtrial.store.logs import write_log
+from wordtrial.store.stock import Stock, StoredLog
+from wordtrial.store.trials import input_hash, setup_hash
+from wordtrial.study.rescore import rescore_log
+from wordtrial.study.run.feed import MOST_SAMPLES
+from wordtrial.study.spec.cells import Cell
+from wordtrial.study.spec.models import without_credentials
+
+
+def carry_over(cells: Sequence[Cell], stock: Stock) -> int:
+    """Give each cell the stored trials that are the same call as one it lacks. Returns how many.
+
+    Copies are scored again, so an edited key counts at once. Format 1's trials are always copied,
+    since arms that two readers scored would differ by that alone. A complete study is left as is.
+    """
+    if all(len(stock.done(cell.key)) >= cell.record.trials for cell in cells):
+        return 0
+    by_name = defaultdict(list)
+    for held in stock.logs:
+        if arm := held.arm:
+            by_name[arm.model_label, arm.task, arm.condition, arm.translator, arm.stage].append(held)
+    copied = 0
+    for cell in cells:
+        record = cell.record
+        logs = by_name[record.model, record.task, record.condition, record.translator, record.stage]
+        copied += _Reuse(cell, logs, stock).run()
+    if copied:
+        stock.tidy()
+    return copied
+
+
+class _Reuse:
+    def __init__(self, cell: Cell, logs: Sequence[StoredLog], stock: Stock) -> None:
+        self.cell, self.task = cell, cell.build()
+        self.arm = arm_record(self.task)
+        self.folder = trials_folder(stock.folder, cell.model.label, cell.task.name)
+        current = [held for held in logs if held.cell == cell.key and not _is_format_1(held)]
+        self.earlier = [held for held in logs if held.cell != cell.key or _is_format_1(held)]
+        has = [pair for held in current for pair in held.trials.items()]
+        self.done = {key for key, trial in has if trial.state != "failed"}
+        self.seen = {trial.uuid for _, trial in has}
+
+    def run(self) -> int:
+        if not self.earlier or len(self.done) >= self.cell.record.trials:
+            return 0
+        wanted: dict[tuple[str, int], dict[str, Sample]] = defaultdict(dict)
+        for sample in self.task.dataset:
+            asked = input_hash(sample, self.arm)
+            for epoch in range(1, (self.task.epochs or 1) + 1):
+                if (str(sample.id), epoch) not in self.done:
+                    wanted[asked, epoch][str(sample.id)] = sample
+        copied = 0
+        for held in self.earlier:
+            for samples in self._same_setup(held):
+                copies = []
+                for stored in samples:
+                    # An item's id is only a label, which a row added above it may have changed.
+                    if same := wanted[input_hash(stored, self.arm), stored.epoch]:
+                        sample = same.pop(str(stored.id), None) or same.popitem()[1]
+                        copies.append(self._relabelled(stored, sample))
+                        self.seen.add(str(stored.uuid))
+                if copies:
+                    self._write(held.log.header, copies)
+                copied += len(copies)
+        return copied
+
+    def _same_setup(self, held: StoredLog) -> Iterator[list[EvalSample]]:
+        """The log's trials that ran as this cell's would, a log's worth at a time."""
+        assert held.arm is not None
+        cap, own_cap = held.log.header.plan.config.max_tokens, self.task.config.max_tokens
+        own_cap = self.cell.model.reply_settings.get("max_tokens", own_cap)
+        epochs = {
+            epoch
+            for epoch in range(1, (self.task.epochs or 1) + 1)
+            if setup_hash(held.arm, cap, epoch) == setup_hash(self.arm, own_cap, epoch)
+        }
+        keys = [
+            key
+            for key, trial in held.trials.items()
+            if key[1] in epochs and trial.state != "failed" and trial.uuid not in self.seen
+        ]
+        if keys and self._is_same_model(held) and self._is_same_task(held):
+            for start in range(0, len(keys), MOST_SAMPLES):
+                yield held.log.samples(keys[start : start + MOST_SAMPLES])
+
+    def _is_same_model(self, held: StoredLog) -> bool:
+        model, logged = self.cell.model, held.cell and held.cell.model_hash
+        if logged == model.hash:
+            return True
+        args = held.log.header.eval.model_args  # which show what format 1's hash left out
+        has_args = all(args.get(k) == v for k, v in without_credentials(model.args).items())
+        return _is_format_1(held) and logged == model.format_1_hash and has_args
+
+    def _is_same_task(self, held: StoredLog) -> bool:
+        """Whether another package's task had the same code, arguments and settings."""
+        assert held.arm is not None
+        if held.arm.task_hash == self.arm.task_hash or held.arm.fingerprint == self.arm.fingerprint:
+            return True
+        if not (_is_format_1(held) and held.arm.score and self.arm.score):
+            return False
+        # Format 1 has only the fingerprint, which the same task gives again at its earlier size.
+        cell, spec = self.cell, held.log.header.eval
+        entry, settings = cell.task.entry, cell.settings
+        if "temperatures" in settings.model_fields_set:
+            temperatures = settings.temperatures[:1] * (spec.config.epochs or 1)
+            settings = settings.model_copy(update={"temperatures": temperatures})
+        task = replace(cell.task, entry=entry.model_copy(update={"count": spec.dataset.samples}))
+        try:
+            earlier = replace(cell, task=task, settings=settings, built={})
+            return earlier.record.fingerprint == held.arm.fingerprint
+        except InputError:  # it has fewer samples now
+            return False
+
+    def _relabelled(self, stored: EvalSample, sample: Sample) -> EvalSample:
+        labels = sample.metadata or {}
+        if self.arm.score:  # the rest is the task's own, and its solver may have added to it
+            ours = {key: value for key, value in labels.items() if key.startswith(FOREIGN_PREFIX)}
+            labels = stored.metadata | ours
+        fields = {"id": sample.id, "target": sample.target, "choices": sample.choices}
+        return stored.model_copy(update=fields | {"metadata": labels})
+
+    def _write(self, earlier: EvalLog, samples: list[EvalSample]) -> None:
+        log, name, now = deepcopy(earlier), uuid.uuid4().hex[:22], datetime.now(UTC)
+        spec = log.eval
+        spec.eval_id, spec.task_id, spec.created = name, name, now.isoformat()
+        spec.task_version, spec.config.epochs = self.task.version, self.task.epochs
+        spec.dataset.samples = len(self.task.dataset)
+        spec.metadata = log.metadata = dict(self.task.metadata or {})
+        log.status, log.error, log.invalidated, log.samples = "success", None, False, samples
+        log.reductions = None
+        if self.arm.score:  # its metrics were those of other samples
+            log.results = None
+        rescore_log(log)
+        stem = f"{now:%Y-%m-%dT%H-%M-%S}-00-00_{self.folder.name.replace('_', '-')}_{name}"
+        write_log(self.folder / f"{stem}.eval", log, samples)
+
+
+def _is_format_1(held: StoredLog) -> bool:
+    return held.arm is not None and held.arm.format < FORMAT

@@ -1,0 +1,32 @@
+"""The stages of a study, in order."""
+
+from typing import TYPE_CHECKING
+
+from wordtrial.study.rewriting.stages import Rewriting, Validation
+from wordtrial.study.rewriting.translation import rewriting_conditions
+from wordtrial.study.run.outcome import missing_lines
+from wordtrial.study.run.stage import Stage
+
+if TYPE_CHECKING:
+    from wordtrial.study.run.runner import StudyRun
+
+
+def stages_of(run: "StudyRun") -> list[Stage]:
+    listed: list[tuple[type[Stage], object]] = [
+        (Rewriting, rewriting_conditions(run.study)),
+        (Trials, True),
+        (Validation, run.study.file.validation),
+    ]
+    return [stage(run) for stage, is_wanted in listed if is_wanted]
+
+
+class Trials(Stage):
+    """Every trial of every cell."""
+
+    def try_models(self) -> None:
+        self.run.try_trials(self.run.cells)
+
+    def execute(self) -> list[str]:
+        self.run.record_plan()
+        self.run.run_trials(self.run.cells)
+        return missing_lines(self.run.cells, self.run.stock)
