@@ -19,7 +19,7 @@ from tests.support.studies import (
 )
 from wordtrial.analysis import read_trials
 from wordtrial.providers import guard
-from wordtrial.study.run import evaluation
+from wordtrial.study.run import tally
 
 CHAT, RESPONSES = "openai/gpt-4o", {"model": "openai/gpt-4o", "args": {"responses_api": True}}
 ONCE = {"conditions": ["control"], "temperatures": [0]}
@@ -91,7 +91,7 @@ def test_trials_that_keep_failing_are_named_and_alone_run_again(server, tmp_path
 
 
 def test_a_model_that_is_down_is_given_up_on_and_the_others_finish(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(evaluation, "FAILURES_IN_A_ROW", 3)
+    monkeypatch.setattr(tally, "FAILURES_IN_A_ROW", 3)
     server.script = lambda r: Reply("no", status=400) if r.model == "gpt-4o" else answer_sum(r)
     study = write_study(tmp_path, 8, models=[CHAT, "openai/gpt-4o-mini"], temperatures=[0])
     result = run_study(study, "--max-connections", 1)

@@ -85,14 +85,16 @@ def foreign_task(
         config = config.merge(GenerateConfig(max_tokens=settings.max_tokens))
 
     text = arm.system_prompt(settings.protocol, shared=settings.shared_prompt or "")
+    settled = config.model_dump(exclude_none=True)
     record = describe_arm(
         name,
         arm,
         settings,
         system_prompt=text,
         items_hash=content_hash(sorted((str(s.id), _sample_hash(s)) for s in originals)),
-        inputs=[code, task.version, args or {}, epochs, config.model_dump(exclude_none=True)]
+        inputs=[code, task.version, args or {}, epochs, settled]
         + [row.record for row in (rewrites.samples if rewrites else ())],
+        task_hash=content_hash(code, task.version, args or {}, settled),
         answer_request="",
         temperatures=[],
         score=chosen,

@@ -39,7 +39,14 @@ def plan(
     from wordtrial.study.plan import forecast
     from wordtrial.study.spec.study import load_study
 
-    loaded = load_study(study, models=model or (), prices=prices, translators=translator or (), items=items, count=count)
+    loaded = load_study(
+        study,
+        models=model or (),
+        prices=prices,
+        translators=translator or (),
+        items=items,
+        count=count,
+    )
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)

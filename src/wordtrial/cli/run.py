@@ -93,7 +93,14 @@ def run(
         transport={name: value for name, value in transport.items() if value is not None},
     )
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    loaded = load_study(study, models=model or (), prices=prices, translators=translator or (), items=items, count=count)
+    loaded = load_study(
+        study,
+        models=model or (),
+        prices=prices,
+        translators=translator or (),
+        items=items,
+        count=count,
+    )
     try:
         complete = _run_and_report(loaded, options, console, responses)
     except KeyboardInterrupt:

@@ -51,7 +51,9 @@ def _as_json(sample: EvalSample) -> bytes:
     """As in Inspect's logs, a value that JSON cannot hold becomes null."""
     try:
         return to_json(sample, exclude_none=True, fallback=lambda value: None)
-    except PydanticSerializationError:  # half of a surrogate pair, which only Python's encoder takes
+    except (
+        PydanticSerializationError
+    ):  # half of a surrogate pair, which only Python's encoder takes
         plain = to_jsonable_python(sample, exclude_none=True, fallback=lambda value: None)
         return json.dumps(plain).encode()
 

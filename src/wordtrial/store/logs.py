@@ -117,7 +117,9 @@ def save_journal(location: Location, header: EvalLog) -> None:
 def close_abandoned(log: Log) -> None:
     """Close a log that a stopped run left open, with every sample that had ended."""
     if Journal(log.location).folder.exists():
-        write_log(log.location, log.header.model_copy(update={"status": "cancelled"}), log.samples())
+        write_log(
+            log.location, log.header.model_copy(update={"status": "cancelled"}), log.samples()
+        )
         Journal(log.location).remove()
     elif log.header.eval.config.log_realtime is not False:
         # Format 1 kept a large log's newest trials in Inspect's database, on this machine only.

@@ -8,7 +8,14 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSample, EvalSampleSummary
 from inspect_ai.scorer import Score
 
-from wordtrial.records import (FOREIGN_SCORER_NAME, SCORER_NAME, ArmRecord, CellRecord, content_hash, our_metadata)
+from wordtrial.records import (
+    FOREIGN_SCORER_NAME,
+    SCORER_NAME,
+    ArmRecord,
+    CellRecord,
+    content_hash,
+    our_metadata,
+)
 from wordtrial.store.logs import Log
 
 MODEL_HASH_KEY = "model_hash"  # in a log's metadata

@@ -51,7 +51,9 @@ class Rescoring:
         """Rescore log by log, yielding each one's path when it is done."""
         for path in self.logs:
             if log := self._read(path):
-                self._rescore(log)
+                trials, changed_answers = rescore_log(log)
+                self.trials += trials
+                self.changed_answers += changed_answers
                 target = self._target(path)
                 self._out_files.makedirs(posixpath.dirname(target), exist_ok=True)
                 write_eval_log(log, self._out_files.unstrip_protocol(target))
@@ -76,29 +78,6 @@ class Rescoring:
         self.left_out.append(f"{name} holds no wordtrial trials.")
         return None
 
-    def _rescore(self, log: EvalLog) -> None:
-        for sample in log.samples or []:
-            for name, old in (sample.scores or {}).items():
-                # `inspect score` numbers a score that it appends, and the report reads the last.
-                kind = name.rpartition("/")[2].rstrip(string.digits)
-                if kind not in (SCORER_NAME, FOREIGN_SCORER_NAME):
-                    continue
-                question = _question(sample) if kind == SCORER_NAME else None
-                new = score_trial(sample.store, sample.epoch, question)
-                self.trials += 1
-                self.changed_answers += new.answer != old.answer
-                edit = ScoreEdit(
-                    value=new.value,
-                    answer=new.answer,
-                    explanation=new.explanation,
-                    metadata=new.metadata or {},
-                    provenance=ProvenanceData(author="wordtrial rescore"),
-                )
-                edit_score(log, sample.id, name, edit, recompute_metrics=False, epoch=sample.epoch)
-        # Another package's metrics may not be importable here, and its scores have not changed.
-        if log.results and not (log.eval.metadata or {})[ARM_KEY].get("score"):
-            recompute_metrics(log)
-
     def _copy_study_record(self) -> None:
         """It tells the report which logs are current, and what was planned."""
         folders = [self._root]
@@ -108,6 +87,33 @@ class Rescoring:
             if self._files.exists(record := posixpath.join(folder, STUDY_RECORD_FILE)):
                 target = posixpath.join(self._out, STUDY_RECORD_FILE)
                 self._out_files.pipe_file(target, self._files.cat_file(record))
+
+
+def rescore_log(log: EvalLog) -> tuple[int, int]:
+    """Score the log's samples again, in place. Returns the trials and the changed answers."""
+    trials = changed_answers = 0
+    for sample in log.samples or []:
+        for name, old in (sample.scores or {}).items():
+            # `inspect score` numbers a score that it appends, and the report reads the last.
+            kind = name.rpartition("/")[2].rstrip(string.digits)
+            if kind not in (SCORER_NAME, FOREIGN_SCORER_NAME):
+                continue
+            question = _question(sample) if kind == SCORER_NAME else None
+            new = score_trial(sample.store, sample.epoch, question)
+            trials += 1
+            changed_answers += new.answer != old.answer
+            edit = ScoreEdit(
+                value=new.value,
+                answer=new.answer,
+                explanation=new.explanation,
+                metadata=new.metadata or {},
+                provenance=ProvenanceData(author="wordtrial rescore"),
+            )
+            edit_score(log, sample.id, name, edit, recompute_metrics=False, epoch=sample.epoch)
+    # Another package's metrics may not be importable here, and its scores have not changed.
+    if log.results and not (log.eval.metadata or {})[ARM_KEY].get("score"):
+        recompute_metrics(log)
+    return trials, changed_answers
 
 
 def _question(sample: EvalSample) -> Question:

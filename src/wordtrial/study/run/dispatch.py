@@ -134,7 +134,9 @@ class Dispatcher:
         )
 
 
-def _first_tries(jobs: Sequence[Job], untried: set[tuple[str, str]]) -> tuple[list[Step], list[Row]]:
+def _first_tries(
+    jobs: Sequence[Job], untried: set[tuple[str, str]]
+) -> tuple[list[Step], list[Row]]:
     """The first step of each untried work, and what is left of the rows that they are in."""
     tries: dict[tuple[str, str], Step] = {}
     begun = []

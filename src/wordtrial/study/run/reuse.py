@@ -37,7 +37,9 @@ def carry_over(cells: Sequence[Cell], stock: Stock) -> int:
     by_name = defaultdict(list)
     for held in stock.logs:
         if arm := held.arm:
-            by_name[arm.model_label, arm.task, arm.condition, arm.translator, arm.stage].append(held)
+            by_name[arm.model_label, arm.task, arm.condition, arm.translator, arm.stage].append(
+                held
+            )
     copied = 0
     for cell in cells:
         record = cell.record

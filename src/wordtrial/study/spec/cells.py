@@ -35,9 +35,7 @@ class Cell:
     settings: TrialSettings
     base: Path
     rewrites: "RewrittenItems | None" = None
-    built: dict[_TaskKey, Task] = field(
-        default_factory=dict, compare=False, repr=False
-    )
+    built: dict[_TaskKey, Task] = field(default_factory=dict, compare=False, repr=False)
     """Shared by a study's cells, so that an arm's samples are made once for all models."""
 
     def build(self) -> Task:

@@ -19,6 +19,7 @@ from wordtrial.files import read_text, validated
 from wordtrial.providers import Price, read_prices
 from wordtrial.study.spec.file import StudyFile, TaskEntry, read_study_file
 from wordtrial.study.spec.models import ModelEntry
+from wordtrial.study.spec.overrides import chosen_models, overridden
 
 
 @dataclass(frozen=True)
@@ -80,16 +81,27 @@ class Study:
         )
 
 
-def load_study(path: Path, *, models: Sequence[str] = (), prices: Path | None = None) -> Study:
+def load_study(
+    path: Path,
+    *,
+    models: Sequence[str] = (),
+    prices: Path | None = None,
+    translators: Sequence[str] = (),
+    items: str | None = None,
+    count: int | None = None,
+) -> Study:
     """The study in a file, or an `InputError` that names what is wrong with it.
 
     Args:
         path: The study file.
         models: Replace the file's list. One that the file lists keeps its settings.
         prices: Replaces the file's prices.
+        translators: Replace the file's, as `models` do.
+        items: Replaces the source of each of our tasks.
+        count: At most this many items of each task.
     """
-    file = read_study_file(path)
     base = path.resolve().parent
+    file = overridden(read_study_file(path), base, translators, items, count)
     prices = prices or (user_path(base, file.prices) if file.prices else None)
     prompt = read_text(user_path(base, file.system_prompt)) if file.system_prompt else None
     chosen, arms = _choose_models(file, models), _load_arms(file, base)
@@ -117,11 +129,7 @@ def _refuse_repeats(names: Iterable[str], what: str, advice: str) -> None:
 
 
 def _choose_models(file: StudyFile, names: Sequence[str]) -> tuple[ModelEntry, ...]:
-    chosen = [] if names else list(file.models)
-    for name in (part.strip() for given in names for part in given.split(",")):
-        listed = [entry for entry in file.models if entry.label == name]
-        listed = listed or [entry for entry in file.models if entry.model == name]
-        chosen += listed or [validated(ModelEntry, name, "--model")]
+    chosen = chosen_models(file.models, names, "--model") if names else file.models
     if not chosen:
         raise InputError("The study names no model. List `models` in it, or pass --model.")
     _refuse_repeats((entry.label for entry in chosen), "model", "Give each its own `label`.")

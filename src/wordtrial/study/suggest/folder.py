@@ -70,6 +70,7 @@ class SearchFolder:
         screen = {
             "format": 1,
             "name": SCREEN_NAME,
+            "screening": True,
             **source.settings,
             "conditions": [CONTROL, *files],
             "tasks": [_task(SCREEN, to_screen)],
