@@ -53,7 +53,7 @@ def _as_json(sample: EvalSample) -> bytes:
         return to_json(sample, exclude_none=True, fallback=lambda value: None)
     except (
         PydanticSerializationError
-    ):  # half of a surrogate pair, which only Python's encoder takes
+    ):  # only Python's encoder takes half a surrogate pair
         plain = to_jsonable_python(sample, exclude_none=True, fallback=lambda value: None)
         return json.dumps(plain).encode()
 

@@ -54,8 +54,8 @@ def rewrite_items(
         temperature: The translator's.
         selection: For validation: the items to rewrite, each with the target sets that hold it.
         open_model: Opens the translator and the judge, if there is work for them.
-        inspect_options: For Inspect's `eval`, such as `max_connections`. `model_args`, `model_base_url`
-            and `max_tokens` apply to the translator alone.
+        inspect_options: For Inspect's `eval`, such as `max_connections`. `model_args`,
+            `model_base_url` and `max_tokens` apply to the translator alone.
     """
     if condition.rewrite is None:
         raise InputError(f"The condition {condition.name!r} does not rewrite the input.")
