@@ -195,7 +195,7 @@ def test_another_packages_score_gives_correct(tmp_path, trials):
     loaded = load(tmp_path, responses=True)
     assert list(loaded.trials["correct"]) == [1, 0, 0.5, 0, 1, 0, 0.25]
     assert set(loaded.trials["task"]) == {"task-1"}
-    assert "1 trial that ended in an error or without a score" in loaded.left_out[0]
+    assert "1 trial that the task's own scorer left unscored" in loaded.left_out[0]
 
 
 @pytest.mark.parametrize(
@@ -204,7 +204,7 @@ def test_another_packages_score_gives_correct(tmp_path, trials):
         (7, "judge", "from 0 to 1"),
         ("good", "judge", "'good'"),
         ({"a": 1}, "judge", "Name one: judge.a"),
-        (1, "jury", "It has: judge"),
+        (1, "judge.right", "It has: judge"),
     ],
 )
 def test_a_score_that_is_no_accuracy_is_an_error(tmp_path, trials, value, score, message):

@@ -18,6 +18,7 @@ from tests.support.studies import (
     write_study,
 )
 from wordtrial.analysis import read_trials
+from wordtrial.analysis.loading import load
 from wordtrial.providers import guard
 from wordtrial.study.run import tally
 
@@ -150,9 +151,56 @@ def test_a_key_in_a_passing_error_is_never_written(server, tmp_path, model):
 @pytest.mark.parametrize("bad", ["gpt-4o", "gpt-4o-mini"])
 def test_one_models_bad_name_shows_before_another_is_paid_for(server, tmp_path, bad):
     server.script = lambda request: Reply(status=404) if request.model == bad else "ANSWER: 1"
-    study = write_study(tmp_path, 20, models=[CHAT, "openai/gpt-4o-mini"])
-    assert f"openai/{bad} refused" in run_study(study, "--max-connections", 1).output
-    assert sum(request.model != bad for request in server.requests) <= 2
+    study = write_study(tmp_path, 3, models=[CHAT, "openai/gpt-4o-mini"])
+    result = run_study(study)
+    assert result.code == 1 and f"openai/{bad} refused" in result.output
+    called = [request.model for request in server.requests]
+    assert len(set(called[:2])) == 2 and bad not in called[2:]
+    assert len(read_trials(tmp_path / "out")) == 12
+
+
+def test_a_model_whose_replies_are_all_cut_off_stops_with_advice(server, tmp_path):
+    server.script = lambda r: Reply("Let me think", cut_off=r.model == "gpt-4o")
+    study = write_study(tmp_path, 15, models=[CHAT, "openai/gpt-4o-mini"], temperatures=[0])
+    for _ in range(2):
+        result = run_study(study, "--max-connections", 2)
+        assert result.code == 1 and "Raise `max_tokens`" in result.output
+        calls = Counter(request.model for request in server.requests)
+        assert calls["gpt-4o-mini"] == 30 and calls["gpt-4o"] <= 18
+    assert run_study(study, "--allow-cut-off").code == 0
+
+
+UNSCORED = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import Score, accuracy, scorer
+
+@scorer(metrics=[accuracy()])
+def picky():
+    async def score(state, target):
+        return [None, Score(value=float("nan")), Score(value=1), Score(value=0)][int(target.text)]
+    return score
+
+@task
+def sums():
+    return Task([Sample(f"What is {n} plus 1?", target=str(n)) for n in range(4)], scorer=picky())
+"""
+
+
+def test_unscored_and_failed_trials_are_told_apart(server, tmp_path):
+    (tmp_path / "mine.py").write_text(UNSCORED)
+    study = write_study(tmp_path, 0, tasks=["mine.py@sums"], **ONCE)
+    server.script = lambda r: Reply("odd", status=400) if number_in(r) == 3 else "Two."
+    assert run_study(study).code == 1
+    (gap,) = load(tmp_path / "out").design.unfinished
+    assert (gap.finished, gap.failed, gap.unscored, gap.not_begun) == (1, 1, 2, 0)
+
+    server.script = answer_sum
+    result = run_study(study)
+    assert result.code == 0 and "left 2 trials unscored" in result.output
+    assert len(server.requests) == 5
+    (gap,) = load(tmp_path / "out").design.unfinished
+    assert (gap.finished, gap.failed, gap.unscored, gap.not_begun) == (2, 0, 2, 0)
 
 
 def test_a_missing_key_stops_before_anything_is_written(server, tmp_path, monkeypatch):
@@ -173,8 +221,8 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(server, tmp_path):
         output = process.communicate(timeout=180)[0]
     assert process.returncode == 1
     assert "The disk is full" in output and "Traceback" not in output
-    assert 0 < len(server.requests) - 2 <= len(read_trials(tmp_path / "out")) < 32
+    assert 0 < len(server.requests) == len(read_trials(tmp_path / "out"))
 
     assert run_study(study).code == 0
     assert len(read_trials(tmp_path / "out")) == 32
-    assert repeated_calls(server) <= 2
+    assert repeated_calls(server) == 0

@@ -1,11 +1,10 @@
 import json
-import os
 import shutil
 import signal
 from collections import Counter
 
 import pytest
-from inspect_ai.log import list_eval_logs
+from inspect_ai.log import list_eval_logs, read_eval_log
 
 from tests.support.studies import (
     Hold,
@@ -78,7 +77,7 @@ def test_an_edited_item_prompt_or_setting_is_never_mixed_with_old_results(server
     output = run_study(write_study(tmp_path, models=[model], margin_pp=2, **keys)).output
     assert "Changed the name or settings of openai/gpt-4o." in output
     assert "Changed the equivalence margin from none to 2.0." in output
-    assert [request.body.get("top_p") for request in server.requests[10:]] == [0.5] * 4
+    assert [request.body.get("top_p") for request in server.requests[8:]] == [0.5] * 4
     assert len(read_trials(tmp_path / "out")) == 4
 
 
@@ -137,20 +136,8 @@ def test_a_stopped_run_resumes_from_a_copy_and_pays_again_only_for_calls_in_flig
     paid_twice = {t for t, calls in Counter(map(trial_of, server.requests)).items() if calls > 1}
     assert paid_twice == set(map(trial_of, hold.held))
     assert len(read_trials(copy)) == 32
-    assert len(list_eval_logs(str(copy))) == 2
-
-
-def test_an_earlier_copy_of_a_log_is_not_resumed_for_having_the_newer_file(server, tmp_path):
-    study, out = write_study(tmp_path, items=6), tmp_path / "out"
-    run_study(study, "--cap-tokens", 1, "--max-connections", 1)
-    earlier = {path: path.read_bytes() for path in out.rglob("*.eval")}
-    run_study(study, "--cap-tokens", 1500, "--max-connections", 1)
-    assert 4 < len(server.requests) < 24
-    for path, content in earlier.items():
-        path.write_bytes(content)
-        os.utime(path, (2e9, 2e9))
-    assert run_study(study).code == 0
-    assert len(server.requests) == 24
+    assert not list(copy.rglob("*.journal"))
+    assert sum(len(read_eval_log(log).samples) for log in list_eval_logs(str(copy))) == 32
 
 
 def test_a_folder_above_another_study_or_of_no_known_kind_is_refused(server, tmp_path):

@@ -5,6 +5,7 @@ import anyio
 import pytest
 from inspect_ai.model import GenerateConfig, ModelAPI, ModelOutput, get_model, modelapi
 
+from tests.support.server import Reply
 from tests.support.studies import answer_sum, number_in, run_study, write_study
 from tests.support.translator import is_judge_request, is_rewrite_request, with_translator
 from wordtrial.analysis import read_trials
@@ -77,9 +78,30 @@ def test_a_translator_with_no_accepted_rewrite_is_named_and_the_rest_runs(server
     server.script = lambda request: "No." if request.model == "gpt-4" else able(request)
     translators = ["openai/gpt-4.1", "openai/gpt-4"]
     result = run_study(rewriting_study(tmp_path, 2, translator=translators, rewrite_attempts=1))
-    assert result.code == 0
+    assert result.code == 1
     assert "classical_v2 does not run on custom, since no rewrite by openai/gpt-4 " in result.output
     assert Counter(read_trials(tmp_path / "out")["translator"]) == {"": 2, "openai/gpt-4.1": 2}
+
+
+@pytest.mark.parametrize("gone", ["gpt-4", "gpt-4o-mini", "gpt-4o"])
+def test_each_model_is_tried_first_and_one_that_is_gone_is_set_aside(server, tmp_path, gone):
+    able = with_translator(answer_sum)
+    server.script = lambda request: Reply(status=404) if request.model == gone else able(request)
+    keys = {"translator": ["openai/gpt-4.1", "openai/gpt-4"], "judge": "openai/gpt-4o-mini"}
+    study = rewriting_study(tmp_path, **keys)
+    result = run_study(study)
+    assert result.code == 1 and f"openai/{gone} refused the call" in result.output
+    called = [request.model for request in server.requests]
+    assert len(set(called[:4])) == 4 and gone not in called[4:]
+    by_translator = Counter(read_trials(tmp_path / "out")["translator"]) if called[4:] else {}
+    assert sum(by_translator.values()) == {"gpt-4": 6, "gpt-4o-mini": 9, "gpt-4o": 0}[gone]
+
+    server.script = able
+    result = run_study(study)
+    assert result.code == 0 and len(server.requests) == 1 + 6 + 6 + 9
+    assert len(read_trials(tmp_path / "out")) == 9
+    if gone == "gpt-4":
+        assert "The plan has changed" not in result.output
 
 
 def test_a_cap_covers_the_rewrites_and_no_arm_runs_before_all_can(server, tmp_path):
@@ -165,7 +187,7 @@ def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, mo
 
     @modelapi("batching")
     class Batching(ModelAPI):
-        """Answers only once 8 calls wait, which no one task could supply."""
+        """After the first, answers only once 7 calls wait, which no one task could supply."""
 
         def __init__(self, model_name, batch_size, **options):
             super().__init__(model_name)
@@ -174,7 +196,7 @@ def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, mo
         async def generate(self, input, tools, tool_choice, config):
             waiting.append(input)
             with anyio.move_on_after(20) as patience:
-                while len(waiting) < 8:
+                while 1 < len(waiting) < 8:
                     await anyio.sleep(0.01)
             full.append(not patience.cancelled_caught)
             return ModelOutput.from_content(self.model_name, "ANSWER: 1")
@@ -184,7 +206,7 @@ def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, mo
     model = {"model": "batching/small", "args": {"batch_size": 8}}
     study = write_study(tmp_path, 1, models=[model], tasks=tasks, temperatures=[0])
     assert run_study(study).code == 0
-    assert full == [True] * 8
+    assert len(full) == 8 and all(full)
     folders = {log.parent.name for log in (tmp_path / "out").rglob("*.eval")}
     assert folders == set("abcd")
 

@@ -2,12 +2,14 @@
 
 import json
 import re
+import signal
 import subprocess
 import threading
 import time
 from collections import Counter
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import yaml
@@ -17,6 +19,7 @@ from tests.support.commands import command_line
 from wordtrial.errors import InputError
 
 CONDITIONS = ["control", "neutral_ban"]
+NO_REPORT = SimpleNamespace(tables=["effects"], failures=())
 
 
 def write_items(path, count):
@@ -76,7 +79,7 @@ def run_study(study, *arguments, log_dir=None, report=False):
     from wordtrial.cli import EXIT_BAD_INPUT, app
 
     command = ["run", study, "--log-dir", log_dir or study.parent / "out", *arguments]
-    with nullcontext() if report else patch("wordtrial.cli.run._report"):
+    with nullcontext() if report else patch("wordtrial.cli.run._report", return_value=NO_REPORT):
         result = CliRunner().invoke(app, list(map(str, command)))
     if isinstance(result.exception, InputError):
         return Result(EXIT_BAD_INPUT, result.output + result.exception.message)
@@ -90,6 +93,8 @@ def running(study, *arguments, log_dir=None, **popen):
     """`wordtrial run` as a child process, which is killed at the end if it still runs."""
     folder = log_dir or study.parent / "out"
     command = command_line("wordtrial", "run", study, "--log-dir", folder, *arguments)
+    # A shell starts a background job with SIGINT ignored, and its children would inherit that.
+    popen.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **popen
     ) as process:

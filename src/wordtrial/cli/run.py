@@ -11,6 +11,7 @@ from wordtrial.errors import InputError
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from wordtrial.analysis.report import Report
     from wordtrial.store.folder import Location
     from wordtrial.study.run.options import RunOptions
     from wordtrial.study.spec.study import Study
@@ -120,13 +121,15 @@ def _run_and_report(
 
     with study_run(study, options, console) as running:
         console.print(f"Study {study.file.name}, in {running.folder}")
-        outcome = running.execute()
+        outcome, is_reported = running.execute(), True
         console.print(
             f"{outcome.finished:,} trials are stored. Spent so far: {running.tally.spend}."
         )
         if outcome.finished and not running.tally.stopped_by:
             try:
-                if _report(running.folder, responses):
+                report = _report(running.folder, responses)
+                is_reported = not report.failures
+                if "effects" in report.tables:  # from now on the plan cannot change unseen
                     running.mark_reported()
             except InputError as error:
                 if not outcome.problems:
@@ -134,12 +137,11 @@ def _run_and_report(
                 console.print(f"There is no report yet: {error.message}")
     if outcome.problems:
         console.print("\n".join(["", "The study is incomplete.", *outcome.problems, RESUME]))
-    return not outcome.problems
+    return is_reported and not outcome.problems
 
 
-def _report(folder: "Location", responses: bool) -> bool:
-    """Whether the report shows effects, after which the plan can no longer change unseen."""
+def _report(folder: "Location", responses: bool) -> "Report":
     from wordtrial.cli.report import build_and_show
     from wordtrial.store.folder import REPORT
 
-    return "effects" in build_and_show([folder.url], (folder / REPORT).url, responses).tables
+    return build_and_show([folder.url], (folder / REPORT).url, responses)

@@ -51,9 +51,7 @@ def _as_json(sample: EvalSample) -> bytes:
     """As in Inspect's logs, a value that JSON cannot hold becomes null."""
     try:
         return to_json(sample, exclude_none=True, fallback=lambda value: None)
-    except (
-        PydanticSerializationError
-    ):  # only Python's encoder takes half a surrogate pair
+    except PydanticSerializationError:  # only Python's encoder takes half a surrogate pair
         plain = to_jsonable_python(sample, exclude_none=True, fallback=lambda value: None)
         return json.dumps(plain).encode()
 

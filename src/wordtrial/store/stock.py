@@ -37,6 +37,10 @@ class StoredLog:
     def cell(self) -> CellKey | None:
         return self.arm and CellKey.logged(self.log, self.arm)
 
+    @property
+    def created(self) -> datetime:
+        return datetime.fromisoformat(self.log.header.eval.created)
+
 
 class Stock:
     """The folder's logs, as of the last `refresh`."""
@@ -52,7 +56,9 @@ class Stock:
         known = {name: held for name, held in self._by_name.items() if not held.log.is_open}
         names = [name for name in self.folder.files() if name.endswith(".eval")]
         self._by_name = {name: known.get(name) or self._read(name) for name in names}
-        self.logs = sorted(self._by_name.values(), key=_age, reverse=True)
+        self.logs = sorted(
+            self._by_name.values(), key=lambda held: (held.created, len(held.trials)), reverse=True
+        )
         self._by_cell = defaultdict(list)
         for held in self.logs:
             self._by_cell[held.cell].append(held)
@@ -134,10 +140,6 @@ class Stock:
                 location.remove()
         if replaced:
             self.refresh()
-
-
-def _age(held: StoredLog) -> tuple[object, ...]:
-    return datetime.fromisoformat(held.log.header.eval.created), len(held.trials)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
@@ -64,29 +65,30 @@ class _Reuse:
     def run(self) -> int:
         if not self.earlier or len(self.done) >= self.cell.record.trials:
             return 0
+        copies, copied = self._copies(), 0
+        while some := list(islice(copies, MOST_SAMPLES)):
+            self._write(some[0][0], [sample for _, sample in some])
+            copied += len(some)
+        return copied
+
+    def _copies(self) -> Iterator[tuple[EvalLog, EvalSample]]:
+        """Each stored trial that the cell can use, with the header of its log."""
         wanted: dict[tuple[str, int], dict[str, Sample]] = defaultdict(dict)
         for sample in self.task.dataset:
             asked = input_hash(sample, self.arm)
             for epoch in range(1, (self.task.epochs or 1) + 1):
                 if (str(sample.id), epoch) not in self.done:
                     wanted[asked, epoch][str(sample.id)] = sample
-        copied = 0
         for held in self.earlier:
-            for samples in self._same_setup(held):
-                copies = []
-                for stored in samples:
-                    # An item's id is only a label, which a row added above it may have changed.
-                    if same := wanted[input_hash(stored, self.arm), stored.epoch]:
-                        sample = same.pop(str(stored.id), None) or same.popitem()[1]
-                        copies.append(self._relabelled(stored, sample))
-                        self.seen.add(str(stored.uuid))
-                if copies:
-                    self._write(held.log.header, copies)
-                copied += len(copies)
-        return copied
+            for stored in self._same_setup(held):
+                # An item's id is only a label, which a row added above it may have changed.
+                if same := wanted[input_hash(stored, self.arm), stored.epoch]:
+                    sample = same.pop(str(stored.id), None) or same.popitem()[1]
+                    self.seen.add(str(stored.uuid))
+                    yield held.log.header, self._relabelled(stored, sample)
 
-    def _same_setup(self, held: StoredLog) -> Iterator[list[EvalSample]]:
-        """The log's trials that ran as this cell's would, a log's worth at a time."""
+    def _same_setup(self, held: StoredLog) -> Iterator[EvalSample]:
+        """The log's trials that ran as this cell's would."""
         assert held.arm is not None
         cap, own_cap = held.log.header.plan.config.max_tokens, self.task.config.max_tokens
         own_cap = self.cell.model.reply_settings.get("max_tokens", own_cap)
@@ -102,7 +104,7 @@ class _Reuse:
         ]
         if keys and self._is_same_model(held) and self._is_same_task(held):
             for start in range(0, len(keys), MOST_SAMPLES):
-                yield held.log.samples(keys[start : start + MOST_SAMPLES])
+                yield from held.log.samples(keys[start : start + MOST_SAMPLES])
 
     def _is_same_model(self, held: StoredLog) -> bool:
         model, logged = self.cell.model, held.cell and held.cell.model_hash
@@ -141,7 +143,9 @@ class _Reuse:
         return stored.model_copy(update=fields | {"metadata": labels})
 
     def _write(self, earlier: EvalLog, samples: list[EvalSample]) -> None:
-        log, name, now = deepcopy(earlier), uuid.uuid4().hex[:22], datetime.now(UTC)
+        # A copy must count as the newer, even if another machine's clock was ahead.
+        now = max(datetime.now(UTC), self.earlier[0].created + timedelta(seconds=1))
+        log, name = deepcopy(earlier), uuid.uuid4().hex[:22]
         spec = log.eval
         spec.eval_id, spec.task_id, spec.created = name, name, now.isoformat()
         spec.task_version, spec.config.epochs = self.task.version, self.task.epochs
@@ -152,7 +156,8 @@ class _Reuse:
         if self.arm.score:  # its metrics were those of other samples
             log.results = None
         rescore_log(log)
-        stem = f"{now:%Y-%m-%dT%H-%M-%S}-00-00_{self.folder.name.replace('_', '-')}_{name}"
+        task = self.folder.name.replace("_", "-")  # Inspect parts a log's name at underscores
+        stem = f"{now.astimezone(UTC):%Y-%m-%dT%H-%M-%S}-00-00_{task}_{name}"
         write_log(self.folder / f"{stem}.eval", log, samples)
 
 
