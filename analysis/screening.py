@@ -19,7 +19,7 @@ Confirmation = Literal["confirmed", "not confirmed"]
 
 
 def is_screen(design: Design) -> bool:
-    return design.study is not None and design.study.name == SCREEN_NAME
+    return design.study is not None and design.study.screening
 
 
 def screen_winner(trials: pd.DataFrame, design: Design) -> str | None:

@@ -49,7 +49,8 @@ class LogReader:
             chunks.append(_frame(islice(rows, CHUNK)))
         trials = pd.concat(chunks, ignore_index=True)
         self._note_repeats()
-        self._note_unfinished(headers)
+        # A study's plan says what it lacks, however its runs ended.
+        self._note_unfinished([h for h in headers if trials.empty or not h.file.study_folder])
         self._count_lacking(headers, trials)
         return trials
 
@@ -97,9 +98,7 @@ class LogReader:
 
     def _note_unfinished(self, headers: list[Header]) -> None:
         finished = {header.cell for header in headers if header.finished}
-        # A study's plan says what it lacks, however its runs ended.
-        unplanned = [header for header in headers if header.file.study_folder is None]
-        unfinished = [header.name for header in unplanned if header.cell not in finished]
+        unfinished = [header.name for header in headers if header.cell not in finished]
         if unfinished:
             self.notes.append(
                 f"{counted(len(unfinished), 'log')} did not finish, so only the trials that were "

@@ -95,7 +95,7 @@ def test_batch_mode_tries_a_plain_call_and_then_has_every_trial_in_flight(
         return task(feed, model, settings | {"batch": False})
 
     monkeypatch.setattr(Feed, "task", without_batches)
-    together = threading.Barrier(23, timeout=60)
+    together = threading.Barrier(23, timeout=20)
 
     def answer_together(request):
         if len(server.requests) > 1:
@@ -103,7 +103,7 @@ def test_batch_mode_tries_a_plain_call_and_then_has_every_trial_in_flight(
         return answer_sum(request)
 
     server.script = answer_together
-    assert run_study(write_study(tmp_path, 6), "--batch").code == 0
+    assert run_study(write_study(tmp_path, 6), "--batch", "--max-retries", 0).code == 0
     assert [settings["batch"] for settings in asked] == [False, True, True]
     assert "attempt_timeout" not in asked[1], "a batch may take a day"
     assert repeated_calls(server) == 0
@@ -117,12 +117,13 @@ def test_batch_mode_is_refused_where_it_would_not_batch(server, tmp_path):
 GRADED = """
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
+from inspect_ai.model import get_model
 from inspect_ai.scorer import model_graded_qa
 
 @task
 def graded():
     samples = [Sample(f"What is {n} plus 1?", target=str(n + 1)) for n in range(60)]
-    return Task(samples, scorer=model_graded_qa(model="openai/gpt-4.1"))
+    return Task(samples, scorer=model_graded_qa(model=get_model("openai/gpt-4.1", memoize=False)))
 """
 
 

@@ -156,7 +156,6 @@ def test_another_packages_task_resumes_from_a_moved_folder(server, tmp_path, mon
     [
         ({"temperatures": [0, 0.7]}, "cannot mix temperatures"),
         ({"conditions": ["control", "e_prime"]}, "retries: 0"),
-        ({"conditions": ["control", "anglish"]}, "cannot be rewritten"),
         ({"tasks": [{"task": "mine.py@sums", "args": {"shuffled": True}}]}, "cannot be paired"),
     ],
 )

@@ -15,6 +15,7 @@ from typing import Any
 
 from upath import UPath
 
+from wordtrial.files import home_expanded
 from wordtrial.records import content_hash
 
 TRIALS, REWRITES, REPORT, BATCHES = "trials", "rewrites", "report", "batches"
@@ -51,7 +52,7 @@ class Location:
     @classmethod
     def of(cls, given: str | os.PathLike[str]) -> "Location":
         text = os.fspath(given).removeprefix("file://")
-        return cls(text.rstrip("/") if "://" in text else str(Path(text).expanduser().resolve()))
+        return cls(text.rstrip("/") if "://" in text else str(home_expanded(text).resolve()))
 
     def __truediv__(self, name: str) -> "Location":
         return Location(f"{self.url}/{name}")

@@ -1,5 +1,7 @@
 """The one reader of Inspect logs, for resuming, spend and analysis alike, and their writer."""
 
+import gc
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -99,7 +101,23 @@ def write_log(location: Location, header: EvalLog, samples: list[EvalSample]) ->
     log.eval.dataset.sample_ids = list(dict.fromkeys(sample.id for sample in samples))
     with location.on_local_disk(write_back=True) as path:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_eval_log(log, path)
+        _write_or_fail_plainly(log, path)
+
+
+def _write_or_fail_plainly(log: EvalLog, path: Path) -> None:
+    """On a full disk Inspect's writer fails again as it is collected, and prints a traceback."""
+    usual, sys.unraisablehook = sys.unraisablehook, lambda unraisable: None
+    try:
+        try:
+            write_eval_log(log, path)
+        except OSError as error:
+            fault = OSError(*error.args)
+        else:
+            return
+        gc.collect()
+    finally:
+        sys.unraisablehook = usual
+    raise fault
 
 
 def save_journal(location: Location, header: EvalLog) -> None:

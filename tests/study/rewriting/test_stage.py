@@ -99,7 +99,7 @@ def test_feedback_names_the_failed_check_up_to_a_cap(run, server, out):
 
 def test_a_transport_error_is_no_rejection(run, server, out):
     server.script = lambda r: Reply("down", status=500) if "520" in r.user else translate(r)
-    with pytest.raises(UnfinishedError, match=r"1 of 3 texts .* no reply.*down"):
+    with pytest.raises(UnfinishedError, match=r"(?s)1 of 3 texts .* no reply.*down"):
         run()
     assert [(row.item, row.accepted) for row in read_rows(out)] == [
         (ITEMS[0].id, True),

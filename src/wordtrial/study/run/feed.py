@@ -135,10 +135,9 @@ class Feed(SampleSource):
             await self._save(self._header)
 
     async def close_log(self, header: EvalLog) -> None:
-        if self.is_cut_short and header.status == "success":
-            header.status = "cancelled"
+        status = "cancelled" if self.is_cut_short and header.status == "success" else header.status
         if self._location:
-            await self._save(header)
+            await self._save(header.model_copy(update={"status": status}))
         header.reductions = self._header = None  # Inspect keeps each header until the run ends
 
     async def _save(self, header: EvalLog) -> None:

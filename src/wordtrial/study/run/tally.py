@@ -1,6 +1,7 @@
 """The running count of a study's trials and spend, and the reasons to stop or to drop a model."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
 MOST_CUT_OFF = 0.9
 _REPLIES_TO_JUDGE, _ITEMS_TO_JUDGE = 16, 4  # one long item must not stop a model
 _LONGEST_ERROR = 300
+_AS_REPR = re.compile(r"""^\w+\((['"])(.*)\1\)$""", re.DOTALL)  # as Inspect logs an error
 
 
 @dataclass
@@ -109,6 +111,7 @@ class Tally:
         last = calls[-1] if calls else None
         # The provider's own words, where the sample's error says only that its retries ran out.
         cause = last.error if last and last.error else error
+        cause = _AS_REPR.sub(r"\2", cause)
         self.errors[shorten(printable(cause), _LONGEST_ERROR, placeholder=" ...")] += 1
         if last and last.model != step.job.model.model and last.model in self.set_aside:
             self.kinds_set_aside.add(step.job.kind)
