@@ -1,4 +1,5 @@
 import socket
+import threading
 from collections import Counter
 
 import pandas as pd
@@ -45,7 +46,14 @@ def test_two_workers_share_the_connections_and_a_killed_one_changes_no_trial(ser
     assert run_study(study, log_dir=tmp_path / "alone").code == 0
 
     server.requests.clear()
-    server.script = hold = Hold(free=9)
+    hold, both_trying = Hold(free=9), threading.Barrier(2, timeout=120)
+
+    def answer(request):
+        if len(server.requests) <= 2:  # each worker tries the model before it does more
+            both_trying.wait()
+        return hold(request)
+
+    server.script = answer
     with running(study, "--workers", 2, "--max-connections", 4) as process:
         wait_until(lambda: len(hold.held) >= 4 and stored_trials(tmp_path / "out") == 9)
         family = [run := psutil.Process(process.pid), *run.children(recursive=True)]

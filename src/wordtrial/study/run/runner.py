@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+from wordtrial.assembly.preview import first_prompt
 from wordtrial.datasets.audit import audit_items
-from wordtrial.errors import InputError
+from wordtrial.errors import InputError, printable
 from wordtrial.providers import check_batches, default_connections, settle_batches
 from wordtrial.records import CellRecord, StudyRecord
 from wordtrial.store.folder import BATCHES, Location, file_name
@@ -92,7 +93,7 @@ class StudyRun:
         self.never_ran: list[CellRecord] = []  # the arms that have no rewrites to run
         self.stages = stages(self)
         self._helpers = [model for stage in self.stages for model in stage.models()]
-        self._is_plan_open = False
+        self._is_plan_open = self._shows_prompt = False
         self._check_models()
 
     def execute(self) -> Outcome:
@@ -102,7 +103,7 @@ class StudyRun:
         self.tally.spend = self.stock.spend
         # Until a trial has finished nothing has been seen, so the plan is still open.
         cells = filter(None, (held.cell for held in self.stock.logs))
-        self._is_plan_open = not any(map(self.stock.done, cells))
+        self._shows_prompt = self._is_plan_open = not any(map(self.stock.done, cells))
         problems: list[str] = []
         try:
             for stage in self.stages if len(self.stages) > 1 else ():
@@ -137,6 +138,7 @@ class StudyRun:
         if not to_run:
             return 0
         self._name_reused(cells)
+        self._show_prompt(cells)
         self.tally.finished = total - to_run
         with showing_progress(
             self.console,
@@ -200,6 +202,13 @@ class StudyRun:
                 days = (datetime.now(UTC) - min(trial.started for trial in done)).days
                 age = f"{days} days old" if days > 1 else "a day old" if days else "from today"
                 self.console.print(f"Reusing {len(done):,} trials of {arm}, {age}.")
+
+    def _show_prompt(self, cells: Sequence[Cell]) -> None:
+        """Before a folder's first trials are paid for, one of them as it will be sent."""
+        if self._shows_prompt:
+            self._shows_prompt = False
+            cell = next((c for c in cells if c.arm.name != self.study.baseline), cells[0])
+            self.console.print(printable(first_prompt(cell.build())))
 
     def _check_models(self) -> None:
         paid = [*self.study.models, *self._helpers]
