@@ -1,6 +1,6 @@
 """How often our extractor, the paper's and Inspect's built-in parsers read a reply rightly.
 
-    WORDTRIAL_REFERENCE_DATA=... python -m benchmarks.extraction [--bytes 1000000]
+    WORDTRIAL_REFERENCE_DATA=... python -m benchmarks.extraction [--bytes 1000000] [--patterns]
 
 A reply is read right when the parser gives the answer that the reply gives, or none where it gives
 none. The labels are model-made, or come from the replying model's own answer field.
@@ -9,7 +9,6 @@ none. The labels are model-made, or come from the replying model's own answer fi
 import argparse
 import asyncio
 import gc
-import hashlib
 import json
 import os
 import re
@@ -18,22 +17,26 @@ import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import get_args
+from unittest import mock
 
 from inspect_ai import scorer, solver
 from inspect_ai.model import ChatMessageUser, ModelName, ModelOutput
 
 from benchmarks.targets import verdict
-from wordtrial.scorers.extraction import extract_answer, has_paper_cascade, same_answer
+from wordtrial.records import AnswerKind
+from wordtrial.scorers.extraction import cues, extract_answer, has_paper_cascade, same_answer
 
 SOURCES = ("chat", "musr", "gsm8k", "mathvista")
+LOCAL_REPLIES = Path(__file__).with_name("smollm2_replies.jsonl")
 OUTCOMES = ("right", "misread", "unread")
 NOT_APPLICABLE = object()
-TARGET_RIGHT, TARGET_MISREAD, TARGET_CHAT = 0.98, 0.01, 0.99
+TARGET_RIGHT, TARGET_MISREAD, TARGET_CHAT = 0.99, 0.005, 0.99
 TARGET_MS = 0.7
 REPLY_WORDS = 400
 GROWTH = 10  # the large text is this many times the small one
 LINEAR_SLACK = 2  # linear growth gives a ratio of 1 in time per byte, and quadratic gives GROWTH
-KINDS = ("choice", "validity", "number", "text")
+KINDS = get_args(AnswerKind)
 CHOICES = ["Ana", "red oak", "12", "No"]
 PATHOLOGICAL = {
     "asterisks": "*",
@@ -46,6 +49,8 @@ PATHOLOGICAL = {
     "open boxes": "\\boxed{(",
     "empty answer lines": "ANSWER:\n",
     "quotation marks": '"a b ',
+    "open JSON": '{"a": ["',
+    "open tags": "<answer><a ",
     "refusals": "I cannot say, not no wait ",
 }
 CAVEAT = """These replies were not prompted for Inspect's format (a last line "ANSWER: X"), so its
@@ -55,7 +60,8 @@ The paper's cascades cover validity and up to four options; their rates are over
 
 
 def ours(row):
-    return extract_answer(row["response"], row["kind"], row["choices"]).answer
+    cut_off = row.get("cut_off", False)
+    return extract_answer(row["response"], row["kind"], row["choices"], cut_off=cut_off).answer
 
 
 def papers(row):
@@ -100,16 +106,10 @@ def outcome(row, answer):
     return "right" if right else "misread"
 
 
-def is_held_out(row):
-    """The third kept back while the extractor was written. Its errors have since been studied."""
-    return hashlib.sha256(str(row["id"]).encode()).digest()[0] % 3 == 0
-
-
 def groups(row):
     yield f"source: {row['source']}"
     if "condition" in row:
         yield f"condition: {row['condition']}"
-    yield "split: once held out" if is_held_out(row) else "split: development"
     yield "all"
 
 
@@ -150,7 +150,7 @@ def report_accuracy(rows):
     report(overall["right"] >= TARGET_RIGHT * overall.total(), f"{TARGET_RIGHT:.0%} read right")
     report(
         overall["misread"] <= TARGET_MISREAD * overall.total(),
-        f"at most {TARGET_MISREAD:.0%} misread",
+        f"at most {TARGET_MISREAD:.1%} misread",
     )
     report(chat["right"] >= TARGET_CHAT * chat.total(), f"{TARGET_CHAT:.0%} right on chat replies")
 
@@ -173,6 +173,33 @@ def report_worked_solutions(folder):
     print("\nOur extractor on worked solutions (GSM8K's without their marked last line):")
     for name, rows in (("GSM8K solutions", sums), ("AQuA rationales", rationales)):
         print(f"{name:34}{rates(Counter(outcome(row, ours(row)) for row in rows))}")
+
+
+def report_local_model():
+    """Model-labelled replies of SmolLM2-135M and -360M, many of them stopped at a token cap."""
+    rows = read_lines(LOCAL_REPLIES)
+    print(f"\n{'SmolLM2 replies':34}{rates(Counter(outcome(row, ours(row)) for row in rows))}")
+
+
+def switches():
+    """Each cue and pattern of the reader, with a context in which it never matches."""
+    never = re.compile("(?!)")
+    for name, cue in cues.CUES.items():
+        yield f"cue: {name}", mock.patch.dict(cues.CUES, {name: cue._replace(pattern=never)})
+    for path, module in list(sys.modules.items()):
+        if path.startswith(cues.__package__ + ".") and not path.endswith("paper"):
+            for name, value in list(vars(module).items()):
+                if isinstance(value, re.Pattern):
+                    yield f"{path.split('.')[-1]}.{name}", mock.patch.object(module, name, never)
+
+
+def report_patterns(rows):
+    right = [row for row in rows if outcome(row, ours(row)) == "right"]
+    print(f"\nOf {len(right)} replies read right, those lost with one pattern switched off:")
+    for name, switched_off in switches():
+        with switched_off:
+            lost = Counter(outcome(row, ours(row)) for row in right)
+        print(f"  {name:36}{lost['misread']:5} misread{lost['unread']:5} unread")
 
 
 def seconds(text, kind, choices, repeats):
@@ -218,6 +245,7 @@ def report(met, target):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--bytes", type=int, default=1_000_000, help="the longest reply")
+    parser.add_argument("--patterns", action="store_true", help="what each pattern earns")
     options = parser.parse_args()
     if options.bytes < 1000:
         parser.error("--bytes must be at least 1000")
@@ -232,10 +260,13 @@ def main():
         report_accuracy(rows)
         report_worked_solutions(folder)
         report_speed(rows)
+        if options.patterns:
+            report_patterns(rows + read_lines(LOCAL_REPLIES))
     else:
         print(
             "Accuracy skipped: WORDTRIAL_REFERENCE_DATA names no folder of data.", file=sys.stderr
         )
+    report_local_model()
     report_growth(options.bytes)
 
 

@@ -84,6 +84,10 @@ def score_reply(
     if kind == "text" and same_answer(question.key, ["Yes", "No"], "yes_no"):
         polar = extract_answer(text, "yes_no", cut_off=cut_off)
         kind, found = ("yes_no", polar) if polar.answer else (kind, found)
+    # "Cannot be determined", "X" or ">" reads as no answer, unless it is the key.
+    if kind == "text" and found.answer is None:
+        written = extract_answer(text, "literal", cut_off=cut_off)
+        found = written if same_answer(written.answer, question.target, kind) else found
     quote = text[found.span[0] : found.span[1]] if found.span else ""
     correct = same_answer(found.answer, question.target, kind)
     return Reading(found.answer, correct, str(found.rule), found.basis, quote)

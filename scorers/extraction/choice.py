@@ -11,10 +11,11 @@ from wordtrial.scorers.extraction.result import Candidate, Rank, Rule, no_answer
 _LEAD_IN = re.compile(r"\W*(?:(?:x\W+|options?|choices?|letters?|the|both|either|only)\W*){0,3}")
 _LONE_LETTER = re.compile(r"\W*[a-wyz](?:\W*|\) .*)")
 _RUN_OF_LETTERS = re.compile(r"\W*([A-Z]{2,26})\W*")
-_COMMENT_BELOW = re.compile(r"[.)]?[ \n>•*+-]*(?=this |it |correct|incorrect|wrong)")
 _THE_OTHERS = re.compile(r"other (?:option|choice|answer)|others|alternatives|why not")
 _ANSWER_ABOVE = re.compile(r"(?:answer|conclusion|\bis|\bbe|remains)\b[^.\n]*\n\W*(?:option )?\Z")
 _PRONOUN = re.compile(r"\b(?:he|she|him|her)(?= (?:[a-z]+ ){0,2}(?:the|most) )")
+_SUBJECT = re.compile(r" (?:is|are|was|has|does|would|seems) (?!correct|right|the )")
+_DRAWN = cues.pattern("^ (?:so|but|overall|based) | but [^@]*@")
 _DENIED = re.compile(r"(?:answer|option)(?: is:?|:)\s{0,4}")
 _SINGLED_OUT = cues.pattern(r"@ END")
 _AS_WELL = cues.pattern(r"@ (?:is )?(?:also|equally) ")
@@ -28,7 +29,9 @@ def opening_option(content: Plain, choices: tuple[str, ...]) -> Candidate | None
         return no_answer(Rule.NO_SUCH_OPTION) if _LONE_LETTER.fullmatch(content.lower) else None
     ranks = [_rank(content.lower, entry) for entry in _entries(content.lower, mentions)]
     is_review = len(ranks) > 1 and (ranks[0] is Rank.REJECTED or any(ranks[1:]))
-    if is_review or len(mentions[0].answers) > 3:  # or an echo of "A, B, C or D"
+    # "A is a metal, so B" is reasoning, and "A, B, C or D" an echo of the prompt.
+    reasons = len(mentions) > 1 and _SUBJECT.match(content.lower, mentions[0].end)
+    if is_review or reasons or len(mentions[0].answers) > 3:
         return None
     return candidate(mentions[0], Rank.ANNOUNCED, Rule.ANNOUNCED)
 
@@ -71,7 +74,10 @@ def read_set(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate
     called = [pair for pair in judged if pair[0].rank >= Rank.CONCLUDED]
     several = [pair for pair in called if len(pair[1].answers) > 1][-1:]
     chosen = firm or several or ([] if cut_off else called)
-    if not chosen or any(mention.hedged for _, mention in chosen):
+    echoed = not firm and any(
+        len(m.answers) == len(choices) and "\n" in text[m.start : m.end] for _, m in chosen
+    )
+    if not chosen or echoed or any(mention.hedged for _, mention in chosen):
         return no_answer(Rule.CUT_OFF if cut_off else Rule.NO_ANSWER)
     answer = ",".join(sorted({letter for _, mention in chosen for letter in mention.answers}))
     rank, rule = (Rank.STATED, Rule.ANNOUNCED) if firm or several else (Rank.IMPLIED, Rule.IMPLIED)
@@ -97,6 +103,14 @@ def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
         named = any(each.start == denial.end() for each in found)  # an option may say "unknown"
         if not named and ending.declines(text[denial.end() : denial.end() + 30]):
             return no_answer(Rule.REFUSAL)
+    rivals = any(each.rank is best.rank and each.answer != best.answer for each in found)
+    sentence = cues.sentence_around(text, best.start, best.end)
+    closes = not text[ending.sentence_end(text, best.end) :].strip()
+    if rivals and best.rule is Rule.DESCRIBED and not _DRAWN.search(sentence):
+        lettered = any(
+            m.labelled or m.end - m.start == 1 for m in mentions if m.start == best.start
+        )
+        return best if lettered else no_answer(Rule.SEVERAL_OPTIONS)
     if best.rank >= Rank.STATED or best.rule is Rule.OPENS_REPLY:
         return best
     settled = max((each.end for each in found if each.rule is Rule.HEDGE), default=0)
@@ -107,13 +121,8 @@ def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
         return no_answer(Rule.REFUSAL)
     if best.rank < Rank.IMPLIED:
         return _only_option(found)
-    rivals = any(each.rank is best.rank and each.answer != best.answer for each in found)
-    closes = not text[ending.sentence_end(text, best.end) :].strip()
-    if rivals and (
-        not closes or cues.is_supposed(cues.sentence_around(text, best.start, best.end))
-    ):
-        return no_answer(Rule.SEVERAL_OPTIONS)
-    return best
+    undecided = rivals and (not closes or cues.is_supposed(sentence))
+    return no_answer(Rule.SEVERAL_OPTIONS) if undecided else best
 
 
 def _by_pronoun(text: str, found: list[Candidate]) -> Iterator[Candidate]:
@@ -121,7 +130,7 @@ def _by_pronoun(text: str, found: list[Candidate]) -> Iterator[Candidate]:
     for pronoun in list(_PRONOUN.finditer(text, max(0, len(text) - ending.REACH)))[-1:]:
         named = [each for each in found if each.end < pronoun.start() and each.rank > Rank.PASSING]
         named = [each for each in named if not text.endswith(("while ", "whereas "), 0, each.start)]
-        if named and cues.judge(cues.sentence_around(text, *pronoun.span()))[0] > Rank.IMPLIED:
+        if named and cues.judge(cues.sentence_around(text, *pronoun.span()))[0] >= Rank.IMPLIED:
             yield named[-1]._replace(rank=Rank.IMPLIED, rule=Rule.IMPLIED)
 
 
@@ -137,7 +146,8 @@ def _judged(text: str, mentions: list[Mention]) -> Iterator[Candidate]:
     for mention in mentions:
         sentence = cues.sentence_around(text, mention.start, mention.end)
         if mention in review and not _stands_apart(text, mention, review):
-            sentence = _as_entry(text, mention, sentence)
+            # It is judged by its own mark and comment, not by the line that leads into the list.
+            sentence = re.sub("^ (?!correct @|wrong @)[^@]*", " ", sentence)
             rank, rule = cues.judge(sentence)
             rank, rule = (
                 (rank, rule) if rank >= Rank.STATED else (min(rank, Rank.PASSING), Rule.LIST)
@@ -162,18 +172,12 @@ def _stands_apart(text: str, entry: Mention, review: list[Mention]) -> bool:
         return True
     last, lead = entry == review[-1], text[max(0, entry.start - 30) : entry.start]
     repeats = sum(entry.answers[0] in other.answers for other in review) > 1
+    if entry.start < _OPENING and text.startswith("\n\n", entry.end) and not last:
+        return text[review[1].end : review[1].end + 1] != "\n"  # or each is a heading
     if _ANSWER_ABOVE.search(lead):
         return last or repeats
     once = sum(len(e.answers) for e in review) == len({a for e in review for a in e.answers}) + 1
     return repeats and once and (entry.start < _OPENING or (last and "\n\n" in lead[-9:]))
-
-
-def _as_entry(text: str, entry: Mention, sentence: str) -> str:
-    """An entry is judged by its own mark and comment, not by the line that leads into the list."""
-    before, _, after = sentence.partition("@ ")
-    if not after and (comment := _COMMENT_BELOW.match(text, entry.end)):
-        after = ": " + cues.reduced(text[comment.end() : ending.sentence_end(text, comment.end())])
-    return f"{before if before in (' correct ', ' wrong ') else ' '}@ {after}"
 
 
 def _by_position(text: str, mention: Mention, sentence: str) -> tuple[Rank, Rule]:

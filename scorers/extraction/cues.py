@@ -58,7 +58,7 @@ def pattern(regex: str) -> re.Pattern[str]:
     """A pattern over a reduced sentence. Spaces count, and a line break does not."""
     regex = re.sub(r"\n\s*", "", regex)
     return re.compile(
-        re.sub("[A-Z]{3,}", lambda name: re.sub(r"\n\s*", "", _PARTS[name[0]]), regex)
+        re.sub("|".join(_PARTS), lambda name: re.sub(r"\n\s*", "", _PARTS[name[0]]), regex)
     )
 
 
@@ -107,20 +107,20 @@ CUES = {
     "praised": _cue(
         Rank.STATED,
         r"""@ (?:: (?:this|it) )?LINK*(?:(?!has |had )\w+s (?:itself )?LINK*|clear )?PRAISE
-        (?!friend|known)| PRAISE(?:(?!witness)WORD){0,12}(?:is|:|option) LINK*@
-        |@ is WORD{0,5}most likely\b
+        (?!(?:an|[a-hj-z]) \w|at |known|seen|friend)| PRAISEWORD{0,12}(?:is|:|option) LINK*@
+        |@ is WORD{1,4}who most likely\b
         |(?<! not) (?:most|more) likely WORD{0,7}@| answer WORD{0,7}(?:is|with) LINK*@
         |^ correct @""",
     ),
     "concluded": _cue(
         Rank.CONCLUDED,
         r""" (?:so|but|no|leaves|leaving|overall|actually|instead|correction|make that|it is)[ ]
-        (?:, |it )?LINK*@ END| (?:so|leaves) (?:, )?option @""",
+        (?:, |it )?LINK*@ END| (?:so|leaves) (?:, )?(?:option @|@ is the \w+ END)""",
     ),
     "identified": _cue(
-        Rank.CONCLUDED,
-        r"""(?:@ is (?:to is )?|making @ |@ as )(?:the|my|our) \w+ (?:\w+ )?END
-        |(?:^|,|but|so) the \w+ (?:is|:) @ END|@ \w+ my vote""",
+        Rank.IMPLIED,
+        r"""(?:@ is (?:to is )?|making @ |@ as )(?:the|my|our) \w+ (?:\w+ )?(?:$|because)
+        |(?:^|,|but|so) the \w+ (?:is|:) @ END|@ \w+ my vote| (?:so|but) (?:, )?@ \w+ed """,
     ),
     "pointed to": _cue(
         Rank.IMPLIED,

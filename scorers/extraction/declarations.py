@@ -11,16 +11,20 @@ from wordtrial.scorers.extraction.result import Rule
 _PLACEHOLDER = re.compile(r"\s*|\W*(?:your \w* ?answer|x,? where )\D*|<(?:answer|number)>")
 _LONGEST_BOX = 1000
 _LABEL = re.compile(
-    r"""(?:(?:^|(?<=[.!?]\ ))[^\w\n"]{0,8}(?:\d\.\ )?(?i:(?:the\ |my\ )?(?:correct\ |best\ )?)
-          |\b(?i:final[ _])|(?<![\w"'])(?=ANSWER\b))
-    (?i:answers?|ans|antwort|respuesta|resposta|réponse|risposta|ответ|答案|最终答案)
-    (?:(?:\ \([^()\n]{1,30}\))?\ ?[:=]|\ [|–—-](?=\ )|(?=\ *\n))
-    |^\#\#\#\#(?=\ ?-?[\d,.]+\ *$)""",
+    r"""(?:answers?|ans|antwort|respuesta|resposta|réponse|risposta|ответ|答案)
+    (?:(?:\ \([^()\n]{1,30}\))?\ ?[:=是]|\ [|–—-](?=\ )|(?=\ *\n))|\#\#\#\#(?=\ ?-?[\d,.]+\ *$)""",
     re.MULTILINE | re.VERBOSE,
 )
-_QUOTED = re.compile(r"(?:(?:such as|example|format|e\.g\.)[,:]?|wrong|incorrect) \Z")
+# A label opens a sentence, is called final, or is in capitals without being quoted.
+_BEFORE_LABEL = re.compile(
+    r"""(?:(?:^|[.!?]\ )[^\w\n"]{0,8}(?:\d\.\ )?(?i:(?:the\ |my\ )?(?:correct\ |best\ )?)
+    |(?i:final[ _])|最终)\S.\Z|(?<![\w"'])(?<!such\ as\ )(?<!example,\ )(?<!format:\ )AN\Z""",
+    re.MULTILINE | re.VERBOSE,
+)
 _TO_CONTENT = re.compile(r"(?:[*_`]+(?=\s))?\s*(?:(?:```\w*|\$\$|\\\[|---+|>)[ \r]*\n\s*){0,4}")
 _LINE = re.compile(r"[^\r\n]*(?:\s+[*•(-]{0,2} ?[*(]{0,3}[A-Z][).][^\r\n]*){0,25}")
+# A sum with another on the next line: "Answer:" only heads the working.
+_WORKING = re.compile(r"[^\n=]{0,40}\d ?[-+×*/] ?\d.{0,40}=.{0,80}\n\W{0,4}(?![Cc]heck).{0,80}=")
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")
 _BETWEEN_BOXES = re.compile(r"[ $,\\()]*(?:(?:and|or|\\text\{ ?(?:and|or) ?\})[ $\\()]*)?")
 _BRACE = re.compile(r"(?<!\\)[{}]")
@@ -40,7 +44,7 @@ _RESULT_NAME = re.compile(
     r"final|result|verdict|choice|option|select|letter|label|value|total|valid|decision|prediction"
 )
 _COMMENTARY_NAME = re.compile(
-    r"confiden|certain|probab|score|reason|expla|step|why|think|thought|analy|justif|rational|work"
+    r"confiden|certain|reason|expla|step|why|think|thought|analy|justif|rational|^work(?:ing)?s?$"
     r"|note|question|unit|initial|draft|wrong|incorrect|eliminat|reject|alternat|other|^id$|^ok$"
 )
 
@@ -65,7 +69,8 @@ def declarations(reply: Plain, fields: list[Declaration]) -> list[Declaration]:
         final = [each for each in found if each.name.startswith("final")]
         return sorted(final or found)
     rest = [field for field in fields if not _COMMENTARY_NAME.search(field.name)]
-    return [field for field in rest if _RESULT_NAME.search(field.name)] or rest
+    plain = [field for field in rest if not re.search("probab|score", field.name)]
+    return [field for field in rest if _RESULT_NAME.search(field.name)] or plain or rest
 
 
 def is_placeholder(content: str) -> bool:
@@ -83,7 +88,10 @@ def fields_of(text: str) -> list[Declaration]:
     found = []
     for element in _ELEMENT.finditer(text) if "<" in text else ():
         part, name = ("value", _name(element["name"])) if element["name"] else ("boxed", "answer")
-        if _ANSWER_NAME.fullmatch(name) or (len(name) > 1 and text.lstrip()[0] in "<`"):
+        if _ANSWER_NAME.fullmatch(name) or (
+            len(name) > 1
+            and text[max(0, element.start() - 9) : element.start()].rstrip(" ")[-1:] in "\n>"
+        ):
             found.append(Declaration(*element.span(part), element[part], Rule.FIELD, name))
     position = 0
     while opening := _OBJECT.search(text, position):
@@ -129,17 +137,22 @@ def _unescaped(string: str) -> str:
 
 def _answer_lines(reply: Plain) -> Iterator[Declaration]:
     text = reply.original
-    labels = list(_LABEL.finditer(reply.text))
+    labels = [
+        label
+        for label in _LABEL.finditer(reply.lower)
+        if _BEFORE_LABEL.search(reply.text, max(0, label.start() - 30), label.start() + 2)
+    ]
     opens = [reply.original_span(*label.span())[0] for label in labels]
     for label, opening, limit in zip(labels, opens, [*opens[1:], len(text)], strict=False):
-        if _QUOTED.search(reply.lower, max(0, label.start() - 16), label.start()):
-            continue
         gap = _TO_CONTENT.match(text, reply.original_span(*label.span())[1], limit)
         line = gap and _LINE.match(text, gap.end(), limit)
-        if gap and line:
+        if gap and line and not _WORKING.match(text, line.start()):
             # Under a heading, a list of lettered lines is all of a piece.
             content = line[0] if "\n" in gap[0] else re.split("[\r\n]", line[0])[0]
-            if text.endswith("**", 0, opening) and "**" not in text[opening : line.start()]:
+            if (
+                text.count("**", max(opening - 12, text.rfind("\n", 0, opening) + 1), line.start())
+                % 2
+            ):  # **ANSWER: B**
                 content = content.rstrip().removesuffix("**")
             yield Declaration(line.start(), line.start() + len(content), content, Rule.ANSWER_LINE)
 

@@ -29,14 +29,17 @@ _ERROR = re.compile(
     r"""\A\W*(?:\w+\W+){0,2}(?:that|this)(?:'s|\ is|\ was|\ seems|\ looks)
         \ (?:wrong|incorrect|not\ (?:right|correct))
     |\b(?<!if\ )i\ (?:was\ wrong|made\ an?\ (?:\w+\ )?(?:mistake|error)|mis(?:read|count|calculat)
-        |forgot|take\ (?:that|it)\ back|changed?\ my\ mind|retract|can(?:'t|not)\ decide)
+        |forgot(?!\ to\ mention)|take\ (?:that|it)\ back|changed?\ my\ mind|retract
+        |can(?:'t|not)\ decide)
     |\b(?:my\ mistake|scratch\ that|correction[:,]|oops)|\A\W*(?:wait,?\ no\b|no,?\ wait)""",
     re.VERBOSE,
 )
 _DOUBT = re.compile(
-    r"\b(?:wait\b|actually[,:]|hmm|hold on|on (?:second thought|reflection)|reconsider)|\A\W*no,"
+    r"""\b(?:(?<![a-z]\ )wait\b|actually[,:]|hmm|hold\ on|on\ second\ thought|reconsider)
+    (?!.{0,25}(?:check|verif|confirm))|\A\W*no,""",
+    re.VERBOSE,
 )
-_AFTERWORD = re.compile(r"\W*(?:\Z|expla|reason|check|note|here|confiden|let me know|i hope)", re.I)
+_AFTERWORD = re.compile(r"(?i)\W*(?:\Z|expla|reason|check|note|here|this|confiden|let me k|i hope)")
 _SIGN_OFF = re.compile(r"hope (?:this|that|it) helps|let me know|thank|confiden|answer: x")
 _DANGLING = re.compile(
     r"""(?:\b(?:the|an|of|to|and|or|but|is|are|was|be|that|which|because|since|so|therefore|if|then

@@ -36,6 +36,7 @@ _READERS: dict[
     **dict.fromkeys(["text", "math", "literal"], (short_text.whole_text, short_text.read_text)),
 }
 _NEXT_QUESTION = re.compile(r"\n[#* ]*(?:Question|Problem|Q|Human|User)[ \d*]{0,5}:|<\|im_start\|>")
+_ONLY_JSON = re.compile(r"(?:```\w*)?[\[\s]*\{.*[^.!\s]\s*", re.DOTALL)
 _LAST_WORD = re.compile("ANSWER|(?i:final answer)")
 
 
@@ -104,7 +105,7 @@ class _Reader:
                 return self._unless_retracted(found, rest, offset + declaration.end)
         for field in reversed(fields):  # as in {"reasoning": "... ANSWER: B", "confidence": 0.9}
             if (
-                " " in field.content.strip()
+                len(field.content.split()) > 1
                 and field.content[0] != "["
                 and not fields_of(field.content)
             ):
@@ -113,6 +114,8 @@ class _Reader:
                     inner.answer and set(marked) <= {field}
                 ):
                     return replace(inner, span=_span_in(field, inner, offset))
+        if fields and _ONLY_JSON.fullmatch(text):
+            return Extraction(None, Rule.CUT_OFF if self.cut_off else Rule.NO_ANSWER)
         found = self._prose(reply, offset)
         # What the reply marks as its answer cannot be read, so a guess would be of something else.
         closing = marked and marked[-1].content.strip(" X") and not text[marked[-1].end :].strip()
@@ -135,7 +138,9 @@ class _Reader:
             span = offset_in_reply, offset_in_reply + min(len(answer), marked.end - marked.start)
             found = Extraction(answer, marked.rule, span, "declared")
             return (
-                Extraction(None, Rule.REFUSAL) if short_text.EVASION.match(content.lower) else found
+                Extraction(None, Rule.REFUSAL)
+                if self.kind == "math" and ending.declines(content.lower)
+                else found
             )
         if value := _READERS[self.kind][0](content, self.choices):
             found = _extraction(value, content, offset_in_reply)
@@ -169,8 +174,11 @@ class _Reader:
         later = self._prose(Plain(rest[start:]), offset + start)
         if later.answer == found.answer:
             return found
-        firm = later.rule in (Rule.ANNOUNCED, Rule.DESCRIBED, Rule.CONCLUSION)
-        if later.answer and (admitted or firm or later.basis == found.basis):
+        # Mere doubt unseats a declared answer only at once, or with a new announcement.
+        near = doubt[0] < 9 and later.rule in (Rule.DESCRIBED, Rule.CONCLUSION)
+        if later.answer and (
+            admitted or near or later.rule is Rule.ANNOUNCED or later.basis == found.basis
+        ):
             return replace(later, rule=Rule.CHANGE_OF_MIND)
         return Extraction(None, Rule.RETRACTED) if admitted else found
 

@@ -6,13 +6,15 @@ from bisect import bisect_right
 from wordtrial.language.letterforms import LETTERFORM, plain_letters
 
 _MARKUP = re.compile(
-    r"""\*+|_+|```\w*(?=\n)|[`$]|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?|\}
-    |\ ?\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?|<<[^<>\n]{1,80}>>
-    |</?(?:b|i|u|em|strong|p|br)\ ?/?>|<\|[a-z_]{1,20}\|>
-    |[’‘“”−。\u00a0\u2009\u202f\u3000\u200b\ufeff\ufe0f\u2028\u2029\x85İ]|"""
-    + LETTERFORM.pattern,
+    r"""\*\**|__*|```\w*(?=\n)|`|\$|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?
+    |\}|\ \\sqrt\ ?|\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?
+    |<<[^<>\n]{1,80}>>|</?(?:b|i|u|em|strong|p|br)\ ?/?>|<\|[a-z_]{1,20}\|>""",
     re.VERBOSE,
 )
+# Apart, since a pattern whose every branch starts with a literal skips ordinary text much faster.
+_VARIANTS = r"[’‘“”−。\u00a0\u2009\u202f\u3000\u200b\ufeff\ufe0f\u2028\u2029\x85İ]"
+_VARIANT = re.compile(_VARIANTS[:-1] + LETTERFORM.pattern[1:])
+_EITHER = re.compile(f"{_MARKUP.pattern}|{_VARIANT.pattern}", re.VERBOSE)
 _SYMBOLS = {
     **dict.fromkeys(["\r", "\r\n", "\u2028", "\u2029", "\x85", "\\\\"], "\n"),
     **dict.fromkeys(["<br>", "<br/>", "<br />", "</p>"], "\n"),
@@ -33,7 +35,8 @@ class Plain:
         self.original = original
         self._plain_ends = [0]
         self._original_ends = [0]
-        self.text = _MARKUP.sub(self._replace, original)
+        pattern = _EITHER if not original.isascii() and _VARIANT.search(original) else _MARKUP
+        self.text = pattern.sub(self._replace, original)
         self.lower = self.text.lower()
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:

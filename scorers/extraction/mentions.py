@@ -33,8 +33,6 @@ _VERB = re.compile(
     |[a-z]+(?<![isua])(?<!serie)(?<!specie)(?<!mean)(?<!new)(?<!ic)s)\b|(?![ ]\w)""",
     re.VERBOSE,
 )
-_ORDINAL = re.compile(r"(?<=the )(first|second|third|fourth|fifth) option")
-_ORDINALS = dict(zip(["first", "second", "third", "fourth", "fifth"], "ABCDE", strict=True))
 _LABEL_TO_TEXT = re.compile(r"""[ .:)\]("'–—-]{0,5}| \((?:option|choice) """)
 _FULL_NAME = re.compile(r"(?:[A-Z][\w'-]*\.? ){1,3}[A-Z][\w'-]+")
 _NEXT = r"""(?:(?:option|choice) )?[("']?"""
@@ -128,9 +126,6 @@ def _letters(reply: Plain, letters: str) -> Iterator[Mention]:
             match[0] == letter or not follows_word or text.endswith(" is ", 0, start)
         ):
             yield Mention(start, end, (letter,))
-    for match in _ORDINAL.finditer(text):
-        if _ORDINALS[match[1]] in letters:
-            yield Mention(*match.span(), (_ORDINALS[match[1]],))
 
 
 def _texts(reply: Plain, choices: tuple[str, ...]) -> Iterator[Mention]:

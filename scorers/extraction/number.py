@@ -12,8 +12,8 @@ _LEAD_IN = re.compile(
 )
 _ANSWER = re.compile(r"\banswer\b|final (?:result|value)|^\W{0,4}result:", re.MULTILINE)
 _OTHER_VALUE = re.compile(
-    r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly )?-?(?=\d)|(?:–|-| to )(?=\d)"
-    r"|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
+    r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly )?-?(?=\d)"
+    r"|(?:–|-| to )(?=\d)(?![\d. ]+=)|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
 )
 _RANGE_BEFORE = re.compile(
     r"(?:\d(?:–|-| to | or (?:maybe |perhaps )?)|between (?:[\d.]+ and )?)\Z"
@@ -22,6 +22,9 @@ _OUTCOME = re.compile(r".*(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
 _ONLY_A_NUMBER = re.compile(r"[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |[.!]?\Z)")
 _STEP_NUMBER = re.compile(r"\W*1[.)]\s+\S")
 _SUBJECT = re.compile(r"one (?:of|way|must)|\w+ [a-z]+ (?:costs?|is|are|takes?|has|have) \d")
+_GOES_ON = re.compile(
+    r"[.,\n] ?(?:so|therefore|thus)\b\D{0,80}\d|=.{0,200}\n.*=|=[^=]{1,30}, [^=]{1,30}="
+)
 _LABEL_BEFORE = re.compile(
     r"(?:(?:step|question|figure|confiden\w+(?: \w+){0,2}:?|the (?:first|last|other)|than) |\d:)\Z"
 )
@@ -39,7 +42,7 @@ _STEP, _SCENE, _PLAIN, _STATED, _RESULT = range(5)
 ROLES = {
     _STEP: cues.pattern(
         r""" (?:not|or|out of|\d+ of|to (?:reach|get|is)|(?:after|with) (?:\w+ )?\w+ing) @
-        |(?:^|,|\d \w+|\d) because WORD*@
+        |(?:^|,|\d \w+|\d) because WORD*@|\d \w+ : (?=.* and )(?:(?!is )[^:])*@
         |@ [^@]*, (?:so|which (?:means|rounds)|rounded|leaving) [^@]*\d"""
     ),
     _STATED: cues.pattern(
@@ -64,7 +67,7 @@ def opening_number(content: Plain, choices: tuple[str, ...]) -> Candidate | None
     )
     if number is None or _STEP_NUMBER.match(text) or _SUBJECT.match(text, start):
         return no_answer(Rule.NOT_A_NUMBER) if text.startswith(("√", "π"), start) else None
-    return _outcome(number, len(text))
+    return None if _GOES_ON.search(text, number.end()) else _outcome(number, len(text))
 
 
 def read_number(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
@@ -85,6 +88,9 @@ def _announcements(text: str) -> Iterator[Candidate]:
         start, end = ending.sentence_start(text, cue.start()), ending.sentence_end(text, cue.end())
         if text[start:end].rstrip().endswith((":", " is")):
             end = ending.sentence_end(text, end + 4)
+        heads = ending.opens_line(text, cue.start()) and text.startswith(":", cue.end())
+        if heads and "=" in text[start:end]:
+            continue  # "Answer:" before the working
         if ending.declines(text[cue.end() : end].removeprefix(" is")):
             yield no_answer(Rule.REFUSAL)
         for number in [*values.numerals(text, start, end), *values.spelled(text, start, end)]:
@@ -190,10 +196,6 @@ def _main_numbers(text: str, end: int) -> list[re.Match[str]]:
         if not numbers and (start == 0 or _SUMMING_UP.search(text, start, end)):
             numbers = [n for n in values.spelled(text, start, end) if n[0] != "one" or end < 6]
         if numbers and text[end - 1] != "?":
-            whole, *parts = (values.fraction(values.written(each)) or 0 for each in numbers)
-            broken_down = len(parts) > 1 and ":" in text[numbers[0].end() : numbers[1].start()]
-            if broken_down and whole == sum(parts):  # "30 fruits: 10 plums and 20 pears"
-                return numbers[:1]
             roles = [_role(number, start) for number in numbers]
             best = [
                 number for number, role in zip(numbers, roles, strict=True) if role == max(roles)

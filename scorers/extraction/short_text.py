@@ -18,7 +18,7 @@ _ANNOUNCED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _TRIMMED = re.compile(r"""[\s|>]*(["']?)(?P<answer>.*?)\.?\1\.?[\s|]*""", re.DOTALL)
-EVASION = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined|null\Z")
+_EVASION = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined|null\Z")
 _FORMULA = re.compile(r"\$\$([^$]{1,400})\$\$|\$([^$\n]{1,400})\$|\\[(\[]([^$]{1,400}?)\\[)\]]")
 _RESTATED = re.compile(r"\s*the (?:final |correct )?answer is:? ", re.IGNORECASE)
 _BOLD = re.compile(r"\*\*(.+)\*\*")
@@ -39,7 +39,7 @@ def whole_text(content: Plain, choices: tuple[str, ...]) -> Candidate | None:
         return None
     if _RESTATED.match(content.text):
         return None
-    if EVASION.match(trimmed["answer"].lower()):
+    if _EVASION.match(trimmed["answer"].lower()):
         return no_answer(Rule.REFUSAL)
     return Candidate(Rank.ANNOUNCED, *trimmed.span("answer"), trimmed["answer"], Rule.ANNOUNCED)
 

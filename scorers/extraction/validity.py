@@ -37,7 +37,6 @@ _OF_THE_ARGUMENT = cues.pattern(
     r"(?:^|,|so|but|and|making|rendering) (?:it|this|th(?:e|is) (?:argument|syllogism|conclusion"
     r"|reasoning|inference|premises)) [^@]*@|^ (?:yes , |no , )?@ END"
 )
-_OWN_REPLY = re.compile(r"\?\s{1,4}(yes|no)(?=[.,!:\n]| [-–—]|\Z)")
 _UNDECIDED = re.compile(r"\bi(?: can't| cannot|'m not| am not| don't| do not| am unable) ")
 
 
@@ -117,9 +116,6 @@ def _judged(text: str, mention: Mention) -> Candidate:
     denied = _DENIAL.search(sentence)
     # A verdict is denied only by `_DENIAL`: other negations belong to the argument's own words.
     rank, rule = cues.judge(re.sub("^ because| not(?= )", "", sentence))
-    if reply := _OWN_REPLY.match(text, mention.end):
-        found = candidate(mention, Rank.CONCLUDED, Rule.CONCLUSION)
-        return found if reply[1] == "yes" else _opposite(found)
     if len(mention.answers) > 1 or rank is Rank.PASSING or _EXPLANATORY.search(sentence):
         rank = Rank.PASSING
     elif rank is not Rank.ANNOUNCED or not (mention.labelled or " answer " in sentence):

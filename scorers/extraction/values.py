@@ -37,7 +37,7 @@ _SPELLED = re.compile(
     re.VERBOSE,
 )
 _MINUS = re.compile(r"(?:(?<![\w)%°])(?<![\d)] )[-–][€£¥₹]?|\bnegative |(?<![\d)] )\bminus )\Z")
-_SYMBOLIC = re.compile(r" ?[*×/]? ?(?:[π√^]|pi\b|sqrt)|[²³]|[xyn]\b|[:/.,]\d")
+_SYMBOLIC = re.compile(r" ?[*×/]? ?(?:[π√^]|pi\b|sqrt)|[²³]|[kxyn]\b|[:/.,]\d")
 _OPERATOR_AFTER = re.compile(
     r"(?:[%°]| ?[a-z]+(?:/[a-z]+)?)?\)? ?(?:[+×*÷/]|[-–x] |-(?=\d)|plus|minus|times) ?\(?\.?\d"
 )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 # <think>, [THINK], ◁think▷, <seed:think>, <|begin_of_thought|>, <|END_THINKING|>
 _TAG = re.compile(
-    r"""[<\[({＜⟨〈《【◁«]{1,2}\|?(?:(?P<closes>/|end_(?:of_)?)|(?:begin_of|start)_)?(?:\w{1,9}:)?
-    (?:think(?:ing)?|thought)(?:\s+[\w-]+=[^<>\n]{0,80}|\ )?\|?[>\])}＞⟩〉》】▷»]{1,2}""",
+    r"""[<\[({＜⟨〈《【◁«][<\[({]?\|?(?:(?P<closes>/|end_(?:of_)?)|(?:begin_of|start)_)?
+    (?:\w{1,9}:)?(?:think(?:ing)?|thought)(?:\s+[\w-]+=[^<>\n]{0,80}|\ )?
+    \|?[>\])}＞⟩〉》】▷»]{1,2}""",
     re.IGNORECASE | re.VERBOSE,
 )
 # The harmony format of gpt-oss. A server that drops its tokens leaves the names glued to the text.
@@ -35,6 +36,8 @@ def visible_text(text: str) -> str:
 
 
 def _channels(text: str) -> Iterator[tuple[int, int]]:
+    if not ("<|" in text or "tfinal" in text or text.lstrip().startswith(("analysis", "final"))):
+        return  # the patterns are slow to search for, and few replies need them
     final = max((channel.end() for channel in _FINAL_CHANNEL.finditer(text)), default=0)
     other = _OTHER_CHANNEL.search(text, final)
     end = other.start() if other else len(text)

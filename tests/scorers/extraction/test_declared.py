@@ -43,6 +43,8 @@ def read(reply, kind, **options):
         "<answer>ANSWER: 1031</answer>",
         "<reasoning>\n5 + 2 = 7\nANSWER: 1031\n</reasoning>",
         "<final_answer>1031",
+        "Here you go.\n<result>1031</result>\n<confidence>0.9</confidence>",
+        '{"number_of_workers": 1031, "probability": 0.9}',
         "I put it in <answer> tags: <answer>1031</answer>",
         "<|begin_of_box|>1031<|end_of_box|>",
         "reasoning: 5 + 2\nanswer: 1031\nconfidence: 0.9",
@@ -79,6 +81,8 @@ def test_a_declared_number(reply):
         "<answer>(B)</answer>",
         "<result><choice>B</choice><why>A is a metal</why></result>",
         "ANSWER: Ⓑ",
+        "Answer: B\nExplanation: A is wrong. Actually, C is the most likely distractor.",
+        "ANSWER: B\n\nI forgot to mention that C is a tree.",
         "ANSWER: B\n\nThe answer is C for those who like trees.",
         "**Answer:**\nB) granite\n\nA) is wrong, being a metal.\nC) is wrong too.",
         "Some would say otherwise, for example. **ANSWER: B**",
@@ -133,6 +137,19 @@ def test_nothing_is_guessed_past_a_declaration_that_gives_no_answer(reply, kind)
 )
 def test_the_basis_of_a_reading(reply, kind, expected):
     assert read(reply, kind) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "expected"),
+    [
+        ("Answer: Option A is a metal. Option B is a rock. So the answer is B.", "choice", "B"),
+        ("Answer: 16 eggs are laid each day. She sells 9, so she makes $18.", "number", "18"),
+        ("Answer:\n\n16 - 7 = 9\n9 * 2 = 18", "number", "18"),
+        ("<solution>\n16-7=9\n9*2=18\n</solution>", "number", "18"),
+    ],
+)
+def test_a_label_may_only_head_the_working(reply, kind, expected):
+    assert read(reply, kind)[0] == expected
 
 
 def test_a_declared_number_that_the_cap_may_have_shortened_is_not_read():

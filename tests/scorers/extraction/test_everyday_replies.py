@@ -94,9 +94,7 @@ def test_one_option_singled_out_among_others_described(reply):
     assert choice(reply, HEAT) == "C"
 
 
-def test_a_reply_may_answer_its_own_question():
-    assert validity("Is the argument valid? Yes. No A are C.") == "VALID"
-    assert validity("**Is it valid?** No. Some cats fall outside.") == "INVALID"
+def test_a_question_is_no_verdict():
     assert validity("Is it valid? No A are C.") is None
 
 

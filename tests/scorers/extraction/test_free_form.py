@@ -68,7 +68,7 @@ DILEMMA = [
         ("Answer is D", "D"),
         ("Ans. D", "D"),
         ("Ans: (d)", "D"),
-        ("The answer is the fourth option.", "D"),
+        ("The answer is the fourth option.", None),
         ("The correct answer isn't A. It's D.", "D"),
         ("While the answer may appear to be A, it is really D.", "D"),
         ("One could argue that the answer is A. I disagree: D is better.", "D"),

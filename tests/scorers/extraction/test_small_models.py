@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.extraction import LOCAL_REPLIES, ours, outcome, read_lines
 from wordtrial.scorers.extraction import extract_answer
 
 RAMBLING = "\n\nThe first premise links the two groups. The second premise states that the"
@@ -43,6 +44,12 @@ def test_a_negation_within_the_restated_conclusion_is_not_the_verdicts(verb, exp
 def test_an_answer_line_filled_in_badly(ending, cut_off):
     reply = f"A ticket costs 60 / 2 = 30.\n\n{ending}"
     assert extract_answer(reply, "number", cut_off=cut_off).answer == "30"
+
+
+def test_no_saved_reply_of_the_local_model_is_misread():
+    outcomes = [outcome(row, ours(row)) for row in read_lines(LOCAL_REPLIES)]
+    assert "misread" not in outcomes
+    assert outcomes.count("right") >= 0.9 * len(outcomes)
 
 
 def test_the_one_option_ruled_out_is_not_singled_out():
