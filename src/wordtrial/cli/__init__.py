@@ -7,7 +7,18 @@ import typer
 
 from wordtrial.errors import InputError
 
-COMMANDS = ("run", "compare", "plan", "report", "rewrite", "rescore", "audit", "check", "suggest")
+COMMANDS = (
+    "run",
+    "compare",
+    "plan",
+    "preview",
+    "report",
+    "rewrite",
+    "rescore",
+    "audit",
+    "check",
+    "suggest",
+)
 EXIT_BAD_INPUT = 2  # 1 is left for a result: findings, violations or an incomplete study
 
 app = typer.Typer(
