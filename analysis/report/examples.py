@@ -7,7 +7,7 @@ import pandas as pd
 
 from wordtrial.analysis.arms import treatments
 from wordtrial.analysis.default.paired import REPEATS
-from wordtrial.analysis.design import Design, UnsupportedError, has
+from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.loading import read_replies
 from wordtrial.analysis.report.passages import Passage, shortened, with_violations, word_diff
 from wordtrial.errors import InputError
@@ -36,15 +36,16 @@ class Example:
 
 def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) -> list[Example]:
     """`ranked` is the table of the most changed items, if any changed."""
+    scores = trials.reindex(columns=[*REPEATS, "correct", "words"]).fillna({"words": 0})
     pairs: list[tuple[float | None, list[Any]]] = []
     for arm in treatments(trials, design):
-        if typical := _typical_pair(trials, design, arm):
+        if typical := _typical_pair(scores, design, arm):
             pairs.append((None, typical))
         if ranked is not None:
             own = ranked[ranked["condition"] == arm]
             most = own.groupby(own["change_pp"] > 0).head(PER_DIRECTION)
             for task, item, change in most[["task", "item", "change_pp"]].to_numpy():
-                pairs.append((change, _pair(trials, design, arm, task, item)))
+                pairs.append((change, _pair(scores, design, arm, task, item)))
     rows = [row for _, pair in pairs for row in pair]
     chosen = trials.loc[rows].reset_index(drop=True)
     try:
@@ -61,11 +62,7 @@ def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) 
 
 def _typical_pair(trials: pd.DataFrame, design: Design, arm: str) -> list[Any]:
     """The rows of two trials that scored alike, and whose lengths differ by the median amount."""
-    cells = trials[REPEATS].assign(
-        row=trials.index,
-        correct=trials["correct"],
-        words=trials["words"] if has(trials, "words") else 0,
-    )
+    cells = trials.assign(row=trials.index)
     control, treated = (
         cells[cells["condition"] == name].drop_duplicates(REPEATS)
         for name in (design.baseline, arm)

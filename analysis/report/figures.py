@@ -17,7 +17,6 @@ _STYLE = {
     "text.parse_math": False,  # a name may hold dollar signs
     "svg.fonttype": "none",  # labels stay text
     "svg.hashsalt": "wordtrial",  # the same data gives the same file
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "axes.edgecolor": MUTED,
     "axes.labelcolor": MUTED,
     "xtick.color": MUTED,

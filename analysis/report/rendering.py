@@ -42,16 +42,12 @@ def render(page: Page, loaded: Loaded) -> dict[str, str | bytes]:
 
 
 def _csv(table: pd.DataFrame) -> str:
-    texts = {name: _printable_cells(cells) for name, cells in table.items()}
-    return guarded(pd.DataFrame(texts, copy=False)).to_csv(index=False, lineterminator="\r\n")
-
-
-def _printable_cells(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind != "O":
-        return cells
-    texts = (cell for cell in cells.unique() if isinstance(cell, str) and not cell.isprintable())
-    shown = {text: printable(text) for text in texts}
-    return cells.map(lambda cell: shown.get(cell, cell)) if shown else cells
+    text = guarded(table).to_csv(index=False, lineterminator="\r\n")
+    # Going through the cells is slow, and few tables hold a control character.
+    if printable(text) == text.replace("\r\n", "\n"):
+        return text
+    shown = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell)
+    return guarded(shown).to_csv(index=False, lineterminator="\r\n")
 
 
 def _data_url(svg: str) -> str:
