@@ -1,7 +1,6 @@
 """The papers' own figures, set beside ours where a study replicates one of them."""
 
 from collections.abc import Mapping
-from math import nan
 from pathlib import Path
 
 import pandas as pd
@@ -9,11 +8,12 @@ import pandas as pd
 from wordtrial.analysis.ban_paper.sample import paper_sample, tally
 from wordtrial.analysis.design import Analysis, Design, UnsupportedError, has
 from wordtrial.analysis.etymology.accuracy import MEAN_OF_MODELS, accuracy_by_model
+from wordtrial.analysis.layout.grids import crossed
 from wordtrial.records import CONTROL
 
 FIGURES = Path(__file__).with_name("published.csv")
 ALL_TASKS = "all seven tasks"
-COLUMNS = ["task", "condition", "accuracy_pct", "published_pct", "delta_pp", "published_delta_pp"]
+COLUMNS = ["task", "condition", "accuracy_pct", "published_pct", "effect_pp", "published_effect_pp"]
 
 
 def beside_ban_paper(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -61,15 +61,17 @@ def _replicated(
 
 def _beside(published: pd.DataFrame, ours: pd.DataFrame, arms: Mapping[str, str]) -> pd.DataFrame:
     table = published.assign(condition=published["condition"].map(arms)).merge(ours)
-    table.loc[table["condition"] == arms[CONTROL], "delta_pp"] = nan
-    return table[COLUMNS]
+    effects = table["delta_pp"].mask(table["condition"] == arms[CONTROL])
+    return table.assign(effect_pp=effects)[COLUMNS]
 
 
 BAN_PAPER = Analysis(
     "paper_published",
     beside_ban_paper,
     "Beside the published figures (Table 2)",
-    "Ours and the paper's, both on its sample. The items and often the models differ from its own.",
+    "Our percent correct, with the paper's in brackets, both on its sample. The items, and often "
+    "the models, are not its own.",
+    layout=crossed(["task"], "condition", "accuracy_pct", "published_pct"),
 )
 ETYMOLOGY_PAPER = Analysis(
     "etymology_published",

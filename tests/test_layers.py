@@ -5,7 +5,7 @@ import pytest
 from tests.support.commands import ROOT
 
 LAYERS = [
-    ["errors"],
+    ["errors", "memory"],
     ["files"],
     ["tables"],
     ["language"],

@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 
 from pydantic import BaseModel
-from upath import UPath
 
 from wordtrial.analysis.arm import ResolvedArm
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
+from wordtrial.store.folder import Location
 
 TRIALS_FILE, ARMS_FILE = "trials.csv", "arms.json"
 ARMS_FORMAT = 1
@@ -27,12 +27,12 @@ def as_json(arms: Iterable[ResolvedArm]) -> str:
 def read_saved_arms(tables: Iterable[str], notes: list[str]) -> dict[str, ResolvedArm]:
     """By name, the arms that are saved beside these tables."""
     arms: dict[str, ResolvedArm] = {}
-    for table in map(UPath, tables):
-        path = table.with_name(ARMS_FILE)
-        if table.name != TRIALS_FILE or not path.is_file():
+    for table in map(Location.of, tables):
+        path = Location(table.url.removesuffix(TRIALS_FILE) + ARMS_FILE)
+        if table.name != TRIALS_FILE or not path.exists():
             continue
         try:
-            content = json.loads(path.read_bytes())
+            content = json.loads(path.read())
             if isinstance(content, dict) and "arms" in content:
                 check_format(content.get("format"), ARMS_FORMAT, str(path))
             arms |= {arm.name: arm for arm in _SavedArms.model_validate(content).arms}

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from fsspec.core import url_to_fs
-
 from wordtrial.errors import InputError
 from wordtrial.files import check_format, home_expanded
+from wordtrial.store.folder import Location
 
 MANIFEST = "report-files.json"
 MANIFEST_FORMAT = 1
@@ -23,9 +22,8 @@ class ReportFolder:
     def __init__(self, location: str | Path) -> None:
         self.location = str(location)
         with self._explained():
-            self._files, root = url_to_fs(self.location)
-            self._root = root.rstrip("/")
-            if self._files.isfile(self._root):
+            self._root = Location.of(location)
+            if self._root.fs.isfile(self._root.url):
                 raise InputError(f"{self.location} is a file. A report needs a folder.")
             self._earlier = self._read_manifest()
 
@@ -39,13 +37,13 @@ class ReportFolder:
         """Whether `source` is this folder's file of that name."""
         if "://" in str(source) or "://" in self.location:
             return str(source) == self.address(name)
-        return home_expanded(source).resolve() == Path(self._path(name)).resolve()
+        return home_expanded(source).resolve() == Path((self._root / name).url).resolve()
 
     def refuse_to_overwrite(self, names: Iterable[str]) -> None:
         """Raise if one of these files exists, and no report wrote it."""
         with self._explained():
             for name in names:
-                if name not in self._earlier and self._files.exists(self._path(name)):
+                if name not in self._earlier and (self._root / name).exists():
                     raise InputError(
                         f"{self.address(name)} is not part of an earlier report, and this one "
                         "would overwrite it. Move it, or choose another folder."
@@ -57,32 +55,26 @@ class ReportFolder:
             # Claimed first, so that the next run can finish an interrupted one.
             self._write_manifest({*self._earlier, *contents})
             for name in self._earlier.difference(contents):
-                if _REMOVABLE.fullmatch(name) and self._files.exists(self._path(name)):
-                    self._files.rm_file(self._path(name))
+                if _REMOVABLE.fullmatch(name) and (self._root / name).exists():
+                    (self._root / name).remove()
             for name, text in contents.items():
                 self._write(name, text)
             self._write_manifest(contents)
 
-    def _path(self, name: str) -> str:
-        return f"{self._root}/{name}"
-
-    def _write(self, name: str, text: str | bytes) -> None:
-        path = self._path(name)
-        self._files.makedirs(path.rpartition("/")[0], exist_ok=True)
+    def _write(self, name: str, content: str | bytes) -> None:
         # A model's reply can hold half of a surrogate pair, which UTF-8 cannot.
-        self._files.pipe_file(
-            path, text.encode(errors="replace") if isinstance(text, str) else text
-        )
+        data = content.encode(errors="replace") if isinstance(content, str) else content
+        (self._root / name).write(data)
 
     def _write_manifest(self, names: Iterable[str]) -> None:
         manifest = {"format": MANIFEST_FORMAT, "files": sorted(names)}
         self._write(MANIFEST, json.dumps(manifest, indent=1) + "\n")
 
     def _read_manifest(self) -> set[str]:
-        if not self._files.exists(self._path(MANIFEST)):
+        if not (self._root / MANIFEST).exists():
             return set()
         try:
-            manifest = json.loads(self._files.cat_file(self._path(MANIFEST)))
+            manifest = json.loads((self._root / MANIFEST).read())
             found, names = manifest["format"], {str(name) for name in manifest["files"]}
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(

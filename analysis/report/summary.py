@@ -44,6 +44,14 @@ class Summary:
         rows = [] if self.warnings is None else self.warnings.to_dict("records")
         return [row for row in rows if not (row.get("condition") and self.arms)]
 
+    @property
+    def overview(self) -> dict[str, list[str]]:
+        """By verdict, the arms that got it. Those that hurt or help come first."""
+        groups: dict[str, list[str]] = {}
+        for arm in sorted(self.arms, key=_urgency):
+            groups.setdefault(_kind(arm), []).append(arm.subject)
+        return groups
+
     def warning_lines(self) -> list[str]:
         rows = self.further_warnings
         return [f"Warning ({row['code']}): {row['message']} {row['advice']}" for row in rows]
@@ -78,7 +86,7 @@ class Summary:
         """Where the arms do not fit, those that hurt or help come before the others."""
         shown, rest = list(self.arms), []
         if len(shown) > room:
-            shown.sort(key=lambda arm: _URGENCY.index(arm.row["verdict"]))
+            shown.sort(key=_urgency)
             shown, rest = shown[: room - 1], shown[room - 1 :]
         labels = [fact.label for arm in shown for fact in arm.facts]
         labels = [
@@ -88,7 +96,7 @@ class Summary:
         rows = [header, ["---"] * len(header), *(_cells(arm, labels) for arm in shown)]
         if rest:
             kinds = Counter(_kind(arm) for arm in rest)
-            tally = "; ".join(f"{count} {kind}" for kind, count in kinds.items())
+            tally = "; ".join(f"{kind}: {count}" for kind, count in kinds.items())
             rows.append([counted(len(rest), "more arm"), tally, *[""] * (len(header) - 2)])
         return [f"| {' | '.join(row)} |" for row in rows]
 
@@ -138,8 +146,12 @@ def summarise(source: Loaded | Work) -> Summary:
     )
 
 
+def _urgency(arm: Card) -> int:
+    return _URGENCY.index(arm.row["verdict"])
+
+
 def _kind(arm: Card) -> str:
-    return f"“{arm.row['verdict']}”" + (" with a caveat" if arm.statement.caveats else "")
+    return str(arm.row["verdict"]) + (", with a caveat" if arm.statement.caveats else "")
 
 
 def _cells(arm: Card, labels: list[str]) -> list[str]:

@@ -14,6 +14,7 @@ from wordtrial.analysis.report.folder import ReportFolder
 from wordtrial.analysis.report.page import build_page
 from wordtrial.analysis.report.rendering import ALWAYS_WRITTEN, HTML, render
 from wordtrial.errors import InputError
+from wordtrial.memory import rarer_garbage_collection
 
 Progress = Callable[[str, int, int], None]
 
@@ -38,6 +39,7 @@ class Report:
     """A line for each part that met an unexpected error. The report shows them too."""
 
 
+@rarer_garbage_collection()
 def write_report(
     sources: Source | Iterable[Source],
     out: str | PathLike[str],

@@ -9,6 +9,7 @@ import typer
 
 from wordtrial.cli.pairs import read_pairs
 from wordtrial.cli.terminal import printable
+from wordtrial.memory import rarer_garbage_collection
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +68,7 @@ def build_and_show(
     """Write the report while showing progress, then print its headline and where it is."""
     from rich.console import Console
 
-    with _progress_display() as progress:
+    with _progress_display() as progress, rarer_garbage_collection():  # for the imports too
         from wordtrial.analysis.report import write_report
 
         written = write_report(

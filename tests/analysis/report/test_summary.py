@@ -55,6 +55,7 @@ def test_many_arms_fit_in_twenty_lines_and_the_one_that_hurts_is_among_them():
     notes = tuple(f"Note {number} for @someone." for number in range(9))
     summary = summarise(Loaded(trials=trials, left_out=notes))
     assert [card.subject for card in summary.arms] == list(effects)
+    assert next(iter(summary.overview.values())) == ["rule_19"]
     text = summary.markdown()
     assert len(text.splitlines()) == 20
     assert "| rule_19 | **hurts" in text and "Note 8" in text and "@someone" not in text
