@@ -31,7 +31,7 @@ from benchmarks.targets import verdict
 from tests.support.commands import ROOT, command_line
 from tests.support.server import Reply, ScriptedServer
 from wordtrial.assembly import arm_record
-from wordtrial.study.run.evaluation import rarer_garbage_collection
+from wordtrial.memory import rarer_garbage_collection
 from wordtrial.study.run.options import RunOptions
 from wordtrial.study.run.runner import study_run
 from wordtrial.study.spec.cells import expand

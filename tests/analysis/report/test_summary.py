@@ -103,7 +103,7 @@ def test_a_primary_contrast_between_treatments_is_on_the_first_screen():
 
 
 def test_a_screen_of_candidates_gets_no_verdict_whatever_its_name():
-    design = Design(study=study_record(name=screening.SCREEN_NAME, screening=True))
+    design = Design(study=study_record(name="mine", screening=True))
     page = page_of(simulate_trials(items=5), design)
     assert page.summary.gaps == (f"There is no verdict: {screening.WHY_NO_VERDICT}.",)
     assert set(page.tables) <= {*screening.DESCRIPTIVE_TABLES, "warnings"}

@@ -1,6 +1,5 @@
 """One Inspect evaluation, in which every job is a task and the dispatcher deals out samples."""
 
-import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from inspect_ai import Task, TaskSource, enqueue_task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 
+from wordtrial.memory import rarer_garbage_collection
 from wordtrial.providers import WatchedModel
 from wordtrial.store.folder import storage_fault
 from wordtrial.store.logs import key_of
@@ -20,7 +20,6 @@ from wordtrial.study.run.feed import Feed, Scratch, feed_name
 from wordtrial.study.run.jobs import Job
 from wordtrial.study.run.tally import Tally
 
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _NO_LIMIT = 1_000_000  # the dispatcher sets the limits
 
 
@@ -29,17 +28,6 @@ class Connected(NamedTuple):
 
     watched: WatchedModel
     settings: dict[str, Any]
-
-
-@contextmanager
-def rarer_garbage_collection() -> Iterator[None]:
-    """A trial makes thousands of short-lived objects; Python's default scans them far too often."""
-    usual = gc.get_threshold()
-    gc.set_threshold(max(usual[0], _OBJECTS_BETWEEN_COLLECTIONS), *usual[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class Evaluation(TaskSource):
