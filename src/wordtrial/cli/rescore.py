@@ -19,7 +19,13 @@ def rescore(
         pass
     for note in rescoring.left_out:
         typer.echo(f"Left out: {note}")
+    counts = rescoring.counts
     typer.echo(
-        f"Rescored {rescoring.trials:,} trials into {out}. "
-        f"The answer read changed in {rescoring.changed_answers:,}. The originals are untouched."
+        f"Rescored {counts.trials:,} trials into {out}. "
+        f"The answer read changed in {counts.changed_answers:,}. The originals are untouched."
     )
+    if counts.failures:
+        typer.echo(
+            f"{counts.failures:,} trials were really failures, and are now missing. "
+            f"Fill them by running the study with --log-dir {out}, or with `inspect eval-retry`."
+        )

@@ -21,11 +21,13 @@ from inspect_ai.log import (
 
 from wordtrial.errors import invalid
 from wordtrial.files import check_format
+from wordtrial.providers import failure_in
 from wordtrial.records import ARM_KEY, FORMAT, ArmRecord
 from wordtrial.store.folder import Location
 from wordtrial.store.journal import Journal
 
 TrialKey = tuple[str, int]  # a sample's id and its epoch
+_SAMPLES_AT_ONCE = 500
 
 
 def key_of(sample: EvalSample | EvalSampleSummary) -> TrialKey:
@@ -72,7 +74,19 @@ class Log:
             for sample in self.samples():
                 if sample.invalidation:
                     summaries[key_of(sample)].error = "The sample was marked as invalid."
+        self._mark_failures(summaries)
         return list(summaries.values())
+
+    def _mark_failures(self, summaries: dict[TrialKey, EvalSampleSummary]) -> None:
+        """Format 1 scored some failures as replies. Only a whole sample shows which."""
+        arm = (self.header.eval.metadata or {}).get(ARM_KEY)
+        if not (isinstance(arm, dict) and arm.get("format") == 1):
+            return
+        suspects = [key for key, summary in summaries.items() if _may_have_failed(summary)]
+        for start in range(0, len(suspects), _SAMPLES_AT_ONCE):
+            for sample in self.samples(suspects[start : start + _SAMPLES_AT_ONCE]):
+                fault = failure_in(sample, in_any_call=bool(arm.get("score")))
+                summaries[key_of(sample)].error = fault
 
     def samples(self, keys: Iterable[TrialKey] | None = None) -> list[EvalSample]:
         """Whole samples: these, in this order, or else all."""
@@ -86,6 +100,13 @@ class Log:
     def _journal(self) -> list[EvalSample]:
         """To be read before the log, which has a sample by the time that the journal loses it."""
         return Journal(self.location).samples() if self.is_open else []
+
+
+def _may_have_failed(summary: EvalSampleSummary) -> bool:
+    """A reply that got as far as its answer line is spared the slow look."""
+    records = [score.metadata or {} for score in (summary.scores or {}).values()]
+    is_whole = any(r.get("state") or r.get("answer_rule") == "answer line" for r in records)
+    return bool(records) and not (summary.error or is_whole)
 
 
 def _read_samples(path: Path, keys: list[TrialKey] | None) -> list[EvalSample]:
