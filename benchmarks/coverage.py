@@ -4,6 +4,7 @@ python -m benchmarks.coverage [--studies N]
 """
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -65,14 +66,15 @@ def measure(scenario, *, gaps, studies, seed, **size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=1000, help="simulated for each setting")
+    parser.add_argument("--studies", type=int, default=2000, help="simulated for each setting")
     studies = parser.parse_args().studies
     rows = []
-    for seed, (name, *values) in enumerate(product(SCENARIOS, *GRID.values())):
-        size = dict(zip(GRID, values, strict=True))
-        measured = measure(SCENARIOS[name], studies=studies, seed=seed, **size)
-        rows.append({"scenario": name, **size, **measured})
-    table = pd.DataFrame(rows)
+    with ProcessPoolExecutor() as pool:
+        for seed, (name, *values) in enumerate(product(SCENARIOS, *GRID.values())):
+            size = dict(zip(GRID, values, strict=True))
+            job = pool.submit(measure, SCENARIOS[name], studies=studies, seed=seed, **size)
+            rows.append(({"scenario": name, **size}, job))
+    table = pd.DataFrame(setting | job.result() for setting, job in rows)
     at_paper_size = table[(table[list(PAPER_SIZE)] == pd.Series(PAPER_SIZE)).all(axis=1)]
     print(f"{len(table)} settings of {studies} studies each. The lowest coverages:")
     print(table.nsmallest(5, "coverage").round(3).to_string(index=False))

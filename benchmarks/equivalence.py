@@ -4,6 +4,7 @@ python -m benchmarks.equivalence [--studies N]
 """
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -92,14 +93,17 @@ def main():
     losses, met = dict(LOSSES), []
     if replay := Replay.load():
         losses["real answers"] = (partial(replay.study, items=1000, loss_pp=3), 3)
+    with ProcessPoolExecutor() as pool:
+        claims = {name: pool.submit(false_claims, *one, studies) for name, one in losses.items()}
+        gains = {name: pool.submit(powers, one, studies) for name, one in GAINS.items()}
     print(f"False claims, at most {MOST_FALSE:.1%}, and coverage, at least {MIN_COVERAGE:.0%}:")
-    for name, (study, loss_pp) in losses.items():
-        false, covered = false_claims(study, loss_pp, studies)
+    for name, job in claims.items():
+        false, covered = job.result()
         met += [false <= MOST_FALSE, covered >= MIN_COVERAGE]
         print(f"  {name}: {false:.1%}: {verdict(met[-2])}. {covered:.1%}: {verdict(met[-1])}")
     print(f"Power, within {100 * MOST_POWER_LOST:.0f} points of a paired t's:")
-    for name, study in GAINS.items():
-        ours, plain = powers(study, studies)
+    for name, job in gains.items():
+        ours, plain = job.result()
         met.append(plain - ours <= MOST_POWER_LOST)
         print(f"  {name}: {ours:.1%} against {plain:.1%}: {verdict(met[-1])}")
     return 0 if all(met) else 1

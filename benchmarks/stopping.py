@@ -4,6 +4,7 @@ python -m benchmarks.stopping [--studies N] [--null-studies N]
 """
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from math import ceil
 
@@ -78,22 +79,17 @@ def replayed(replay, rng, effect_pp, items, **size):
 
 
 def calls(draw, sign, studies):
+    """By effect, the share of the fixed design's calls, and of studies with a helps or hurts."""
     rng = np.random.default_rng(0)
     pilots = [draw(rng, 3 * sign, 2000).mean(axis=(1, 3)) for _ in range(100)]
     variance = np.mean([np.var(arm - control) for control, arm in pilots])
     fixed = ceil(variance * (stats.norm.ppf([1 - ALPHA / 2, 0.8]).sum() / 0.03) ** 2)
-    items, met = ceil(GROWTH * fixed), []
-    print(f"  A fixed design has 80% power at {fixed:,} items. This one has at most {items:,}.")
-    for effect_pp, most in MOST_CALLS.items():
+    items, shares = ceil(GROWTH * fixed), {}
+    for effect_pp in MOST_CALLS:
         runs = [run(draw(rng, sign * effect_pp, items), np.arange(items)) for _ in range(studies)]
-        share = np.mean([asked for asked, _ in runs]) / fixed
         found = np.mean([bool({"helps", "hurts"} & set(verdicts)) for _, verdicts in runs])
-        met.append(share <= most)
-        print(
-            f"  {effect_pp} points: {share:.1%} of its calls, at most {most:.0%}: "
-            f"{verdict(met[-1])}. Helps or hurts: {found:.1%}"
-        )
-    return met
+        shares[effect_pp] = np.mean([asked for asked, _ in runs]) / fixed, found
+    return shares
 
 
 def false_verdicts(draw, studies, items=600, clusters=None, **size):
@@ -111,22 +107,34 @@ def false_verdicts(draw, studies, items=600, clusters=None, **size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=500, help="for the calls at each effect")
-    parser.add_argument("--null-studies", type=int, default=4000, help="for each false rate")
+    parser.add_argument("--studies", type=int, default=400, help="for the calls at each effect")
+    parser.add_argument("--null-studies", type=int, default=6000, help="for each false rate")
     arguments = parser.parse_args()
-    print("Simulated answers:")
-    met = calls(simulated, 1, arguments.studies)
+    worlds, met = {"Simulated gains": (simulated, 1)}, []
     nulls = {name: (simulated, size) for name, size in NULLS.items()}
     if replay := Replay.load():
         real = partial(replayed, replay)
-        print("Real answers of two models, with a planted loss:")
-        met += calls(real, -1, arguments.studies)
+        worlds["Real answers of one model, with a planted loss"] = (partial(real, models=1), -1)
+        worlds["The same of two models"] = (real, -1)
         nulls |= {"real, one arm": (real, {}), "real, four arms": (real, {"arms": 4})}
+    with ProcessPoolExecutor() as pool:
+        saved = {name: pool.submit(calls, *one, arguments.studies) for name, one in worlds.items()}
+        false = {
+            name: pool.submit(false_verdicts, draw, arguments.null_studies, **size)
+            for name, (draw, size) in nulls.items()
+        }
+    for name, job in saved.items():
+        print(f"{name}, against a fixed design with 80% power at 3 points:")
+        for effect_pp, (share, found) in job.result().items():
+            met.append(share <= MOST_CALLS[effect_pp])
+            print(
+                f"  {effect_pp} points: {share:.1%} of its calls, at most "
+                f"{MOST_CALLS[effect_pp]:.0%}: {verdict(met[-1])}. Helps or hurts: {found:.1%}"
+            )
     print(f"Studies with a false helps or hurts, at most {MOST_FALSE:.1%}:")
-    for name, (draw, size) in nulls.items():
-        share = false_verdicts(draw, arguments.null_studies, **size)
-        met.append(share <= MOST_FALSE)
-        print(f"  {name}: {share:.1%}: {verdict(met[-1])}")
+    for name, job in false.items():
+        met.append(job.result() <= MOST_FALSE)
+        print(f"  {name}: {job.result():.1%}: {verdict(met[-1])}")
     return 0 if all(met) else 1
 
 

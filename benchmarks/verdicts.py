@@ -5,6 +5,7 @@ python -m benchmarks.verdicts [--studies N]
 
 import argparse
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -82,7 +83,7 @@ def caveat_counts(study, studies):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=300, help="simulated for each setting")
+    parser.add_argument("--studies", type=int, default=400, help="simulated for each setting")
     studies = parser.parse_args().studies
     all_traps, all_sound = dict(TRAPS), dict(SOUND)
     if replay := Replay.load():
@@ -95,15 +96,20 @@ def main():
         all_sound["real: 200 items, 1 model"] = partial(replay.study, items=200, models=1, trials=5)
         all_sound["real: a loss of 3"] = partial(replay.study, items=600, loss_pp=3)
 
+    with ProcessPoolExecutor() as pool:
+        trapped = {
+            name: pool.submit(wrong_shares, *one, studies) for name, one in all_traps.items()
+        }
+        sound = {name: pool.submit(caveat_counts, one, studies) for name, one in all_sound.items()}
     met = []
     print(f"Wrong without a caveat, of {studies} studies each. At most {MOST_WRONG:.0%}:")
-    for name, (study, wrong) in all_traps.items():
-        misled, qualified = wrong_shares(study, wrong, studies)
+    for name, job in trapped.items():
+        misled, qualified = job.result()
         met.append(misled <= MOST_WRONG)
         print(f"  {name}: {misled:.1%} ({qualified:.0%} have a caveat): {verdict(met[-1])}")
     print(f"Sound studies with any caveat. At most {MOST_CAVEATS:.0%}:")
-    for name, study in all_sound.items():
-        share, counts = caveat_counts(study, studies)
+    for name, job in sound.items():
+        share, counts = job.result()
         met.append(share <= MOST_CAVEATS)
         print(f"  {name}: {share:.1%} {dict(counts)}: {verdict(met[-1])}")
     return 0 if all(met) else 1

@@ -18,7 +18,7 @@ from wordtrial.analysis.loading.notes import counted
 
 # Any reading moves an estimate a little, so a flip counts only with a sign that it is no accident.
 # A weak sign is enough to doubt "helps" or "hurts". Both levels are divided among the arms.
-SUGGESTIVE = 0.15
+SUGGESTIVE = 0.2
 CLEAR = 0.01
 SMALLEST_SHIFT = 0.5  # standard errors, unless the sign is clear
 ITEMS_PER_KEY = 5
@@ -102,8 +102,9 @@ def without_guessed_answers(tested: Tested) -> Caveat | None:
     )
     reading = comparison.estimate(comparison.differences, ~guessed)
     imbalance = comparison.estimate(comparison.change(_guessed_shares))
-    # Guesses may be as common in both arms, and still be luckier in one.
-    p = 2 * float(np.fmin(imbalance.p, difference(reading, comparison.effect).p))
+    # Guesses may be as common in both arms, and still be luckier in one. Either sign may point
+    # either way, so it takes a stronger one.
+    p = 3 * float(np.fmin(imbalance.p, difference(reading, comparison.effect).p))
     return rests_on(tested, "rests_on_guessed_answers", how, reading, p)
 
 
@@ -171,7 +172,7 @@ def with_missing_items_at_worst(tested: Tested) -> Caveat | None:
             f"{'best' if score else 'worst'} for {comparison.condition}"
         )
         many = abs(reading.value - comparison.effect.value) >= tested.margin
-        if caveat := rests_on(tested, "missing_items", how, reading, 0 if many else 2 * lopsided):
+        if caveat := rests_on(tested, "missing_items", how, reading, 0 if many else 3 * lopsided):
             return caveat
     return None
 
