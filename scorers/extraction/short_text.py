@@ -13,7 +13,7 @@ _ANNOUNCED = re.compile(
     r"""answer(?:\ to\ (?:the|this|your)\ question)?
     (?:\ (?:is|remains|stands\ as|reads\ as|(?:would|must|should)\ be)\b:?|:)(?:\*\*(?=\s))?\s{1,9}
     (?!not\b|either\b|unclear|unknown|hard\ to|difficult\ to|that\b|easy\ to)
-    (?P<answer>[^\n]{1,200}?)(?=,?\ (?:because|since)\b|,\ (?:as|which|not)\b|\ [–—]\ |\n|\Z
+    (?P<answer>\S.{0,199}?)(?=,?\ (?:because|since)\b|,\ (?:as|which|not)\b|\ [–—]\ |\n|\Z
         |(?<!\b[A-Z])(?<!\bSt)(?<!\bMt)\.(?:\s|\Z))""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -163,6 +163,11 @@ def test_a_reply_against_its_keys(reply, kind, target, right):
     assert reading.correct is right
 
 
+@pytest.mark.parametrize("kind", ["math", "literal"])
+def test_a_label_before_blanks_is_no_answer(kind):
+    assert extract_answer("ANSWER:  ", kind).answer is None
+
+
 def test_an_endless_expression_is_wrong_and_the_next_is_compared(monkeypatch, caplog):
     monkeypatch.setattr(mathematics, "SECONDS", 0.2)
     with ThreadPoolExecutor(1) as pool:
