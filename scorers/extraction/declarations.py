@@ -104,7 +104,8 @@ def fields_of(text: str) -> list[Declaration]:
 
 def _members(text: str, start: int) -> tuple[list[Declaration], int]:
     """An object's members, without those of the objects in its lists, and where it ends."""
-    found, brackets, name = [], [], ""
+    found: list[Declaration] = []
+    brackets, name = [], ""
     for token in _MEMBER.finditer(text, start):
         if token[0] in ("{", "["):
             brackets.append(token[0] == "[" or _COMMENTARY_NAME.search(name) is not None)

@@ -84,7 +84,7 @@ def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
         hedged = _ALTERNATIVE.fullmatch(gap) is not None
         series = _SERIES.fullmatch(gap) and not _OWN_VERB.match(text, mention.end)
         column = _NEXT_LINE.fullmatch(gap) and _LINE_END.match(text, mention.end)
-        column = column and opens_line(text, found[-1].start)
+        column = column if column and opens_line(text, found[-1].start) else None
         if hedged or ((series or column) and mention.answers[0] not in found[-1].answers):
             last = found.pop()
             answers = tuple(dict.fromkeys(last.answers + mention.answers))
@@ -166,7 +166,7 @@ def _keys(choices: tuple[str, ...]) -> dict[object, str]:
             wholes.append((value, letter))
         if _FULL_NAME.fullmatch(text):
             parts += [(part, letter) for part in text.split() if len(part) > 3 or part in text[-3:]]
-    keys = {}
+    keys: dict[object, str] = {}
     for pairs in (parts, wholes):
         owners = Counter(str(key).lower() for key, _ in pairs)
         keys |= {key: letter for key, letter in pairs if owners[str(key).lower()] == 1}
