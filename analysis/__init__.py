@@ -13,7 +13,7 @@ from wordtrial.analysis.design import UnsupportedError
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.choices import chosen_design
 from wordtrial.analysis.loading.clusters import with_clusters
-from wordtrial.analysis.loading.columns import REQUIRED, main_stage
+from wordtrial.analysis.loading.columns import DEFAULTS, REQUIRED, main_stage
 from wordtrial.analysis.loading.conflicts import with_distinct_items
 from wordtrial.errors import InputError, unknown
 
@@ -27,7 +27,8 @@ def read_trials(
 ) -> pd.DataFrame:
     """The trials in logs, folders of logs, study folders or trial tables, one to a row.
 
-    `columns` maps our column names to a table's own. `responses` adds each reply's text from the
+    `ARM=PATH` names a source's arm. `columns` maps our column names to a table's own.
+    `responses` adds each reply's text from the
     logs, which is much slower. Whatever is left out is said in a `UserWarning`.
     """
     loaded = load(sources, columns=columns, responses=responses)
@@ -51,6 +52,7 @@ def compare(
     is that at the nearest of ten looks at a study of so many items, which may stop at any of them.
     """
     groups = [by] if isinstance(by, str) else list(by or ())
+    trials = trials.assign(**{name: DEFAULTS[name] for name in DEFAULTS.keys() - set(trials)})
     _check(trials, groups)
     design = chosen_design(trials, baseline, margin_pp)
     conflicts: list[str] = []  # the caller may have joined tables that were read apart

@@ -8,22 +8,29 @@ from dataclasses import replace
 from itertools import count
 from os import PathLike
 
-import pandas as pd
-
 from wordtrial.analysis.arm import named_arm
 from wordtrial.analysis.design import Unfinished
 from wordtrial.analysis.loading.choices import chosen_design, with_choices
 from wordtrial.analysis.loading.clusters import with_clusters
 from wordtrial.analysis.loading.columns import TRIAL_KEY, typed
 from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
-from wordtrial.analysis.loading.loaded import Loaded
+from wordtrial.analysis.loading.loaded import Loaded, joined
+from wordtrial.analysis.loading.named import named_results, named_trials, split_arm
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.saved_arms import read_saved_arms
-from wordtrial.analysis.loading.sources import Source, find
-from wordtrial.analysis.loading.tables import read_tables, without_repeated_rows
+from wordtrial.analysis.loading.sources import Found, Source, find
+from wordtrial.analysis.loading.tables import completed, read_tables, without_repeated_rows
+from wordtrial.analysis.loading.tools.finding import tool_results
+from wordtrial.analysis.loading.tools.result import Results
+from wordtrial.analysis.loading.tools.trials import CHOICES, tool_trials
 from wordtrial.errors import InputError
 
 __all__ = ["Loaded", "load", "read_replies"]
+
+_HOW_TO_NAME = (
+    "For another tool's results, name each source's arm, as in v1=PATH v2=PATH, or the task "
+    "argument or metadata key that holds it, with --column condition=KEY."
+)
 
 
 def load(
@@ -37,36 +44,50 @@ def load(
 ) -> Loaded:
     """The trials in these logs, folders and tables, with their design and what was left out.
 
-    `progress` is called with the steps done and the steps in all.
+    A source may be `ARM=PATH`. `progress` is called with the steps done and the steps in all.
     """
-    found = find([sources] if isinstance(sources, str | PathLike) else sources)
-    if not found.logs and not found.tables:
+    named = list(map(split_arm, [sources] if isinstance(sources, str | PathLike) else sources))
+    if not named:
         raise InputError("Name at least one log, folder of logs or trial table.")
-    if columns and not found.tables:
-        raise InputError("Column names can be mapped only for a trial table, and these are logs.")
-    steps, done = len(found.logs) * (3 if responses else 2) + 1, count(1)
-    report = progress or (lambda done, steps: None)
     notes: list[str] = []
     conflicts: list[str] = []
+    theirs, ours = _sorted_sources(named, columns or {}, notes)
+    tables = [table for _, found in ours for table in found.tables]
+    if unused := [name for name in columns or () if not (tables or (theirs and name in CHOICES))]:
+        raise InputError(
+            f"Column names such as {unused[0]} can be mapped only for a trial table, and these are "
+            "logs."
+        )
+    steps = sum(len(found.logs) for _, found in ours) * (3 if responses else 2) + 1
+    done, report = count(1), progress or (lambda done, steps: None)
 
-    loaded = Loaded(trials=pd.DataFrame())
-    if found.logs:
-        # Imported here so that reading a table does not wait for Inspect to load.
-        from wordtrial.analysis.loading.runs import load_logs
+    parts = []
+    for arm, found in ours:
+        read = []
+        if found.logs:
+            # Imported here so that reading a table does not wait for Inspect to load.
+            from wordtrial.analysis.loading.runs import load_logs
 
-        loaded = load_logs(found, responses, notes, conflicts, lambda: report(next(done), steps))
-    parts = [loaded.trials] if len(loaded.trials) else []
-    if found.tables:
-        parts.append(read_tables(found.tables, columns or {}, notes))
+            read.append(
+                load_logs(found, responses, notes, conflicts, lambda: report(next(done), steps))
+            )
+        if found.tables:
+            read.append(Loaded(trials=read_tables(found.tables, columns or {}, notes, arm)))
+        read = [part for part in read if len(part.trials)]
+        parts += [named_trials(part, arm) for part in read] if arm else read
+    if theirs:
+        scored = tool_trials(theirs, columns or {}, notes)
+        parts.append(Loaded(trials=completed(scored, "The results", notes)))
     if not parts:
-        raise InputError(" ".join(["No trials could be read.", *notes]))
-    trials = with_clusters(typed(pd.concat(parts, ignore_index=True)))
+        raise InputError(" ".join(["No trials could be read.", *notes, _HOW_TO_NAME]))
+    loaded = joined(parts)
+    trials = with_clusters(typed(loaded.trials))
     trials = with_distinct_items(trials, conflicts)
     trials = without_repeated_rows(trials, notes).sort_values(list(TRIAL_KEY), ignore_index=True)
     conflicts.extend(conflicts_in_trials(trials))
 
     chosen = chosen_design(trials, baseline, margin_pp)
-    saved = read_saved_arms(found.tables, notes)
+    saved = read_saved_arms(tables, notes)
     arms = {name: saved.get(name) or named_arm(name) for name in trials["condition"].unique()}
     design = replace(
         loaded.design,
@@ -78,6 +99,20 @@ def load(
     )
     report(steps, steps)
     return replace(loaded, trials=with_choices(trials, design), design=design, left_out=(*notes,))
+
+
+def _sorted_sources(
+    named: list[tuple[str | None, str]], columns: Mapping[str, str], notes: list[str]
+) -> tuple[list[Results], list[tuple[str | None, Found]]]:
+    """Other tools' results, and by arm our own logs and the trial tables. The unnamed go first."""
+    theirs: list[Results] = []
+    ours: dict[str | None, list[str]] = {None: []}
+    for arm, source in dict.fromkeys(named):
+        if read := tool_results(source, named=bool(arm), arm_key=columns.get("condition"), notes=notes):
+            theirs += (named_results(results, arm, source) for results in read)
+        else:
+            ours.setdefault(arm, []).append(source)
+    return theirs, [(arm, find(paths)) for arm, paths in ours.items() if paths]
 
 
 def _has_more_to_run(gap: Unfinished) -> bool:

@@ -15,6 +15,7 @@ from wordtrial.records import ItemRecord, RewriteRecord, TrialRecord
 Kind = Literal["text", "flag", "number", "time"]
 
 REQUIRED = ("model", "task", "item", "condition", "correct")
+DEFAULTS = {"model": "model", "task": "task"}  # for a table without these columns
 TRIAL_KEY = ("model", "task", "item", "condition", "stage", "variant", "translator", "trial")
 ALWAYS_FILLED = (*TRIAL_KEY, "cluster", "correct")
 

@@ -1,7 +1,7 @@
 """What reading gives: the trials, and what their rows do not say."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -19,3 +19,26 @@ class Loaded:
     """By label, Inspect's name for the model."""
     settings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By label, the generation settings that it ran with."""
+
+
+def joined(parts: Sequence[Loaded]) -> Loaded:
+    """The parts as one. Only the first can bring a study's plan."""
+    design = replace(
+        parts[0].design,
+        arms={name: arm for part in parts for name, arm in part.design.arms.items()},
+        unfinished=tuple(gap for part in parts for gap in part.design.unfinished),
+    )
+    return Loaded(
+        trials=pd.concat([part.trials for part in parts], ignore_index=True),
+        design=design,
+        versions=_united(part.versions for part in parts),
+        models={label: name for part in parts for label, name in part.models.items()},
+        settings=_united(part.settings for part in parts),
+    )
+
+
+def _united(lists: Iterable[Mapping[str, tuple[str, ...]]]) -> dict[str, tuple[str, ...]]:
+    united: dict[str, tuple[str, ...]] = {}
+    for key, values in (entry for one in lists for entry in one.items()):
+        united[key] = tuple(sorted({*united.get(key, ()), *values}))
+    return united

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pandas as pd
 
 from wordtrial.analysis.design import has
-from wordtrial.analysis.loading.columns import KINDS, REQUIRED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.columns import DEFAULTS, KINDS, REQUIRED, TRIAL_KEY, typed
 from wordtrial.analysis.loading.names import arm_name
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.loading.sources import read_bytes
@@ -24,8 +24,11 @@ FREE_TEXT = ("response", "violation_words")
 WITHOUT_TRIAL = [name for name in TRIAL_KEY if name != "trial"]
 
 
-def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[str]) -> pd.DataFrame:
-    """The tables as one. `columns` maps our names to theirs."""
+def read_tables(
+    locations: list[str], columns: Mapping[str, str], notes: list[str], arm: str | None = None
+) -> pd.DataFrame:
+    """The tables as one. `columns` maps our names to theirs, and `arm` fills in `condition`."""
+    defaults = DEFAULTS | ({"condition": arm} if arm else {})
     for ours in columns:
         if ours not in KINDS:
             raise unknown("column", ours, KINDS)
@@ -40,7 +43,8 @@ def read_tables(locations: list[str], columns: Mapping[str, str], notes: list[st
             continue
         seen.add(digest)
         cells = read_cells(location, [*KINDS, *columns.values()])
-        tables.append(_trials(_renamed(cells, columns, location), columns, location, notes))
+        renamed = _renamed(cells, columns, defaults, location)
+        tables.append(_trials(renamed, columns, location, notes))
     trials = typed(_numbered(pd.concat(tables, ignore_index=True)))
     notes.extend(_surprises(trials))
     return trials
@@ -60,7 +64,7 @@ def _surprises(trials: pd.DataFrame) -> Iterator[str]:
         yield f"The effects leave out {counted(selected, 'trial')} whose stage is validation."
 
 
-def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> pd.DataFrame:
+def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], defaults: Mapping[str, str], location: str) -> pd.DataFrame:
     """Our columns under our names, and the table's others under their own."""
     headers = list(cells.columns)
     chosen = {ours: header_key(theirs) for ours, theirs in columns.items()}
@@ -70,7 +74,7 @@ def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> 
     for ours, header in [*zip(KINDS, KINDS, strict=True), *ALIASES.items()]:
         if header in headers and ours not in chosen and header not in chosen.values():
             chosen[ours] = header
-    if missing := [name for name in REQUIRED if name not in chosen]:
+    if missing := [name for name in REQUIRED if name not in {**chosen, **defaults}]:
         raise InputError(
             f"{location} has no column {', '.join(missing)}. Its columns are: "
             f"{some(headers, 40) or 'none'}. Name yours with --column {missing[0]}=NAME "
@@ -78,7 +82,8 @@ def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], location: str) -> 
         )
     others = {name: name for name in headers if name not in chosen.values() and name not in KINDS}
     chosen.pop("log", None)  # a table's text comes from the table, never from files that it names
-    return pd.DataFrame({ours: cells[theirs] for ours, theirs in (chosen | others).items()})
+    renamed = pd.DataFrame({ours: cells[theirs] for ours, theirs in (chosen | others).items()})
+    return renamed.assign(**{name: value for name, value in defaults.items() if name not in chosen})
 
 
 def _trials(
@@ -104,7 +109,7 @@ def _trials(
         notes.append(f"{fault}, so that column was left out.")
     trials = _with_unanswered_wrong(pd.DataFrame(columns), location, notes)
     _check_filled(trials, location)
-    return _completed(trials, location, notes)
+    return completed(trials, location, notes)
 
 
 def _place(location: str, cells: pd.Series) -> str:
@@ -138,7 +143,7 @@ def _check_filled(trials: pd.DataFrame, location: str) -> None:
             )
 
 
-def _completed(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
+def completed(trials: pd.DataFrame, location: str, notes: list[str]) -> pd.DataFrame:
     """With the columns that are always filled, and those that follow from others."""
     arms = {spelling: arm_name(spelling) for spelling in trials["condition"].unique()}
     for name in dict.fromkeys(arms.values()):

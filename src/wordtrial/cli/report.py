@@ -27,7 +27,7 @@ def report(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Logs, folders of logs, study folders or trial tables, as paths or URLs.",
+            help="Logs, study folders, trial tables or other tools' results. ARM=PATH names the arm.",
         ),
     ],
     out: Annotated[str, typer.Option(metavar="DIR", help="The report's folder, or a URL.")],

@@ -1,0 +1,1 @@
+"""Results of other tools. Each format is one reader that gives `Result`s."""
