@@ -108,7 +108,9 @@ def _sorted_sources(
     theirs: list[Results] = []
     ours: dict[str | None, list[str]] = {None: []}
     for arm, source in dict.fromkeys(named):
-        if read := tool_results(source, named=bool(arm), arm_key=columns.get("condition"), notes=notes):
+        if read := tool_results(
+            source, named=bool(arm), arm_key=columns.get("condition"), notes=notes
+        ):
             theirs += (named_results(results, arm, source) for results in read)
         else:
             ours.setdefault(arm, []).append(source)

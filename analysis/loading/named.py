@@ -46,7 +46,8 @@ def named_trials(loaded: Loaded, arm: str) -> Loaded:
     """Our own logs or a table as one arm, without the plan of the study that they were part of."""
     trials = loaded.trials
     _check_one_arm(arm, trials["condition"].unique())
-    arms = {arm: own.model_copy(update={"name": arm}) for own in loaded.design.arms.values()}
+    own = next(iter(loaded.design.arms.values()), None)
+    arms = {arm: own.model_copy(update={"name": arm})} if own else {}
     return replace(
         loaded,
         trials=trials.assign(condition=arm).drop(columns="study_baseline", errors="ignore"),

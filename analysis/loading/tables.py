@@ -64,7 +64,9 @@ def _surprises(trials: pd.DataFrame) -> Iterator[str]:
         yield f"The effects leave out {counted(selected, 'trial')} whose stage is validation."
 
 
-def _renamed(cells: pd.DataFrame, columns: Mapping[str, str], defaults: Mapping[str, str], location: str) -> pd.DataFrame:
+def _renamed(
+    cells: pd.DataFrame, columns: Mapping[str, str], defaults: Mapping[str, str], location: str
+) -> pd.DataFrame:
     """Our columns under our names, and the table's others under their own."""
     headers = list(cells.columns)
     chosen = {ours: header_key(theirs) for ours, theirs in columns.items()}

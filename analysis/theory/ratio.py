@@ -8,7 +8,7 @@ import pandas as pd
 from wordtrial.analysis.default.costs import cell_medians, median_change
 from wordtrial.analysis.default.interval import Estimate
 from wordtrial.analysis.default.paired import cell_means, contrast
-from wordtrial.analysis.design import Design, has, require
+from wordtrial.analysis.design import Design, UnsupportedError, has, require
 from wordtrial.analysis.theory.arms import ban_arms
 from wordtrial.analysis.theory.disruption import disruptions
 from wordtrial.analysis.theory.jackknife import Statistic, quotient
@@ -21,6 +21,8 @@ def monitoring_ratio(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if not loads:
         require(trials, "response")
     moved = disruptions(trials, design, arms)
+    if not (loads or moved):
+        raise UnsupportedError("it needs an arm with a known ban, or two control trials per item")
     accuracy = cell_means(trials)
     seconds = cell_medians(trials, "seconds") if has(trials, "seconds") else accuracy * np.nan
     rows = []

@@ -44,7 +44,7 @@ def tool_trials(
         )
     if missing:
         counts = some(f"{counted(number, 'trial')} of {arm}" for arm, number in missing.items())
-        notes.append(f"Left out {counts}, which failed or have no score {score!r}.")
+        notes.append(f"Left out {counts}, for a failed call or no score {score!r}.")
     if any(score in result.lower_is_better for result in results):
         notes.append(f"A lower {score} is better, so the score is 1 less its value.")
     return _completed(pd.DataFrame(rows), any(part.unfinished for part in found), notes)
@@ -93,9 +93,9 @@ def _check_pairing(results: Sequence[Result], identities: Sequence[object]) -> N
         shared, most = len(items[one] & items[other]), min(len(items[one]), len(items[other]))
         if shared < MIN_SHARED * most:
             raise InputError(
-                f"{one} and {other} ran different data sets: only {shared:,} of {most:,} items have "
-                "the same content. If the arms reword the same items under the same ids, pair "
-                "them with --column item=id."
+                f"{one} and {other} ran different data sets: only {shared:,} of {most:,} items "
+                "have the same content. If the arms reword the same items under the same ids, "
+                "pair them with --column item=id."
             )
         if not models[one] & models[other]:
             raise InputError(

@@ -13,8 +13,10 @@ from wordtrial.errors import InputError
 def rewrite(
     task: Annotated[str, Argument(help="The task whose items to rewrite, such as musr or custom.")],
     condition: Annotated[str, Option(help="A condition that rewrites, by name or file.")],
-    model: Annotated[str, Option(help="The translator, such as openai/gpt-4o.")],
     out: Annotated[Path, Option(help="The rewrite file. Rows that it already has are kept.")],
+    model: Annotated[
+        str | None, Option(help="The translator, as provider/name. Swaps need none.")
+    ] = None,
     items: Annotated[str | None, Option(help="core, generated or a file of items.")] = None,
     count: Annotated[int | None, Option(help="How many items to draw or generate.")] = None,
     split: Annotated[str | None, Option(help="A split of MuSR or of a data set.")] = None,
@@ -50,6 +52,9 @@ def rewrite(
     arm = load_arm(condition)
     if arm.rewriting is None:
         raise InputError(f"The condition {arm.name!r} does not rewrite the input.")
+    has_table = bool(arm.rewriting.rewrite and arm.rewriting.rewrite.table)
+    if model is None and not has_table:
+        raise typer.BadParameter(f"{arm.name} needs a translator.", param_hint="--model")
     named = {"items": items, "count": count, "split": split, "seed": seed}
     given = read_pairs(task_option, "-T") | {k: v for k, v in named.items() if v is not None}
     try:
@@ -70,7 +75,8 @@ def rewrite(
     except UnfinishedError as error:
         error.show()
         raise typer.Exit(1) from None
-    typer.echo(f"{arm.rewriting.name} by {model}: {summary}")
+    by = "its table" if has_table else model
+    typer.echo(f"{arm.rewriting.name} by {by}: {summary}")
     spent = Spend(summary.tokens, summary.cost)
     typer.echo(f"{out}: {summary.made} new, {summary.total - summary.made} kept. Spent {spent}.")
     if not summary.accepted:

@@ -87,7 +87,7 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
             elif given := ready.get((task.name, arm.rewriting.name)):
                 add_trials("trials", task, arm, exactly(len(given[0].samples)))
             else:
-                for _ in study.translators:
+                for _ in study.translators_of(arm.rewriting):
                     add_trials("trials", task, arm, None)
     for job in validation_jobs(study):
         variants = _validation_variants(study, job)
@@ -144,9 +144,9 @@ def _add_rewriting(
     brief = len(prompts.translator_prompt(job.condition.rewrite))
     retries = (study.file.rewrite_attempts or DEFAULT_ATTEMPTS) - 1
     prompt, reply = text_tokens(brief + characters, 4), text_tokens(characters) * REWRITE_GROWTH
-    result.add(
-        stage, job.translator, conversations(count, prompt, reply, Range(0, retries), retries)
-    )
+    if job.translator:
+        calls = conversations(count, prompt, reply, Range(0, retries), retries)
+        result.add(stage, job.translator, calls)
     if judge := study.file.judge:
         prompt = text_tokens(len(prompts.JUDGE_PROMPT) + 2 * characters, 4)
         result.add("judging", judge, conversations(count, prompt, JUDGE_REPLY, exactly(0)))

@@ -9,8 +9,9 @@ from wordtrial.datasets.rewrites import RewrittenItems, apply_rewrites
 from wordtrial.store.folder import REWRITES
 from wordtrial.study.rewriting.filling import fill, filling
 from wordtrial.study.rewriting.frozen import Recipe
-from wordtrial.study.rewriting.rewriter import Translator
+from wordtrial.study.rewriting.rewriter import Rewriter, Translator
 from wordtrial.study.rewriting.standalone import DEFAULT_ATTEMPTS
+from wordtrial.study.rewriting.swapping import TableRewriter
 from wordtrial.study.rewriting.targets import Targets, check_validation, validation_jobs
 from wordtrial.study.rewriting.translation import RewriteJob, rewrite_jobs
 from wordtrial.study.run.outcome import missing_lines
@@ -31,7 +32,8 @@ class _WithTranslators(Stage):
 
     def models(self) -> Sequence[ModelEntry]:
         judge = self.study.file.judge
-        return [*self.study.translators, *([judge] if judge else [])] if self.jobs else []
+        translators = {job.label: job.translator for job in self.jobs}.values()
+        return list(filter(None, [*translators, judge])) if self.jobs else []
 
     def _make(
         self, requests: Sequence[Request], title: str, *, only_try: bool = False
@@ -71,17 +73,19 @@ class _WithTranslators(Stage):
     def _recipe(self, job: RewriteJob, targets: Mapping[str, str] | None) -> Recipe:
         file, rewrite = self.study.file, job.condition.rewrite
         assert rewrite is not None
-        temperature = job.translator.reply_settings.get("temperature", 0.0)
-        translator = Translator(
-            model=job.translator,
-            rewrite=rewrite,
-            temperature=file.validation.temperature if file.validation and targets else temperature,
-            max_attempts=file.rewrite_attempts or DEFAULT_ATTEMPTS,
-            max_tokens=job.translator.settings.get("max_tokens"),
-            logs=self.run.folder / REWRITES / "logs",
-        )
+        rewriter: Rewriter = TableRewriter(rewrite)
+        if model := job.translator:
+            usual = model.reply_settings.get("temperature", 0.0)
+            rewriter = Translator(
+                model=model,
+                rewrite=rewrite,
+                temperature=file.validation.temperature if file.validation and targets else usual,
+                max_attempts=file.rewrite_attempts or DEFAULT_ATTEMPTS,
+                max_tokens=model.settings.get("max_tokens"),
+                logs=self.run.folder / REWRITES / "logs",
+            )
         return Recipe(
-            condition=job.condition.name, rewrite=rewrite, rewriter=translator, selection=targets
+            condition=job.condition.name, rewrite=rewrite, rewriter=rewriter, selection=targets
         )
 
 
@@ -112,7 +116,7 @@ class Rewriting(_WithTranslators):
                 )
         for job in self.jobs:
             if not any(job is done for done, _ in made):
-                names = (job.task.name, job.condition.name, job.translator.label)
+                names = (job.task.name, job.condition.name, job.label)
                 run.never_ran += empty_cells(study, *names)
         return problems
 
@@ -141,7 +145,7 @@ class Validation(_WithTranslators):
             for cell in run.cells
             if texts.samples
             and (cell.task.name, cell.arm.name, cell.record.translator)
-            == (job.task.name, job.condition.name, job.translator.label)
+            == (job.task.name, job.condition.name, job.label)
         ]
         run.cells = [*run.cells, *added]
         run.record_plan()

@@ -13,8 +13,9 @@ from wordtrial.providers import WatchedModel
 from wordtrial.store.folder import Location
 from wordtrial.study.rewriting.filling import fill, filling
 from wordtrial.study.rewriting.frozen import Recipe
-from wordtrial.study.rewriting.rewriter import Translator
+from wordtrial.study.rewriting.rewriter import Rewriter, Translator
 from wordtrial.study.rewriting.summary import RewriteSummary
+from wordtrial.study.rewriting.swapping import TableRewriter
 from wordtrial.study.run.driver import Driver
 from wordtrial.study.run.options import RunOptions
 from wordtrial.study.run.outcome import reasons
@@ -29,7 +30,7 @@ def rewrite_items(
     items: Sequence[Item],
     condition: Condition,
     *,
-    translator: str | ModelEntry,
+    translator: str | ModelEntry | None = None,
     out: Path,
     log_dir: str,
     judge: str | ModelEntry | None = None,
@@ -45,7 +46,7 @@ def rewrite_items(
     Args:
         items: The originals.
         condition: A condition with a `rewrite`.
-        translator: The model that rewrites.
+        translator: The model that rewrites, unless the condition has a table of swaps.
         out: The rewrite file. The texts that it already holds never change.
         log_dir: For Inspect's logs, from which an interrupted run resumes.
         judge: A model that flags accepted rewrites whose facts differ from the original's.
@@ -61,26 +62,28 @@ def rewrite_items(
         raise InputError(f"The condition {condition.name!r} does not rewrite the input.")
     if max_attempts < 1:
         raise InputError(f"A rewrite needs at least 1 attempt, not {max_attempts}.")
-    entry = _entry(translator, "The translator")
-    entry = entry.model_copy(
-        update={
-            "args": entry.args | (inspect_options.pop("model_args", None) or {}),
-            "base_url": inspect_options.pop("model_base_url", None) or entry.base_url,
-        }
-    )
-    max_tokens = inspect_options.pop("max_tokens", None) or entry.settings.get("max_tokens")
+    if translator is None and not condition.rewrite.table:
+        raise InputError(f"{condition.name} needs a translator.")
+    own = ("model_args", "model_base_url", "max_tokens")
+    args, base_url, max_tokens = (inspect_options.pop(name, None) for name in own)
     judge_entry = None if judge is None else _entry(judge, "The judge")
-    if judge == translator:
-        judge_entry = entry  # on the same server, with the same arguments
     logs = Location.of(log_dir)
-    rewriter = Translator(
-        model=entry,
-        rewrite=condition.rewrite,
-        temperature=temperature,
-        max_attempts=max_attempts,
-        max_tokens=max_tokens,
-        logs=logs,
-    )
+    rewriter: Rewriter = TableRewriter(condition.rewrite)
+    if translator is not None and not condition.rewrite.table:
+        entry = _entry(translator, "The translator")
+        entry = entry.model_copy(
+            update={"args": entry.args | (args or {}), "base_url": base_url or entry.base_url}
+        )
+        if judge == translator:
+            judge_entry = entry  # on the same server, with the same arguments
+        rewriter = Translator(
+            model=entry,
+            rewrite=condition.rewrite,
+            temperature=temperature,
+            max_attempts=max_attempts,
+            max_tokens=max_tokens or entry.settings.get("max_tokens"),
+            logs=logs,
+        )
     recipe = Recipe(
         condition=condition.name, rewrite=condition.rewrite, rewriter=rewriter, selection=selection
     )

@@ -1,6 +1,5 @@
 """The rewriter that swaps words from a table. It calls no model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +9,7 @@ from wordtrial.datasets.rewrite_file import RewriteAttempt
 from wordtrial.language.swaps.replace import Swapper
 from wordtrial.study.rewriting.checks import Draft, run_checks
 from wordtrial.study.rewriting.names import fixed_terms, names_in
+from wordtrial.study.rewriting.rewriter import Wanted
 
 SWAP_LABEL = "swap"  # stands where a translator's name would
 
@@ -22,10 +22,10 @@ class TableRewriter:
     prompt: str = ""
     temperature: float = 0.0
 
-    def job(self, wanted: Mapping[str, tuple[Item, int]]) -> None:
+    def job(self, wanted: Wanted) -> None:
         return None
 
-    def attempts(self, wanted: Mapping[str, tuple[Item, int]]) -> dict[str, list[RewriteAttempt]]:
+    def attempts(self, wanted: Wanted) -> dict[str, list[RewriteAttempt]]:
         return {name: [self._attempt(item, variant)] for name, (item, variant) in wanted.items()}
 
     @cached_property

@@ -36,7 +36,7 @@ def validation_jobs(study: Study) -> list[RewriteJob]:
         for task in study.tasks
         for arm in _validatable(study)
         if arm.rewriting and study.file.validation.covers(arm.name)
-        for translator in study.translators
+        for translator in study.translators_of(arm.rewriting)
     ]
 
 
@@ -51,8 +51,9 @@ def check_validation(study: Study, ready: Rewrites) -> None:
             "`validation` needs a `translator`, and a condition other than the baseline that "
             "rewrites and is not stacked."
         )
-    labels = [translator.label for translator in study.translators]
-    for job in validation_jobs(study):
+    jobs = validation_jobs(study)
+    for job in jobs:
+        labels = list(dict.fromkeys(one.label for one in jobs if one.condition == job.condition))
         for texts in ready.get((job.task.name, job.condition.name), ()):
             if texts.translator not in labels:
                 raise InputError(
@@ -75,7 +76,7 @@ class Targets:
             for cell in self._cells
             if cell.task is job.task
             and cell.arm.name in (baseline, job.condition.name)
-            and (cell.arm.name == baseline or cell.record.translator == job.translator.label)
+            and (cell.arm.name == baseline or cell.record.translator == job.label)
         ]
         if len({cell.arm.name for cell in compared}) < 2:
             return {}
@@ -97,7 +98,7 @@ class Targets:
     def _trials(self, job: RewriteJob) -> "pd.DataFrame":
         trials = self._table
         of_task = trials["task"].isin({item.task for item in job.task.items})
-        by_translator = trials["translator"] == job.translator.label
+        by_translator = trials["translator"] == job.label
         return trials[of_task & (by_translator | (trials["condition"] == self._study.baseline))]
 
     @cached_property

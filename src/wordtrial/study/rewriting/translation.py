@@ -6,6 +6,7 @@ from wordtrial.conditions import Condition
 from wordtrial.datasets.rewrites import RewrittenItems, apply_rewrites
 from wordtrial.errors import InputError
 from wordtrial.store.folder import file_name
+from wordtrial.study.rewriting.swapping import SWAP_LABEL
 from wordtrial.study.spec.models import ModelEntry
 from wordtrial.study.spec.study import Study, StudyTask
 
@@ -16,16 +17,20 @@ class RewriteJob:
 
     task: StudyTask
     condition: Condition
-    translator: ModelEntry
+    translator: ModelEntry | None  # None if the condition swaps words from a table
+
+    @property
+    def label(self) -> str:
+        return self.translator.label if self.translator else SWAP_LABEL
 
     @property
     def stem(self) -> str:
         """The path of its files within the study's folder of rewrites."""
-        names = (self.task.name, self.condition.name, self.translator.label)
+        names = (self.task.name, self.condition.name, self.label)
         return "/".join(map(file_name, names))
 
     def __str__(self) -> str:
-        return f"{self.task.name} as {self.condition.name}, by {self.translator.label}"
+        return f"{self.task.name} as {self.condition.name}, by {self.label}"
 
 
 def rewriting_conditions(study: Study) -> dict[str, Condition]:
@@ -40,7 +45,7 @@ def rewrite_jobs(study: Study) -> list[RewriteJob]:
         for task in study.tasks
         for condition in rewriting_conditions(study).values()
         if (task.name, condition.name) not in study.ready_rewrites
-        for translator in study.translators
+        for translator in study.translators_of(condition)
     ]
 
 

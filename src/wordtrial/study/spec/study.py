@@ -11,7 +11,7 @@ from wordtrial.assembly.description import descriptions
 from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.sources import user_path
-from wordtrial.conditions import Arm, load_arm
+from wordtrial.conditions import Arm, Condition, load_arm
 from wordtrial.conditions.arm import distinct_conditions
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
@@ -48,6 +48,10 @@ class Study:
     @property
     def translators(self) -> tuple[ModelEntry, ...]:
         return self.file.translators or self.file.translator
+
+    def translators_of(self, condition: Condition) -> tuple[ModelEntry | None, ...]:
+        """One for each set of the condition's rewrites. None stands for its own table of swaps."""
+        return (None,) if condition.rewrite and condition.rewrite.table else self.translators
 
     @property
     def baseline(self) -> str:
@@ -225,10 +229,10 @@ def _check_plan(study: Study) -> None:
 
 def _check_translators(study: Study) -> None:
     _refuse_repeats((t.label for t in study.translators), "translator", "Give each a `label`.")
-    rewriting = [arm.rewriting.name for arm in study.arms if arm.rewriting]
+    rewriting = [arm.rewriting for arm in study.arms if arm.rewriting]
     for task in study.tasks:
-        for condition in rewriting:
-            if not study.translators and (task.name, condition) not in study.ready_rewrites:
+        for condition in (one.name for one in rewriting if not study.translators_of(one)):
+            if (task.name, condition) not in study.ready_rewrites:
                 raise InputError(
                     f"{condition} rewrites the input, so the study must name a `translator`, or "
                     f"give a ready file for {task.name} under `rewrites`."
