@@ -1,14 +1,15 @@
 # The vocabulary-ban paper's five conditions, small enough for a laptop with no GPU.
-# This model is near chance, so the run shows the machinery and settles nothing.
+# So few items show the machinery and settle nothing: raise `count` for a result.
 # For another model, add `--model openai/gpt-4o-mini --log-dir logs/hosted`.
 format: 1
 name: quickstart
 models:
-  - model: hf/HuggingFaceTB/SmolLM2-135M-Instruct
-    settings: {max_tokens: 192}
+  - model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
+    # A batch ends all at once, so a small one brings the first trials sooner.
+    settings: {max_tokens: 112, max_connections: 5}
 conditions: [control, e_prime, no_have, elaborated, neutral_ban]
 tasks:
-  - {task: syllogisms, count: 6}
-  - {task: math_word_problems, count: 6}
+  # The lowest seed that opens with six sums of at most two steps, whose replies are short.
+  - {task: math_word_problems, items: generated, difficulty: 0, count: 4, seed: 14}
 temperatures: [0]
-retries: {e_prime: 1}
+retries: 0
