@@ -43,6 +43,7 @@ def test_a_clean_set_is_an_empty_list():
         ("core", 130),
         ("factual_recall", 120),
         ("generated --count 8 --seed 0 --difficulty 1", 56),
+        ("generated --count 8 --seed 0 --difficulty 4", 32),
         ("generated --task syllogisms --count 8", 8),
     ],
 )

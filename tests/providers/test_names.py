@@ -60,10 +60,15 @@ def test_control_characters_are_written_out_and_other_text_is_kept():
 def test_a_cpu_gets_a_dtype_that_it_is_fast_in(monkeypatch, args, has_gpu, has_bfloat16, dtype):
     torch = SimpleNamespace(
         cuda=SimpleNamespace(is_available=lambda: has_gpu),
-        backends=SimpleNamespace(mps=SimpleNamespace(is_available=lambda: False)),
+        backends=SimpleNamespace(
+            mps=SimpleNamespace(is_available=lambda: False),
+            cpu=SimpleNamespace(get_cpu_capability=lambda: "AVX512"),
+        ),
         cpu=SimpleNamespace(_is_avx512_bf16_supported=lambda: has_bfloat16),
     )
     monkeypatch.setitem(sys.modules, "torch", torch)
     given = dict(args)
     assert with_fast_dtype(args).get("dtype") == dtype
     assert args == given  # they are hashed, so stored trials stay valid on any machine
+    torch.backends.cpu.get_cpu_capability = lambda: "AVX2"
+    assert with_fast_dtype(args).get("dtype") == ("float32" if dtype == "bfloat16" else dtype)

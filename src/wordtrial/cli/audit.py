@@ -38,7 +38,7 @@ def audit(
     revision: Annotated[str | None, typer.Option(help="A data set's revision.")] = None,
     count: Annotated[int | None, typer.Option(help="Items to generate or draw, per task.")] = None,
     seed: Annotated[int | None, typer.Option(help="The seed for generating or drawing.")] = None,
-    difficulty: Annotated[int | None, typer.Option(help="1, 2 or 3, for generated items.")] = None,
+    difficulty: Annotated[int | None, typer.Option(help="0 to 8, for generated items.")] = None,
 ) -> None:
     """Test whether items can be answered by cues. Exits with 1 if there are findings."""
     from wordtrial.datasets.audit import audit_items
@@ -68,6 +68,7 @@ def audit(
 def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
     from wordtrial.assembly import TASK_NAMES, ItemOptions, task_items
     from wordtrial.assembly.sources import generating_tasks
+    from wordtrial.datasets.generators import difficulty_levels
     from wordtrial.files import validated
 
     if source in TASK_NAMES:
@@ -79,5 +80,8 @@ def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
         raise InputError(f"{error.message} Or name a file, with its ending.")
     every_task = generating_tasks() if source in _EVERY_TASK else ["custom"]
     options = validated(ItemOptions, given | {"items": source}, "Option")
+    if source == "generated":  # where no task has the level, the first one says so
+        having = [name for name in every_task if options.difficulty in difficulty_levels(name)]
+        every_task = having or every_task
     tasks = [task] if task else every_task
     return [item for name in tasks for item in task_items(name, options, Path.cwd())]

@@ -25,4 +25,6 @@ def with_fast_dtype(args: Mapping[str, Any]) -> dict[str, Any]:
 def _multiplies_bfloat16(torch: Any) -> bool:
     """By the instruction sets, since torch's own flag is also set where it only emulates them."""
     checks = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    return any(getattr(torch.cpu, check, bool)() for check in checks)
+    # The hardware is of no use where ATEN_CPU_CAPABILITY holds torch to older instructions.
+    held_back = torch.backends.cpu.get_cpu_capability() != "AVX512"
+    return not held_back and any(getattr(torch.cpu, check, bool)() for check in checks)

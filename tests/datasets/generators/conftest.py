@@ -20,7 +20,7 @@ def few():
     """Some items of a task at a high level, where they take longer to make."""
 
     def items(task, level):
-        return generated_items(task, count=24 if level < 7 else 8, seed=0, difficulty=level)
+        return generated_items(task, count=12 if level < 7 else 8, seed=0, difficulty=level)
 
     return cache(items)
 

@@ -11,6 +11,7 @@ from wordtrial.errors import InputError
 from wordtrial.records import content_hash
 
 # A change here means that a published seed no longer gives the published items.
+# Those of levels 1 to 3 are release 0.1.0's.
 DIGESTS = {
     "syllogisms": "9956f65d8a2ff860",
     "causal_reasoning": "fa1ded8c528918b6",
@@ -19,6 +20,12 @@ DIGESTS = {
     "epistemic_calibration": "e41acd236eee351b",
     "ethical_dilemmas": "df9f2929b16db024",
     "math_word_problems": "9db3dccea2de891d",
+}
+HIGH_DIGESTS = {
+    "syllogisms": "a0b8040b1a8ed918",
+    "causal_reasoning": "c8a2d120fbc280cd",
+    "classification": "52f32d65784d0318",
+    "math_word_problems": "08b80932b402e612",
 }
 SLOPPY = re.compile(
     r"[{}]|  | [.,]|\.\.|\bNone\b(?! of)|\b[Aa] [aeio]|\b[Aa]n [^aeiouh]|\. [a-z]|\b(\w+) \1\b"
@@ -46,9 +53,13 @@ def test_each_level_has_a_thousand_distinct_items_in_many_clusters(thousand, tas
     assert [m[0] for item in items[:50] if (m := SLOPPY.search(item.question))] == []
 
 
-@pytest.mark.parametrize(
-    "task", ["syllogisms", "causal_reasoning", "classification", "math_word_problems"]
-)
+@pytest.mark.parametrize("task", HIGH_DIGESTS)
+def test_a_seed_gives_the_same_high_items_everywhere(few, task):
+    items = [item for level in range(4, 9) for item in few(task, level)[:8]]
+    assert content_hash([(i.id, i.hash, i.cluster, i.why) for i in items]) == HIGH_DIGESTS[task]
+
+
+@pytest.mark.parametrize("task", HIGH_DIGESTS)
 def test_high_levels_grow_and_give_each_item_its_own_structure(few, task):
     lengths = []
     for level in difficulty_levels(task)[-6:]:
