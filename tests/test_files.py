@@ -41,6 +41,7 @@ def test_yaml_as_tools_write_it(file, text, content):
         (LAUGHS, "limit of 5,000,000 characters"),
         ('a: "\\ud83d"', "half of a character"),
         ("a: b\n---\nc: d", "another document"),
+        ("cap:\n  cost:\n", "line 2: .*`cost` is empty"),
         ("a: b\0", "not plain text"),
     ],
     ids=lambda value: value[:20],

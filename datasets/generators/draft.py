@@ -28,7 +28,7 @@ class Draft:
 @cache
 def settings(name: str) -> dict[str, Any]:
     """A generator's settings and vocabulary."""
-    return read_yaml(Path(__file__).parent / "settings" / f"{name}.yaml")
+    return read_yaml(Path(__file__).parent / "settings" / f"{name}.yaml", is_ours=True)
 
 
 def first_success(attempt: Callable[[], T | None]) -> T:

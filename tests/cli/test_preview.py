@@ -48,3 +48,8 @@ def test_items_show_their_encoding_columns_and_keys(tmp_path):
 
 def test_a_study_needs_no_model_to_be_previewed(tmp_path):
     assert "What is 0 plus 1?" in preview(write_study(tmp_path, models=None))
+
+
+def test_a_run_shows_one_prompt_and_takes_a_cap_with_commas(server, tmp_path):
+    result = run_study(write_study(tmp_path, items=1), "--cap-tokens", "2,000,000")
+    assert (result.code, result.output.count("[user]\nWhat is 0 plus 1?")) == (0, 1)

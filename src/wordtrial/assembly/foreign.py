@@ -21,6 +21,7 @@ from wordtrial.assembly.sources import draw, user_path
 from wordtrial.assembly.task import (
     checked_rewrites,
     describe_arm,
+    log_name,
     overlay_of,
     rewrite_fields,
     rules_json,
@@ -103,7 +104,7 @@ def foreign_task(
     )
     task_with(
         task,
-        name=name,
+        name=log_name(name),
         version=task_version(task.version, record),
         dataset=MemoryDataset(samples, name=task.dataset.name, location=task.dataset.location),
         solver=under_condition(task.solver, text, rules_json(arm), overlay_of(record)),

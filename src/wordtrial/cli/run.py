@@ -28,6 +28,13 @@ Items = Annotated[str | None, Option(help="Replaces each task's items: core, gen
 Count = Annotated[int | None, Option(min=1, help="At most this many items of each task.")]
 
 
+def _token_count(text: str) -> int:
+    from wordtrial.files import validated
+    from wordtrial.study.spec.file import CapEntry
+
+    return validated(CapEntry, {"tokens": text}, "--cap-tokens").tokens or 0
+
+
 def run(
     study: Annotated[Path, Argument(help="The study file.", show_default=False)],
     model: Models = None,
@@ -39,7 +46,12 @@ def run(
     ] = None,
     prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
     cap_tokens: Annotated[
-        int | None, Option(min=1, help="Stop once the folder's calls have used this many tokens.")
+        int | None,
+        Option(
+            parser=_token_count,
+            metavar="N",
+            help="Stop once the folder's calls have used this many tokens.",
+        ),
     ] = None,
     cap_cost: Annotated[
         float | None, Option(help="Stop once they have cost this many dollars.")

@@ -16,6 +16,7 @@ _VALUE_CHARACTERS = 10  # what a value counts for, besides its text
 
 _CLOSING_DASHES = re.compile(r"\n---(?:[ \t]*(?:#.*)?\n)*[ \t]*\Z")
 _CURLY_QUOTED = re.compile(r"[“\u2018]([^“”\u2018]+)[”\u2019]")
+_CAP_KEYS = ("cost", "tokens")
 _PROMPT_KEYS = ("instruction", "rewrite", "brief", "answer_request", "assistant")
 _QUOTE_HINT = " Put single quotes around a value that starts with a punctuation mark."
 _YAML_HINTS = {
@@ -83,6 +84,9 @@ class _LiteralLoader(_BoundedLoader):
                 if key.value in seen:
                     raise _fault(f"the key {key.value!r} is given twice", key.start_mark)
                 seen.add(key.value)
+                if key.value in _CAP_KEYS and value.tag.endswith(":null") and not value.value:
+                    problem = f"`{key.value}` is empty, so would cap nothing. Give it a number"
+                    raise _fault(problem, key.start_mark)
                 if key.value in self._passed_on:
                     self._spell_out_booleans(value)
                 if key.value in _PROMPT_KEYS and isinstance(value, yaml.ScalarNode):

@@ -39,7 +39,12 @@ class Choice(NamedTuple):
 
 
 def study_preview(path: Path, choice: Choice) -> Iterator[str]:
-    study = load_study(path, models=() if read_study_file(path).models else [_ANY_MODEL])
+    file = read_study_file(path)
+    study = load_study(
+        path,
+        models=() if file.models else [_ANY_MODEL],
+        translators=() if file.translators or file.translator else [_ANY_MODEL],
+    )
     if all(task.items for task in study.tasks):
         _check_ids(choice, study.tasks)
     for task in study.tasks:

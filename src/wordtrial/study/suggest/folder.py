@@ -60,7 +60,7 @@ class SearchFolder:
         return self._record().request if (self.path / RECORD).is_file() else None
 
     def _record(self) -> _Record:
-        content = read_yaml(self.path / RECORD)
+        content = read_yaml(self.path / RECORD, is_ours=True)
         check_format(content.get("format"), FORMAT, self.path / RECORD)
         return validated(_Record, content, self.path / RECORD)
 
