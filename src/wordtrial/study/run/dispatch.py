@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from wordtrial.study.run.jobs import Job, Step
+from wordtrial.study.run.jobs import Job, Step, Work
 from wordtrial.study.run.order import Row, rows
 from wordtrial.study.run.tally import Tally
 
@@ -58,7 +58,7 @@ class Dispatcher:
             lane.jobs.append(job)
             lane.limit = max(lane.limit, route.connections)
         self._running: Counter[str] = Counter()  # by model
-        self._admitted: Counter[tuple[str, str]] = Counter()  # and not ended, by model and kind
+        self._admitted: Counter[Work] = Counter()  # and not ended, by model and kind
         tries, begun = _first_tries(jobs, {job.work for job in jobs} - tally.ended.keys())
         self.is_trying = bool(tries)
         self._queue(tries)
@@ -128,17 +128,17 @@ class Dispatcher:
         """A server that is down takes minutes over each trial, and must not hold the others up."""
         tally, works = self._tally, {job.work for job in lane.jobs}
         return all(
-            tally.failures_in_a_row[label] >= min(_FAILURES_NOT_WAITED_FOR, ended)
-            for (label, kind), (ended, _) in tally.ended.items()
-            if (label, kind) in works
+            tally.failures_in_a_row[work] >= min(_FAILURES_NOT_WAITED_FOR, ended)
+            for work, (ended, _) in tally.ended.items()
+            if work in works
         )
 
 
 def _first_tries(
-    jobs: Sequence[Job], untried: set[tuple[str, str]]
+    jobs: Sequence[Job], untried: set[Work]
 ) -> tuple[list[Step], list[Row]]:
     """The first step of each untried work, and what is left of the rows that they are in."""
-    tries: dict[tuple[str, str], Step] = {}
+    tries: dict[Work, Step] = {}
     begun = []
     for row in rows(jobs):
         if len(tries) == len(untried):

@@ -42,6 +42,7 @@ class Evaluation(TaskSource):
         self._missing = Counter({job: job.missing() for job in jobs})
         self._feeds: dict[str, Feed] = {}  # by name, until their tasks end
         self._taking: dict[Job, Feed] = {}
+        self._first: list[Task] = []
         self._has_ended = False
 
     def run(self, options: Mapping[str, Any]) -> None:
@@ -62,12 +63,14 @@ class Evaluation(TaskSource):
                 "score_display": False,
                 "ctl_server": False,
             }
-            eval(self, **{"display": "none", **options, **ours})
-        if not self._has_ended:
+            self._first = self._deal()
+            if self._first:
+                eval(self, **{"display": "none", **options, **ours})
+        if self._first and not self._has_ended:
             raise KeyboardInterrupt  # Inspect absorbs it, and the caller must not carry on
 
     def initial_tasks(self) -> list[Task]:
-        return self._deal()
+        return self._first
 
     async def sample_complete(self, sample: EvalSample, task: Task) -> None:
         feed = task.sample_source

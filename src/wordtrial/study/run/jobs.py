@@ -12,6 +12,9 @@ from wordtrial.store.folder import Location
 from wordtrial.store.logs import TrialKey
 from wordtrial.study.spec.models import ModelEntry
 
+Work = tuple[str, str]
+"""A model's label, and a kind of job."""
+
 
 class Place(NamedTuple):
     """A cluster's place in the study's order, which is the same for all models and arms."""
@@ -45,7 +48,7 @@ class Job:
         return range(1, (self.task.epochs or 1) + 1)
 
     @property
-    def work(self) -> tuple[str, str]:
+    def work(self) -> Work:
         return self.model.label, self.kind
 
     @property

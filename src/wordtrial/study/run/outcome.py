@@ -52,7 +52,7 @@ def reasons(tally: Tally) -> list[str]:
     if errors:
         lines.append(f"{errors.total():,} failed, with errors such as:")
         lines += [f"  {error}" for error, _ in errors.most_common(_MOST_ERRORS_LISTED)]
-    lines += tally.set_aside.values()
+    lines += [*tally.set_aside.values(), *tally.given_up.values()]
     if tally.stopped_by:
         lines.append(tally.stopped_by)
     elif tally.stop_reason:

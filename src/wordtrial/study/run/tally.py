@@ -14,7 +14,7 @@ from wordtrial.errors import printable
 from wordtrial.providers import Call, Prices
 from wordtrial.store.spend import Cap, Spend
 from wordtrial.store.trials import trial_record
-from wordtrial.study.run.jobs import Job, Step
+from wordtrial.study.run.jobs import Job, Step, Work
 
 FAILURES_IN_A_ROW = 20  # then the model is given up on, for this run
 MOST_CUT_OFF = 0.9
@@ -53,13 +53,13 @@ class Tally:
     stopped_by: str | None = None  # a fault that ends the whole run
     ordered: str | None = None  # on a Dask worker, why its run wants it to wind down
     set_aside: dict[str, str] = field(default_factory=dict)  # why, by a model's label
-    kinds_set_aside: set[str] = field(default_factory=set)  # those whose own grader is gone
+    given_up: dict[Work, str] = field(default_factory=dict)  # why, for one kind of job only
     errors: Counter[str] = field(default_factory=Counter)  # why samples failed
     estimated: set[str] = field(default_factory=set)  # the models that report no usage
-    ended: dict[tuple[str, str], tuple[int, Spend]] = field(default_factory=dict)
+    ended: dict[Work, tuple[int, Spend]] = field(default_factory=dict)
     """By model and kind of job, how many samples have ended in this run, and what they cost."""
     replies: dict[str, Replies] = field(default_factory=lambda: defaultdict(Replies))
-    failures_in_a_row: Counter[str] = field(default_factory=Counter)
+    failures_in_a_row: Counter[Work] = field(default_factory=Counter)
 
     @property
     def stop_reason(self) -> str | None:
@@ -71,7 +71,7 @@ class Tally:
         self.stopped_by = self.stopped_by or fault
 
     def is_set_aside(self, job: Job) -> bool:
-        return job.model.label in self.set_aside or job.kind in self.kinds_set_aside
+        return job.model.label in self.set_aside or job.work in self.given_up
 
     def count_call(self, call: Call) -> None:
         self.spend += Spend(call.usage.total_tokens, call.cost or 0.0)
@@ -90,7 +90,7 @@ class Tally:
             self._count_failure(step, sample, sample.error.message)
             return
         self.finished += 1
-        self.failures_in_a_row[label] = 0
+        self.failures_in_a_row[step.job.work] = 0
         if record := trial_record(sample):
             self.replies[label].add(str(sample.id), record["cut_off"])
             self.check_replies(label)
@@ -106,20 +106,20 @@ class Tally:
             )
 
     def _count_failure(self, step: Step, sample: EvalSample, error: str) -> None:
-        label = step.job.model.label
+        job, work = step.job, step.job.work
         calls = [event for event in sample.events if isinstance(event, ModelEvent)]
         last = calls[-1] if calls else None
         # The provider's own words, where the sample's error says only that its retries ran out.
         cause = last.error if last and last.error else error
         cause = _AS_REPR.sub(r"\2", cause)
         self.errors[shorten(printable(cause), _LONGEST_ERROR, placeholder=" ...")] += 1
-        if last and last.model != step.job.model.model and last.model in self.set_aside:
-            self.kinds_set_aside.add(step.job.kind)
-        elif step.key not in step.job.failed_before:  # or they would bar the way to the rest
-            self.failures_in_a_row[label] += 1
-            if self.failures_in_a_row[label] >= FAILURES_IN_A_ROW:
-                why = f"Gave up on {label} after {FAILURES_IN_A_ROW} trials in a row had failed."
-                self.set_aside.setdefault(label, why)
+        doing = f"Gave up on {job.model.label} ({job.kind})"
+        if last and last.model != job.model.model and last.model in self.set_aside:
+            self.given_up[work] = f"{doing}, which needs {last.model}."
+        elif step.key not in job.failed_before:  # or they would bar the way to the rest
+            self.failures_in_a_row[work] += 1
+            if self.failures_in_a_row[work] >= FAILURES_IN_A_ROW and not self.is_set_aside(job):
+                self.given_up[work] = f"{doing}, after {FAILURES_IN_A_ROW} in a row had failed."
 
     def share(self, workers: int) -> "Tally":
         """For one of several workers: a count from zero, with its part of what the cap leaves."""
@@ -134,12 +134,12 @@ class Tally:
         """Take over what a worker found. Its counts arrive while it runs."""
         self.stop(worker.stopped_by)
         self.set_aside |= worker.set_aside
-        self.kinds_set_aside |= worker.kinds_set_aside
+        self.given_up |= worker.given_up
         self.errors += worker.errors
         self.estimated |= worker.estimated
         self.ended |= worker.ended
 
-    def expected(self, work: tuple[str, str], samples: int) -> Spend:
+    def expected(self, work: Work, samples: int) -> Spend:
         """What more samples will cost. While few have ended, it errs on the high side."""
         count, spend = self.ended.get(work, (1, Spend()))
         times = samples / count * (1 + 3 / count)
