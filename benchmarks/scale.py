@@ -93,7 +93,9 @@ def write_long_items(folder, items, characters):
         for number in range(items):
             words = (f"{chance.randrange(10**7):07d}" for _ in range(characters // 8))
             question = f"What is {number} plus 1? {' '.join(words)}"
-            file.write(json.dumps({"id": number, "question": question, "answer": number + 1}) + "\n")
+            file.write(
+                json.dumps({"id": number, "question": question, "answer": number + 1}) + "\n"
+            )
 
 
 def written(folder, sizes):
@@ -116,7 +118,9 @@ def written(folder, sizes):
             per_trial.append(total / trials)
     growth = per_trial[1] / per_trial[0]
     met = growth <= MOST_GROWTH
-    print(f"  bytes per trial grew {growth:.2f} times, target at most {MOST_GROWTH}: {verdict(met)}")
+    print(
+        f"  bytes per trial grew {growth:.2f} times, target at most {MOST_GROWTH}: {verdict(met)}"
+    )
     return met
 
 

@@ -18,6 +18,7 @@ from inspect_ai.log import (
     recover_eval_log,
     write_eval_log,
 )
+from pydantic import ValidationError
 
 from wordtrial.errors import invalid
 from wordtrial.files import check_format
@@ -61,8 +62,8 @@ class Log:
             check_format(recorded.get("format"), FORMAT, self.location)
         try:
             return ArmRecord.model_validate(recorded)
-        except ValueError as error:
-            raise invalid(self.location, error) from error
+        except ValidationError as error:
+            raise invalid(self.location.url, error) from error
 
     def summaries(self) -> list[EvalSampleSummary]:
         """Every sample in brief, which is many times faster to read than whole."""

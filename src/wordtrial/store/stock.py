@@ -35,7 +35,7 @@ class StoredLog:
 
     @property
     def cell(self) -> CellKey | None:
-        return self.arm and CellKey.logged(self.log, self.arm)
+        return CellKey.logged(self.log, self.arm) if self.arm else None
 
     @property
     def created(self) -> datetime:

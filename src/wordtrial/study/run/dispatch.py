@@ -134,9 +134,7 @@ class Dispatcher:
         )
 
 
-def _first_tries(
-    jobs: Sequence[Job], untried: set[Work]
-) -> tuple[list[Step], list[Row]]:
+def _first_tries(jobs: Sequence[Job], untried: set[Work]) -> tuple[list[Step], list[Row]]:
     """The first step of each untried work, and what is left of the rows that they are in."""
     tries: dict[Work, Step] = {}
     begun = []

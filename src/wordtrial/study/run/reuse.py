@@ -83,7 +83,9 @@ class _Reuse:
             for stored in self._same_setup(held):
                 # An item's id is only a label, which a row added above it may have changed.
                 if same := wanted[input_hash(stored, self.arm), stored.epoch]:
-                    sample = same.pop(str(stored.id), None) or same.popitem()[1]
+                    sample = same.pop(
+                        str(stored.id) if str(stored.id) in same else next(iter(same))
+                    )
                     self.seen.add(str(stored.uuid))
                     yield held.log.header, self._relabelled(stored, sample)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import task_items
-from wordtrial.assembly.options import DEFAULT_SEED
+from wordtrial.datasets.item import DEFAULT_SEED
 from wordtrial.errors import InputError
 from wordtrial.files import validated
 from wordtrial.study.spec.file import StudyFile, TaskEntry
