@@ -39,6 +39,9 @@ def audit(
     count: Annotated[int | None, typer.Option(help="Items to generate or draw, per task.")] = None,
     seed: Annotated[int | None, typer.Option(help="The seed for generating or drawing.")] = None,
     difficulty: Annotated[int | None, typer.Option(help="0 to 8, for generated items.")] = None,
+    kind: Annotated[str | None, typer.Option(help="The kind of every row's answer.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The file's, such as cp1250.")] = None,
+    shuffle: Annotated[bool | None, typer.Option(help="Reorder the options by the seed.")] = None,
 ) -> None:
     """Test whether items can be answered by cues. Exits with 1 if there are findings."""
     from wordtrial.datasets.audit import audit_items
@@ -46,6 +49,9 @@ def audit(
     options = {
         "columns": read_pairs(column, "--column", "OURS=THEIRS, as in answer=gold"),
         "answers": answers,
+        "kind": kind,
+        "encoding": encoding,
+        "shuffle": shuffle,
         "split": split,
         "subset": subset,
         "revision": revision,
