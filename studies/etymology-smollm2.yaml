@@ -1,16 +1,15 @@
-# The etymology pilot on a small local model, as both translator and solver.
-# It cannot follow the brief, so the run shows the checks at work and settles nothing.
+# Control against both swaps, on a model that runs on two CPU cores. That model is at chance on the
+# paper's mysteries, so these are 60 model-written sums, each with words that both tables can swap.
+# docs/benchmarks.md has the result.
 format: 1
 name: etymology-smollm2
-protocol: paper
+system_prompt: prompts/etymology.txt
+answer_request: 'Reason step by step. Then end with a last line "ANSWER: X", where X is the number alone.'
 models:
-  - model: hf/HuggingFaceTB/SmolLM2-135M-Instruct
+  - model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
     settings: {max_tokens: 192}
-translator:
-  model: hf/HuggingFaceTB/SmolLM2-135M-Instruct
-  settings: {max_tokens: 160}
-conditions: [control, anglish, classical_v2]
+conditions: [control, anglish_swap, classical_swap]
 tasks:
-  - {task: gsm8k, count: 8, seed: 42}  # offline, add `items: FILE`
+  - {task: custom, items: items/worded_sums.csv}
 temperatures: [0]
-primary: [anglish, classical_v2]
+primary: [anglish_swap, classical_swap]
