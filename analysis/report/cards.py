@@ -93,10 +93,13 @@ def _rows(work: Work, name: str, arm: str) -> list[Any]:
     return [] if table is None else table[table["condition"] == arm].to_dict("records")
 
 
+def _row(work: Work, name: str, arm: str) -> dict[str, Any]:
+    return next(iter(_rows(work, name, arm)), {})
+
+
 def _changes(work: Work, arm: str) -> dict[str, float]:
     """Those that are known."""
-    found = [_rows(work, name, arm) for name in ("compliance", "length", "costs")]
-    kept, length, costs = (rows[0] if rows else {} for rows in found)
+    kept, length, costs = (_row(work, name, arm) for name in ("compliance", "length", "costs"))
     changes: dict[str, Any] = {
         "compliant_pct": kept.get("compliant_pct"),
         "baseline_compliant_pct": kept.get("baseline_compliant_pct"),
@@ -138,10 +141,10 @@ def _share(percent: float) -> str:
 
 
 def _unchanged(work: Work, arm: str, changes: dict[str, float]) -> str:
-    compared = _rows(work, "reply_changes", arm)
-    if not compared or compared[0]["changed"]:
+    compared = _row(work, "reply_changes", arm)
+    if not compared or compared["changed"]:
         return ""
-    if compared[0]["words_compared"]:
+    if compared["words_compared"]:
         also = ", or any word or mark."
     else:
         also = ". Pass --responses to compare their words too."
