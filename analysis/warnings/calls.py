@@ -41,14 +41,14 @@ def served_model_changed(trials: pd.DataFrame, design: Design) -> Iterator[Findi
         return
     counts = trials.groupby(["model", "served_model"]).size()
     found = {
-        model: ", ".join(f"{name!s} in {n:,} trials" for name, n in served.droplevel(0).items())
+        str(model): ", ".join(f"{name} in {n:,} trials" for name, n in served.droplevel(0).items())
         for model, served in counts.groupby(level="model")
         if len(served) > 1
     }
     if found:
         yield Finding(
             "served_model_changed",
-            f"The model behind {some(map(str, found))} changed during the study, so its trials "
+            f"The model behind {some(found)} changed during the study, so its trials "
             "mix different models.",
             "; ".join(f"{model}: {names}" for model, names in found.items()) + ".",
             "Ask for a dated snapshot. An effect holds only if both arms have the same mix.",

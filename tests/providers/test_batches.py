@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,6 +13,7 @@ from inspect_ai.model import BatchConfig
 from upath import UPath
 
 from tests.support.providers import chat, claude, environment
+from tests.support.studies import running, wait_until, write_study
 from wordtrial.errors import InputError
 from wordtrial.providers import (
     WatchedModel,
@@ -45,6 +47,8 @@ class BatchHandler(BaseHTTPRequestHandler):
 
     def lines(self):
         ids, done = self.server.ids, self.server.done
+        if self.path.endswith("/chat/completions"):
+            return [json.loads(chat().raw)]
         if self.path.endswith("/content"):
             result = {"status_code": 200, "body": json.loads(chat().raw)}
             return [{"custom_id": id_, "response": result} for id_ in ids]
@@ -141,3 +145,16 @@ def test_batching_is_refused_where_calls_would_be_made_one_by_one(name):
     check_batches(ModelEntry(model=OPENAI))
     with pytest.raises(InputError, match="cannot be batched"):
         check_batches(ModelEntry(model=name))
+
+
+def test_ctrl_c_cancels_a_studys_batch_and_says_what_is_owed(provider, tmp_path):
+    model = {"model": OPENAI, "settings": {"batch": {"size": 2, "tick": 0.05}}}
+    study = write_study(tmp_path, models=[model])
+    # A background job inherits an ignored SIGINT.
+    with running(study, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        wait_until(lambda: "/v1/batches/batch_1" in provider.paths or process.poll() is not None)
+        process.send_signal(signal.SIGINT)
+        output = " ".join(process.communicate(timeout=60)[0].split())
+    assert process.returncode == 130, output
+    assert "/v1/batches/batch_1/cancel" in provider.paths
+    assert "Cancelled the unfinished batch batch_1" in output and "still owed" in output

@@ -13,7 +13,7 @@ from inspect_ai.model._providers.util.batch import Batcher
 from packaging.requirements import Requirement
 
 from tests.support.commands import ROOT
-from tests.support.providers import PARTIAL, chat
+from tests.support.providers import ANSWER, PARTIAL, chat
 from wordtrial.providers import WatchedModel, ask, internals
 from wordtrial.study.spec.models import ModelEntry
 
@@ -66,3 +66,17 @@ def test_calls_that_are_not_wordtrials_run_as_inspect_runs_them(server):
 
     output = anyio.run(ours_and_then_anothers)
     assert (output.completion, output.metadata, len(server.requests)) == (PARTIAL, None, 2)
+
+
+def test_a_failure_that_was_cached_unguarded_is_asked_for_again(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("INSPECT_CACHE_DIR", str(tmp_path))
+    server.script = lambda request: chat() if server.requests[1:] else chat(PARTIAL, "abort")
+    model = get_model("openai/gpt-4o", memoize=False)
+
+    async def unguarded_and_then_ours():
+        async with model:
+            for _ in range(2):
+                await model.generate("Well?", config=GenerateConfig(cache=True))
+            return await ask(model, "Well?", cache=True)
+
+    assert anyio.run(unguarded_and_then_ours).text == ANSWER and len(server.requests) == 2

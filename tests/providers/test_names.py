@@ -51,6 +51,8 @@ def test_control_characters_are_written_out_and_other_text_is_kept():
     [
         ({}, False, False, "float32"),
         ({}, False, True, "bfloat16"),
+        ({}, False, "instructions alone", "float32"),
+        ({}, False, "kernels alone", "float32"),
         ({}, True, False, None),
         ({"device": "cpu"}, True, False, "float32"),
         ({"dtype": "float16"}, False, False, "float16"),
@@ -58,13 +60,16 @@ def test_control_characters_are_written_out_and_other_text_is_kept():
     ],
 )
 def test_a_cpu_gets_a_dtype_that_it_is_fast_in(monkeypatch, args, has_gpu, has_bfloat16, dtype):
+    instructions = has_bfloat16 in (True, "instructions alone")
+    kernels = has_bfloat16 in (True, "kernels alone")
     torch = SimpleNamespace(
         cuda=SimpleNamespace(is_available=lambda: has_gpu),
         backends=SimpleNamespace(
             mps=SimpleNamespace(is_available=lambda: False),
             cpu=SimpleNamespace(get_cpu_capability=lambda: "AVX512"),
         ),
-        cpu=SimpleNamespace(_is_avx512_bf16_supported=lambda: has_bfloat16),
+        cpu=SimpleNamespace(_is_avx512_bf16_supported=lambda: instructions),
+        ops=SimpleNamespace(mkldnn=SimpleNamespace(_is_mkldnn_bf16_supported=lambda: kernels)),
     )
     monkeypatch.setitem(sys.modules, "torch", torch)
     given = dict(args)

@@ -7,7 +7,8 @@ from inspect_ai.log import read_eval_log
 from tests.support.evaluate import evaluate, records
 from tests.support.providers import PARTIAL, chat, openai_error
 from tests.support.server import API_KEY, Reply
-from tests.support.studies import number_in, write_items
+from tests.support.studies import number_in, run_study, write_items, write_study
+from wordtrial.analysis import read_trials
 from wordtrial.assembly import TrialSettings, foreign_task
 from wordtrial.conditions import load_arm
 from wordtrial.evals import custom
@@ -106,3 +107,22 @@ def test_a_watch_hears_of_another_packages_grader_and_can_stop_it(server, tmp_pa
     assert [call.model for call in calls] == ["openai/gpt-4o", judge, "openai/gpt-4o"]
     assert [call.cost for call in calls] == [2, 2, 2] and server.requests[-1].model == "gpt-4o"
     assert log.stats.model_usage[judge].total_cost == 2
+
+
+def test_a_study_neither_scores_a_failure_nor_pays_again_for_a_failed_retry(server, tmp_path):
+    def script(request):
+        if request.attempt > 1 or (number_in(request) == 0 and "were" in request.system):
+            return BROKEN
+        return chat(f"It is easy.\nANSWER: {number_in(request) + 1}")
+
+    server.script = script
+    keys = {"models": ["openrouter/openai/gpt-4o"], "conditions": ["control", "e_prime"]}
+    study = write_study(tmp_path, temperatures=[0], **keys)
+    result = run_study(study, "--max-retries", 1)
+    assert result.code == 1 and "Disconnected" in result.output
+
+    server.script = lambda request: chat("ANSWER: 1")
+    server.requests.clear()
+    assert run_study(study).code == 0 and len(server.requests) == 1
+    trials = read_trials(tmp_path / "out")
+    assert (trials["correct"].sum(), trials["retry_failed"].sum()) == (6, 2)

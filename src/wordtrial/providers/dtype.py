@@ -7,8 +7,8 @@ from typing import Any
 def with_fast_dtype(args: Mapping[str, Any]) -> dict[str, Any]:
     """An `hf/` model's arguments, with a dtype for the CPU unless the user chose one.
 
-    Most checkpoints load as 16-bit floats, which a CPU without hardware for them multiplies about
-    ten times more slowly than 32-bit ones.
+    Most checkpoints load as 16-bit floats, which a CPU without hardware for them multiplies four
+    to twelve times more slowly than 32-bit ones.
     """
     if args.keys() & {"dtype", "torch_dtype"}:
         return dict(args)
@@ -23,8 +23,10 @@ def with_fast_dtype(args: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _multiplies_bfloat16(torch: Any) -> bool:
-    """By the instruction sets, since torch's own flag is also set where it only emulates them."""
+    """It takes both: torch's kernels may only emulate the instructions, or be barred from them."""
     checks = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    # The hardware is of no use where ATEN_CPU_CAPABILITY holds torch to older instructions.
-    held_back = torch.backends.cpu.get_cpu_capability() != "AVX512"
-    return not held_back and any(getattr(torch.cpu, check, bool)() for check in checks)
+    has_instructions = any(getattr(torch.cpu, check, bool)() for check in checks)
+    # ATEN_CPU_CAPABILITY and ONEDNN_MAX_CPU_ISA can each hold torch to older instructions.
+    has_kernels = getattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", bool)()
+    is_held_back = torch.backends.cpu.get_cpu_capability() != "AVX512"
+    return has_instructions and bool(has_kernels) and not is_held_back

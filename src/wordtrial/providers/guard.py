@@ -34,7 +34,7 @@ from wordtrial.providers.prices import (
     input_tokens,
     price_of,
 )
-from wordtrial.providers.reply import Reply
+from wordtrial.providers.reply import Reply, is_sorted
 from wordtrial.providers.settings import sendable_temperature
 from wordtrial.providers.status import opened, status_of
 from wordtrial.providers.watch import Call, Watch, current_watch
@@ -214,6 +214,12 @@ class _Guard:
 
     def should_retry(self, error: Exception) -> bool | None:
         return isinstance(error, PassingError) if isinstance(error, CallFailedError) else None
+
+    def doubts(self, output: ModelOutput) -> bool:
+        """Without the provider's body, a failure that was cached unguarded looks like a reply."""
+        if is_sorted(output) or self.status.provider in IN_PROCESS:
+            return False
+        return output.empty or output.stop_reason in ("unknown", "model_length")
 
     def seconds_to_wait(self, tries: int) -> float:
         doubled = FIRST_WAIT_SECONDS * 2.0 ** min(tries - 1, 16)

@@ -45,6 +45,9 @@ class Interceptor(Protocol):
     def should_retry(self, error: Exception) -> bool | None:
         """None leaves it to the provider."""
 
+    def doubts(self, output: ModelOutput) -> bool:
+        """Whether an output from Inspect's cache should be asked for afresh."""
+
     def seconds_to_wait(self, tries: int) -> float: ...
 
     def given_up(self, error: BaseException) -> Exception: ...
@@ -71,7 +74,11 @@ def intercept_calls(interceptor_for: Callable[[Model], Interceptor | None]) -> N
             _intercept_api(model.api)
         token = _current.set(interceptor)
         try:
-            return await generate(model, *args, **kwargs)
+            output = await generate(model, *args, **kwargs)
+            if interceptor and interceptor.doubts(output):
+                kwargs["cache"] = False
+                return await generate(model, *args[:4], **kwargs)
+            return output
         except RetryError as error:  # its own message lacks the provider's words
             if interceptor is None:
                 raise

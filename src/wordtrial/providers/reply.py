@@ -84,6 +84,11 @@ def failure_in(sample: EvalSample, *, in_any_call: bool = False) -> str | None:
     return None
 
 
+def is_sorted(output: ModelOutput) -> bool:
+    """Whether the guard has seen it."""
+    return _NOTE_KEY in (output.metadata or {})
+
+
 def _noted(output: ModelOutput) -> Reply | None:
     found = (output.metadata or {}).get(_NOTE_KEY)
     return Reply(output, **found) if found else None
