@@ -45,7 +45,8 @@ def execute(line, folder):
     else:
         assert program.endswith("wordtrial"), line
         result = CliRunner().invoke(app, arguments, input=stdin, catch_exceptions=False)
-        assert result.exit_code == 0, f"{line}\n{result.output}"
+        # The scripted model solves nothing, which a gate must not pass.
+        assert result.exit_code == (3 if arguments[0] == "gate" else 0), f"{line}\n{result.output}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -63,6 +64,7 @@ def test_a_pages_commands_run_and_its_links_lead_somewhere(page, server, tmp_pat
             study, folder = tmp_path / "studies" / "quickstart.yaml", "logs/quickstart"
             assert run_study(study, "--model", "openai/gpt-4o", log_dir=folder).code == 0
         if name:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(block, encoding="utf-8")
         elif language == "python" and not ELSEWHERE.search(block):
             exec(block, {})

@@ -94,7 +94,9 @@ def load(
         arms={**arms, **loaded.design.arms},
         baseline=chosen.baseline,
         margin_pp=chosen.margin_pp,
-        interim=chosen.interim or any(map(_has_more_to_run, loaded.design.unfinished)),
+        interim=chosen.interim
+        or loaded.design.interim
+        or any(map(_has_more_to_run, loaded.design.unfinished)),
         conflicts=tuple(dict.fromkeys(conflicts)),
     )
     report(steps, steps)

@@ -38,6 +38,7 @@ class LogReader:
     notes: list[str]
     conflicts: list[str]
     states: Counter[tuple[CellKey, State]] = field(default_factory=Counter)
+    cut_short: bool = False  # whether a log that no plan covers did not finish
     _counted: dict[tuple[object, ...], _Counted] = field(default_factory=dict)
     _repeats: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     _lacking: dict[tuple[CellKey, TrialKey], tuple[State, str]] = field(default_factory=dict)
@@ -100,6 +101,7 @@ class LogReader:
         finished = {header.cell for header in headers if header.finished}
         unfinished = [header.name for header in headers if header.cell not in finished]
         if unfinished:
+            self.cut_short = True
             self.notes.append(
                 f"{counted(len(unfinished), 'log')} did not finish, so only the trials that were "
                 f"stored count: {some(unfinished)}."

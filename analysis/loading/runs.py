@@ -57,6 +57,7 @@ def load_logs(
             arms=resolve_arms(header.arm for header in headers),
             study=_only_study(list(found.studies.values()), notes),
             unfinished=tuple(count for count in counts if count.finished < count.cell.trials),
+            interim=reader.cut_short,
         ),
         versions={
             "wordtrial": _distinct(header.arm.version for header in headers),

@@ -118,6 +118,11 @@ def test_arms_that_did_not_differ_as_meant(rng):
     trials = traps.plain(rng, items=2000)
     treated = trials["condition"] != "control"
     assert headline(trials.assign(settings_omitted="seed")).verdict == "no effect"
+    newer = {
+        "state": treated.map({True: "answered"}),
+        "settings_omitted": treated.map({True: "seed"}),
+    }
+    assert headline(trials.assign(**newer)).verdict == "no effect"
     row = headline(trials.assign(settings_omitted=treated.map({True: "top_k", False: None})))
     assert (row.verdict, row.caveats, row.no_worse) == ("inconclusive", "setting_not_tested", False)
     snapshots = {True: "new", False: "old"}

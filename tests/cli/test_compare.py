@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 import yaml
@@ -46,7 +46,7 @@ def compare(server, tmp_path, monkeypatch):
             "answer=Ergebnis",
         ]
         command = ["compare", old, new, "--model", "openai/gpt-4o", *items, *options]
-        with patch("wordtrial.cli.run._report"):
+        with patch("wordtrial.cli.run._report", return_value=Mock(failures=(), tables=["effects"])):
             result = CliRunner().invoke(app, command, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result.output, Counter(request.system for request in server.requests)
@@ -76,7 +76,8 @@ def test_each_new_prompt_is_planned_and_the_baseline_is_paid_once(compare):
     (FOLDER / "report").mkdir()
     (FOLDER / "report" / "summary.md").write_text("Of the first pair.")
 
-    _, calls = compare("third.j2")
+    output, calls = compare("third.j2")
+    assert "Reusing 4 trials of prompt, from today" in output
     assert (calls, status("third")) == ({"Be {{ kind }}.": 4}, "planned")
     assert not (FOLDER / "report" / "summary.md").exists()
 

@@ -23,6 +23,14 @@ def _omitted(cells: Cells) -> dict[str, set[tuple[str, str]]]:
     return found
 
 
+def _unrecorded(cells: Cells) -> set[str]:
+    """The arms whose trials are too old to say what was left out, beside arms that do say."""
+    trials = cells.trials
+    if not has(trials, "state"):
+        return set()
+    return set(trials["condition"]) - set(trials["condition"][trials["state"].notna()])
+
+
 def setting_not_sent(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
     arms = (comparison.condition, comparison.reference)
@@ -35,11 +43,13 @@ def setting_not_sent(tested: Tested) -> Caveat | None:
         }
         for arm in arms
     )
+    is_known = comparison.cells.shared(_unrecorded).isdisjoint(arms)
+    in_one_arm = ours ^ theirs if is_known else set()
     under_test = [
         f"{name} for {model}"
         for model, name in sorted(ours | theirs)
         if model in comparison.by_model
-        and ((model, name) not in ours & theirs or asked.get(name) != usual.get(name))
+        and ((model, name) in in_one_arm or asked.get(name) != usual.get(name))
     ]
     text = f"A setting in which the arms differ never reached the model: {some(under_test)}."
     return Caveat("setting_not_tested", text) if under_test else None

@@ -10,6 +10,7 @@ from wordtrial.errors import InputError
 COMMANDS = (
     "run",
     "compare",
+    "gate",
     "plan",
     "preview",
     "report",

@@ -1,0 +1,56 @@
+"""`wordtrial gate`: a result as an exit code."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from wordtrial.cli.pairs import read_pairs
+from wordtrial.cli.terminal import printable
+from wordtrial.errors import InputError
+from wordtrial.records import STUDY_RECORD_FILE
+
+
+def gate(
+    sources: Annotated[
+        list[str],
+        Argument(metavar="SOURCE...", help="A study's folder or file, or any source of a report."),
+    ],
+    margin: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="The loss that would matter: the study's, or 3."),
+    ] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="ARM", help="The arm to compare with: the study's, or control.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="OURS=THEIRS", help="A trial table's name for one of our columns."),
+    ] = None,
+) -> None:
+    """Print the summary. Exit 0 if no worse, 1 if worse, and 3 if neither is shown."""
+    from wordtrial.analysis.gate import decide
+    from wordtrial.analysis.loading import load
+    from wordtrial.analysis.report.summary import summarise
+
+    columns = read_pairs(column, "--column", "OURS=THEIRS, as in item=item_id")
+    loaded = load(map(_results_of, sources), columns=columns, baseline=baseline, margin_pp=margin)
+    decision = decide(loaded.trials, loaded.design)
+    for line in (*summarise(loaded).lines(), "", decision.reason):
+        typer.echo(printable(line.replace("−", "-")))
+    raise typer.Exit(decision.outcome.value)
+
+
+def _results_of(source: str) -> str:
+    """A study file stands for the folder that it lies in, or else the one that it runs into."""
+    path = Path(source)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return source
+    from wordtrial.store.folder import file_name
+    from wordtrial.study.spec.file import read_study_file
+
+    for folder in (path.parent, Path("logs") / file_name(read_study_file(path).name)):
+        if (folder / STUDY_RECORD_FILE).exists():
+            return str(folder)
+    raise InputError(f"{source} has no results in {folder}. Run it, or name its --log-dir here.")
