@@ -7,10 +7,10 @@ from tests.support.studies import run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import read_replies
 from wordtrial.assembly import TrialSettings, arm_record, sent_messages, trial_task
-from wordtrial.assembly.arguments import task_from_arguments
 from wordtrial.conditions import load_arm
 from wordtrial.datasets.item import Item, Turn
 from wordtrial.errors import InputError
+from wordtrial.evals.custom import custom
 
 QUESTION = "How many are in {input} and {0}, or \\1?"
 LAST_LINE = 'End with a last line "ANSWER: X", where X is the number alone.'
@@ -85,7 +85,7 @@ def test_an_arm_can_send_the_question_alone(folder):
 )
 def test_the_task_option_replaces_or_removes_the_answer_request(given, ending, tmp_path):
     (tmp_path / "q.csv").write_text("question,answer\nWhat is 1 plus 1?,2\n")
-    task = task_from_arguments("custom", items=str(tmp_path / "q.csv"), answer_request=given)
+    task = custom(items=str(tmp_path / "q.csv"), answer_request=given)
     assert task.dataset[0].input.endswith(ending)
 
 
