@@ -1,5 +1,6 @@
 """What an analysis is: a function from the trial table and the study's design to a small table."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -40,6 +41,8 @@ class Design:
     arms: Mapping[str, ResolvedArm] = field(default_factory=dict)
     study: StudyRecord | None = None
     unfinished: tuple[Unfinished, ...] = ()
+    ungraded: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By arm and `grade_state`, the replies that have no grade, and so no row."""
     interim: bool = False
     """Whether the trials come from a study that has more to run."""
     looks: Mapping[str, int] = field(default_factory=dict)

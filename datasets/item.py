@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-from wordtrial.records import AnswerKind, content_hash
+from wordtrial.records import AnswerKind, Grade, content_hash
 
 LETTERS = ascii_uppercase
 DEFAULT_SEED = 42
@@ -32,6 +32,8 @@ class Item:
     cluster: str = ""  # shared by items that are not independent; empty: the item stands alone
     difficulty: int | None = None
     is_shuffled: bool = False  # the seed has ordered its options
+    grade: Grade | None = None  # of the kind `free`, whose `answer` is a reference or empty
+    criteria: tuple[str, ...] = ()  # outside the hash, since they shape no trial
     why: str = ""  # the reason for the key; never shown to a model
     facts: Mapping[str, object] = field(default_factory=dict, compare=False)  # a generator's inputs
 

@@ -16,7 +16,8 @@ from wordtrial.analysis.default.paired import within_translators
 from wordtrial.analysis.default.sizes import items_for_effect, items_to_settle
 from wordtrial.analysis.default.variation import on_another_model
 from wordtrial.analysis.default.verdicts import Correction, tested_together
-from wordtrial.analysis.design import Design, UnsupportedError
+from wordtrial.analysis.design import Design, UnsupportedError, has
+from wordtrial.analysis.grading.pairs import as_judged
 
 Pairs = Iterable[tuple[str, str]]  # a condition and its reference
 
@@ -57,8 +58,9 @@ def against_baseline(trials: pd.DataFrame, design: Design) -> list[tuple[str, st
 
 
 def comparisons(trials: pd.DataFrame, pairs: Pairs) -> list[Comparison]:
-    if len(set(translators(trials).unique()) - {""}) > 1:
-        return [Comparison(Cells(within_translators(trials, pair)), *pair) for pair in pairs]
+    if has(trials, "rival") or len(set(translators(trials).unique()) - {""}) > 1:
+        tables = ((within_translators(as_judged(trials, *pair), pair), pair) for pair in pairs)
+        return [Comparison(Cells(table), *pair) for table, pair in tables]
     cells = Cells(trials)
     return [Comparison(cells, *pair) for pair in pairs]
 

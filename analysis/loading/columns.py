@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_type_hints
 
 import pandas as pd
 
-from wordtrial.records import ItemRecord, RewriteRecord, TrialRecord
+from wordtrial.records import GradeRecord, ItemRecord, RewriteRecord, TrialRecord
 
 Kind = Literal["text", "flag", "number", "time"]
 
@@ -51,7 +51,13 @@ FROM_STUDY: dict[str, Kind] = {
     "study_margin_pp": "number",
     "study_unfinished": "flag",
 }
-KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, "response": "text"}
+# Only where a model graded the replies.
+GRADED: dict[str, Kind] = {
+    **{name: _kind(annotation) for name, annotation in get_type_hints(GradeRecord).items()},
+    "human_score": "flag",
+    "criterion_scores": "text",  # JSON
+}
+KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, **GRADED, "response": "text"}
 
 
 def typed(trials: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What reading gives: the trials, and what their rows do not say."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -27,6 +28,7 @@ def joined(parts: Sequence[Loaded]) -> Loaded:
         parts[0].design,
         arms={name: arm for part in parts for name, arm in part.design.arms.items()},
         unfinished=tuple(gap for part in parts for gap in part.design.unfinished),
+        ungraded=sum((part.design.ungraded for part in parts), Counter()),
     )
     return Loaded(
         trials=pd.concat([part.trials for part in parts], ignore_index=True),

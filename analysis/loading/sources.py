@@ -7,7 +7,7 @@ from os import PathLike, fspath
 
 from wordtrial.errors import InputError
 from wordtrial.records import STUDY_RECORD_FILE, StudyRecord
-from wordtrial.store.folder import REPORT, REWRITES, TRIALS, Location
+from wordtrial.store.folder import GRADING, REPORT, REWRITES, TRIALS, Location
 from wordtrial.store.plan import read_record
 
 Source = str | PathLike[str]
@@ -80,7 +80,7 @@ def _add_folder(source: str, folder: Location, found: Found) -> None:
     logs = []
     for info in list_eval_logs(folder.url):
         log = info.name.removeprefix("file://")
-        if not study_above(log, REWRITES) and not study_above(log, REPORT):
+        if not any(study_above(log, other) for other in (REWRITES, GRADING, REPORT)):
             logs.append(LogFile(log, (info.mtime or 0) / 1000, study_above(log, TRIALS)))
     if not logs:
         raise InputError(

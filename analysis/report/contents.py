@@ -9,6 +9,7 @@ import pandas as pd
 from wordtrial.analysis import ban_paper, default, etymology, published, theory
 from wordtrial.analysis.arms import rewritten_arms
 from wordtrial.analysis.design import Analysis, Design
+from wordtrial.analysis.grading import tables as grading
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ SECTIONS = (
         "Effects in detail",
         default.EFFECTS,
     ),
+    Section("grading", "The grader", grading.ANALYSES),
     Section(
         "breakdown",
         "Breakdown",

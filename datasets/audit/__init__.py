@@ -12,4 +12,5 @@ __all__ = ["Finding", "audit_items"]
 
 def audit_items(items: Sequence[Item]) -> list[Finding]:
     """The cues that beat chance, in all the items together and in each task, and any repeats."""
-    return [*cue_findings(items), *duplicate_findings(items)]
+    keyed = [item for item in items if not item.grade]
+    return [*(cue_findings(keyed) if keyed else ()), *duplicate_findings(items)]

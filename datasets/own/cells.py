@@ -79,7 +79,9 @@ class RowReader:
             kind="choice",
             answer="",
         )
-        kind = self._text(row, "kind").lower() or self._kind
+        kind = "free" if self._kind == "free" else self._text(row, "kind").lower() or self._kind
+        if kind == "free":
+            return Draft(row, self._free(row, item), kind)
         if "scores" in self._sources:
             return Draft(row, _with_scores(item, self._cell(row, "scores")), kind, is_keyed=True)
         answer, *aliases = self._typed_answers(row, kind)
@@ -104,6 +106,18 @@ class RowReader:
         is_flag = isinstance(self._cell(row, "answer"), bool) and not self._answers
         return Draft(row, item, kind or ("yes_no" if is_flag else ""))
 
+    def _free(self, row: Row, item: Item) -> Item:
+        """Options stay in the question, and references as they were typed."""
+        options = read_options(self._cell(row, "choices"), self._separators).texts
+        cells = [self._text(row, f) for f in OPTION_FIELDS if f in self._sources]
+        lines = zip(LETTERS, options or read_options(cells).texts, strict=False)
+        question = "\n\n".join([item.question, "\n".join(f"{a}) {text}" for a, text in lines)])
+        has_answer = self._cell(row, "answer") not in (None, "", [])
+        answer, *aliases = self._typed_answers(row, "text") if has_answer else [""]
+        return replace(
+            item, kind="free", question=question.strip(), answer=answer, aliases=tuple(aliases)
+        )
+
     def _cell(self, row: Row, field: str) -> Any:
         return self._sources[field].value(row) if field in self._sources else None
 
@@ -123,14 +137,14 @@ class RowReader:
     def _typed_answers(self, row: Row, kind: str) -> list[str]:
         cell = self._cell(row, "answer")
         if self._has_lists_as_text and kind not in AS_TYPED:
-            cell = _listed(cell)
+            cell = listed(cell)
         if isinstance(cell, Mapping):  # as in SQuAD and TriviaQA
             parts = [cell_at(cell, [name]) for name in ("value", "text", "aliases")]
             cell = [entry for part in parts for entry in _entries(part)] if any(parts) else cell
         answers = list(filter(None, map(cell_text, _entries(cell))))
         if not answers:
             raise InputError("its answer is empty.")
-        more = _listed(self._cell(row, "aliases"))
+        more = listed(self._cell(row, "aliases"))
         answers += filter(
             None,
             map(cell_text, re.split("[|;\n]", more) if isinstance(more, str) else _entries(more)),
@@ -142,7 +156,7 @@ def _entries(cell: Any) -> list[Any]:
     return cell if isinstance(cell, list) else [cell]
 
 
-def _listed(cell: Any) -> Any:
+def listed(cell: Any) -> Any:
     if isinstance(cell, str) and cell.lstrip().startswith("["):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return ast.literal_eval(cell.strip())

@@ -13,6 +13,7 @@ from wordtrial.datasets.own.columns import (
     mapped_source,
 )
 from wordtrial.errors import InputError, unknown
+from wordtrial.records import Grade
 from wordtrial.tables import Table, header_key
 
 OPTION_FIELDS = tuple(LETTERS.lower())
@@ -35,6 +36,12 @@ HEADERS = {
     "task": "task",
     "cluster": "cluster",
     "kind": "kind",
+    "rubric": "",
+}
+HEADERS_IF_GRADED = {
+    "question": "prompt",
+    "answer": "reference reference_answer",
+    "rubric": "rubric rubrics criteria criterion",
 }
 # Without options these could mean anything: a class that the model is never told of, or a score.
 HEADERS_BESIDE_OPTIONS = {
@@ -63,7 +70,7 @@ def expected_headers(mapping: ColumnMap) -> list[str]:
     return [*known, *options, *named, *(name.split(".")[0] for name in named)]
 
 
-def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
+def find_sources(table: Table, mapping: ColumnMap, grade: Grade | None = None) -> dict[str, Source]:
     """The source of each field that the table has: the user's mapping, or else its header."""
     sources = {}
     for name, given in mapping.items():
@@ -73,6 +80,8 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
         sources[field] = mapped_source(table, given, is_list=field in _LIST_FIELDS)
     mapped = dict(sources)
     for field, headers in HEADERS.items():
+        _take_first(table, sources, field, headers.split())
+    for field, headers in HEADERS_IF_GRADED.items() if grade else ():
         _take_first(table, sources, field, headers.split())
     if (context := sources.get("context")) and context.is_guess and not _has_words(table, context):
         del sources["context"]  # a `story` or an `article` may be the number of one
@@ -87,7 +96,7 @@ def find_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
     _drop_rival_options(sources, mapped)
     if "question" not in mapped and _column(sources, "question") in (None, "input"):
         _take_first(table, sources, "instruction", ["instruction"])
-    _check_required(table, sources)
+    _check_required(table, sources, needs_answer=grade in (None, "reference"))
     return sources
 
 
@@ -178,11 +187,13 @@ def _drop_rival_options(sources: dict[str, Source], mapped: Mapping[str, Source]
         sources.pop("aliases", None)
 
 
-def _check_required(table: Table, sources: Mapping[str, Source]) -> None:
+def _check_required(table: Table, sources: Mapping[str, Source], needs_answer: bool) -> None:
     for field, stand_in in (("question", "instruction"), ("answer", "scores")):
-        if field not in sources and stand_in not in sources:
+        if not sources.keys() & {field, stand_in} and (needs_answer or field == "question"):
+            keyless = " Questions without keys need `grade: rubric` or `pairwise`."
             raise InputError(
                 f"{table.source} has no column {field!r}; its first row has: "
                 f"{', '.join(name[:30] for name in table.columns[:40])}. Say which to use with "
                 f"`columns`: {field}=HEADER, or {field}=NUMBER for a file with no header."
+                + (keyless if field == "answer" else "")
             )

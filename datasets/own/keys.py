@@ -74,6 +74,8 @@ class Neighbours(NamedTuple):
 
 
 def check_kind(kind: str) -> None:
+    if kind == "free":
+        raise InputError("A free answer is judged by a model. Set `grade` in place of `kind`.")
     if kind and kind not in get_args(AnswerKind):
         raise unknown("kind of answer", kind, get_args(AnswerKind))
 

@@ -10,11 +10,13 @@ from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.answers import Answers, ChoiceRow, choice_keys
 from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, Draft, RowReader
 from wordtrial.datasets.own.columns import Source
+from wordtrial.datasets.own.graded import criteria_in, graded_item
 from wordtrial.datasets.own.keys import Neighbours, check_kind, open_key
 from wordtrial.datasets.own.numbers import Comma, shows_decimal_comma
 from wordtrial.datasets.own.options import Options, options_in_question
 from wordtrial.datasets.shuffling import shuffled
 from wordtrial.errors import InputError
+from wordtrial.records import Grade
 from wordtrial.tables import Row, Table
 
 
@@ -45,6 +47,23 @@ def table_items(
         shuffled(item, seed, was_lettered=False) if draft.is_keyed else item
         for item, draft in zip(unique, drafts, strict=True)
     ]
+
+
+def graded_items(
+    table: Table,
+    sources: Mapping[str, Source],
+    answers: Answers,
+    grade: Grade,
+    rubric: tuple[str, ...],
+) -> list[Item]:
+    """Every row as an item that a model grades, by the shared criteria and the row's own."""
+    reader, drafts = RowReader(table, sources, answers, "free"), []
+    for place, row in enumerate(table.rows, 1):
+        with _blaming(table, row):
+            draft = reader.draft(row, str(place))
+            own = criteria_in(sources["rubric"].value(row)) if "rubric" in sources else ()
+            drafts.append(draft._replace(item=graded_item(draft.item, grade, rubric + own)))
+    return _with_unique_ids(table, [draft.item for draft in _with_one_spelling(drafts)])
 
 
 @contextmanager

@@ -8,9 +8,10 @@ from wordtrial.datasets.item import DEFAULT_SEED, Item
 from wordtrial.datasets.own.answers import Answers
 from wordtrial.datasets.own.columns import ColumnMap, is_by_number
 from wordtrial.datasets.own.headers import expected_headers, find_sources
-from wordtrial.datasets.own.rows import table_items
+from wordtrial.datasets.own.rows import graded_items, table_items
 from wordtrial.datasets.own.unused import Unused, unused_columns
 from wordtrial.errors import InputError
+from wordtrial.records import Grade
 from wordtrial.tables import Table, read_table, table_of_records
 
 MAX_MEGABYTES = 100
@@ -25,6 +26,8 @@ class Layout:
     answers: Answers = None
     kind: str = ""  # of every row that names none
     seed: int = DEFAULT_SEED  # orders options that the table gives as right and wrong
+    grade: Grade | None = None
+    rubric: tuple[str, ...] = ()  # the criteria of every row
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,11 @@ def read_items(table: Table, layout: Layout) -> ItemTable:
         raise InputError(
             f"{table.source} holds no items. If it has no header, map `columns` by number."
         )
-    sources = find_sources(table, layout.columns)
-    items = table_items(table, sources, layout.answers, layout.kind, layout.seed)
+    sources = find_sources(table, layout.columns, layout.grade)
+    if layout.grade:
+        items = graded_items(table, sources, layout.answers, layout.grade, layout.rubric)
+    else:
+        items = table_items(table, sources, layout.answers, layout.kind, layout.seed)
     fields = {name: "+".join(map(".".join, source.places)) for name, source in sources.items()}
     return ItemTable(table, items, fields, unused_columns(table, sources, items))
 

@@ -23,13 +23,26 @@ RETRY_FAILED_KEY = "wordtrial:retry_failed"  # in a sample's store
 SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
 REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
 FOREIGN_PREFIX = "wordtrial:"  # before our keys in the metadata of another package's sample
+BRIEF_KEY = "wordtrial:brief"  # in a graded sample's metadata; whole only in full samples
+CRITERION_PREFIX = "criterion: "  # before each criterion's key in a `GradeRecord`
+GRADE_SCORER_NAME = "grade_scorer"  # holds the GradeRecord
 SCORER_NAME = "trial_scorer"
 FOREIGN_SCORER_NAME = "compliance_scorer"  # holds the TrialRecord in another package's task
 STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
 CONTROL = "control"
 WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
 
-AnswerKind = Literal["choice", "validity", "number", "text", "yes_no", "set", "math", "literal"]
+AnswerKind = Literal[
+    "choice", "validity", "number", "text", "yes_no", "set", "math", "literal", "free"
+]
+Grade = Literal["reference", "rubric", "pairwise"]  # how a model grades the kind `free`
+GradeState = Literal["graded", "waiting", "failed", "unreadable", "given_up"]
+UNGRADED = {  # another run asks again for all but the last
+    "waiting": "not yet graded",
+    "failed": "whose grader failed",
+    "unreadable": "with an unreadable verdict",
+    "given_up": "whose verdict stayed unreadable",
+}
 AnswerBasis = Literal["declared", "stated", "guessed"]
 Protocol = Literal["default", "paper"]
 CallState = Literal["answered", "cut_off", "refused", "failed"]  # a failed trial is missing
@@ -222,6 +235,29 @@ class TrialRecord(ReplyMeasures, CallRecord):
     total_seconds: float | None
 
 
+class Brief(TypedDict):
+    """All that a grader is told of an item. It is the same in every arm."""
+
+    grade: Grade
+    question: str
+    reference: str
+    criteria: list[str]
+
+
+class GradeRecord(TypedDict, total=False):
+    """How a reply was graded. The score's value is the trial's `correct`."""
+
+    grade: Grade
+    grade_state: GradeState
+    grader: str
+    grading_hash: str  # of the grader and of what it is told
+    self_graded: bool  # the grader wrote the reply
+    reply_chars: int  # as the grader saw it
+    rival: str  # in a pair: the baseline, whose own rows have none
+    rival_hash: str  # of its reply
+    orders_disagree: bool  # absent where the replies were equal, and tied without a call
+
+
 class CellRecord(BaseModel):
     """One arm on one model that a study asks for."""
 
@@ -240,6 +276,7 @@ class CellRecord(BaseModel):
     tags: dict[str, str] | None = None
     score: str | None = None
     score_range: tuple[float, float] = (0, 1)
+    grading: str | None = None  # only grades with this `grading_hash` count
 
 
 class PlanRecord(BaseModel):

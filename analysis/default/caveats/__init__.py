@@ -1,6 +1,6 @@
 """The questions that every verdict has to answer. A new one is a function, and a line here."""
 
-from wordtrial.analysis.default.caveats import delivery, progress, readings, room, throughout
+from wordtrial.analysis.default.caveats import delivery, grader, progress, readings, room, throughout
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.comparison import Tested
 
@@ -8,6 +8,7 @@ QUESTIONS = (
     progress.interim,
     delivery.setting_not_sent,
     delivery.served_models_differ,
+    *grader.QUESTIONS,
     room.at_floor_or_chance,
     room.at_ceiling,
     room.lost_replies,

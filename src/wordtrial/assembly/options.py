@@ -8,7 +8,7 @@ from wordtrial.conditions.request import AnswerRequest
 from wordtrial.datasets.item import DEFAULT_SEED
 from wordtrial.errors import InputError
 from wordtrial.files import UserModel, as_list
-from wordtrial.records import Protocol
+from wordtrial.records import Grade, Protocol
 
 PAPER_TEMPERATURES = (0.0, 0.7, 0.7, 0.7)
 PAPER_MAX_TOKENS = 2048
@@ -60,6 +60,11 @@ class ItemOptions(UserModel):
     encoding: str | None = None
     shuffle: bool = False
     """Whether `seed` reorders each item's options."""
+    grade: Grade | None = None
+    """How a model judges the replies, in place of a key."""
+    rubric: str | None = None
+    """A file of criteria, or the column that holds each item's."""
+    grader: str | None = None
 
     @property
     def names_a_source(self) -> bool:

@@ -8,10 +8,12 @@ from wordtrial.assembly.options import ItemOptions
 from wordtrial.assembly.self_check import key_faults
 from wordtrial.assembly.sources import HUB_PREFIX, allow_only, user_path
 from wordtrial.datasets.item import Item
+from wordtrial.datasets.own.graded import read_rubric
 from wordtrial.datasets.own.sources import ItemTable, Layout, file_table, hub_table, read_items
 from wordtrial.errors import InputError, warn
+from wordtrial.tables import Table, header_key
 
-_READING = ("columns", "answers", "kind", "split")
+_READING = ("columns", "answers", "kind", "split", "grade", "rubric", "grader")
 
 
 def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
@@ -41,14 +43,33 @@ def own_table(options: ItemOptions, base: Path) -> ItemTable:
         table = file_table(
             user_path(base, source), options.columns, sheet=options.split, encoding=options.encoding
         )
-    layout = Layout(
-        columns=options.columns, answers=options.answers, kind=options.kind or "", seed=options.seed
-    )
-    read = read_items(table, layout)
-    for place, fault in key_faults(read.items):
+    read = read_items(table, _layout(options, table, base))
+    for place, fault in () if options.grade else key_faults(read.items):
         raise table.fault(table.rows[place], fault)
     _warn_of_doubts(read)
     return read
+
+
+def _layout(options: ItemOptions, table: Table, base: Path) -> Layout:
+    if options.rubric and options.grade in (None, "reference"):
+        raise InputError("The option `rubric` needs `grade: rubric` or `grade: pairwise`.")
+    if options.grader and not options.grade:
+        raise InputError("The option `grader` needs `grade`: reference, rubric or pairwise.")
+    if options.kind not in (None, "free") and options.grade:
+        raise InputError("The option `kind` does not apply to replies that a model grades.")
+    layout = Layout(
+        columns=options.columns,
+        answers=options.answers,
+        kind=options.kind or "",
+        seed=options.seed,
+        grade=options.grade,
+    )
+    if not options.rubric:
+        return layout
+    file = user_path(base, options.rubric)
+    if not file.is_file() and header_key(options.rubric) in table.columns:
+        return replace(layout, columns={**options.columns, "rubric": options.rubric})
+    return replace(layout, rubric=read_rubric(file))
 
 
 def _warn_of_doubts(read: ItemTable) -> None:
@@ -68,6 +89,6 @@ def _warn_of_doubts(read: ItemTable) -> None:
 
 def _may_be_one_answer(item: Item) -> bool:
     """Several numbers may be all the roots, and words from the question a sorted list."""
-    if not item.aliases or item.choices:
+    if not item.aliases or item.choices or item.grade:
         return False
     return item.kind == "number" or all(key in item.question for key in item.accepted)

@@ -15,7 +15,7 @@ from wordtrial.assembly.options import TrialSettings
 from wordtrial.conditions import Arm
 from wordtrial.conditions.request import filled
 from wordtrial.datasets.item import LETTERS, Item
-from wordtrial.records import REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, AnswerKind, ItemRecord, Protocol
+from wordtrial.records import BRIEF_KEY, Brief, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, AnswerKind, ItemRecord, Protocol
 
 ANSWER_REQUEST = 'Give your reasoning first. Then end with a last line "ANSWER: X", where X is {}.'
 LAST_LINE_REQUEST = 'End with a last line "ANSWER: X", where X is {}.'
@@ -60,7 +60,7 @@ class Framing:
         """The text that ends the user message."""
         if self.request is not None:
             return self.request
-        if self.protocol == "paper":
+        if self.protocol == "paper" or kind == "free":
             return PAPER_VALIDITY_REQUEST if kind == "validity" else ""
         request = ANSWER_REQUEST if self.ask_for_reasoning else LAST_LINE_REQUEST
         return request.format(ANSWER_FORMS[kind])
@@ -101,7 +101,20 @@ def item_sample(item: Item, framing: Framing) -> Sample:
         input=item_input(item, framing),
         choices=list(item.choices) or None,
         target=list(item.accepted) if item.aliases else item.answer,
-        metadata=dict(record),
+        metadata={**record, BRIEF_KEY: brief_of(item)} if item.grade else dict(record),
+    )
+
+
+def brief_of(item: Item) -> Brief:
+    """The item as its grader sees it: as the user wrote it, whatever an arm made of it."""
+    assert item.grade is not None
+    asked = user_message(item, Framing())
+    turns = [f"{role}: {text}" for role, text in (*item.turns, ("user", asked))]
+    return Brief(
+        grade=item.grade,
+        question=_paragraphs(*turns) if item.turns else asked,
+        reference="\nOr: ".join(item.accepted),
+        criteria=list(item.criteria),
     )
 
 

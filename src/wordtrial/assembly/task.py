@@ -16,7 +16,7 @@ from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, ArmRecord, Rules, content_hash
-from wordtrial.scorers import trial_scorer
+from wordtrial.scorers import compliance_scorer, trial_scorer
 from wordtrial.solvers import condition_prompt, trial_attempts
 from wordtrial.solvers.overlay import Overlay
 from wordtrial.solvers.prompt import opened
@@ -38,7 +38,7 @@ def trial_task(
     scorer: Scorer | None = None,
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
-    framing = Framing.of(arm, settings)
+    framing, is_graded = Framing.of(arm, settings), any(item.grade for item in items)
     samples = _samples(items, framing, checked_rewrites(arm, rewrites))
     record = describe_arm(
         task,
@@ -64,7 +64,7 @@ def trial_task(
                 rules_json(arm), record.temperatures, arm.retries, record.protocol, record.settings
             ),
         ],
-        scorer=scorer or trial_scorer(),
+        scorer=compliance_scorer() if is_graded else scorer or trial_scorer(),
         epochs=len(settings.temperatures),
         continue_on_fail=True,  # a failed call is one missing trial, and the others go on
         config=GenerateConfig(max_tokens=settings.max_tokens),

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from typer import Option
@@ -43,6 +44,13 @@ def item_options(
         list[str] | None,
         Option(metavar="OURS=THEIRS", help="The file's name for one of our columns."),
     ] = None,
+    grade: Annotated[
+        str | None, Option(metavar="HOW", help="Have a model judge: reference, rubric or pairwise.")
+    ] = None,
+    rubric: Annotated[
+        str | None, Option(metavar="FILE", help="Criteria, one to a line, or their column.")
+    ] = None,
+    grader: Annotated[str | None, Option(metavar="MODEL", help="The model that judges.")] = None,
     task_option: Annotated[
         list[str] | None,
         Option("-T", metavar="NAME=VALUE", help="Another item option, such as split or seed."),
@@ -55,6 +63,10 @@ def item_options(
     named = {
         "items": items,
         "count": count,
+        "grade": grade,
+        "grader": grader,
+        # The study that these options go into lies in another folder.
+        "rubric": str(Path(rubric).resolve()) if rubric and Path(rubric).exists() else rubric,
         "columns": read_pairs(column, "--column", "OURS=THEIRS, as in question=prompt"),
     }
     given = read_pairs(task_option, "-T") | {name: value for name, value in named.items() if value}

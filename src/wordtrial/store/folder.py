@@ -19,6 +19,7 @@ from wordtrial.files import home_expanded
 from wordtrial.records import content_hash
 
 TRIALS, REWRITES, REPORT, BATCHES = "trials", "rewrites", "report", "batches"
+GRADING, LABELS = "grading", "labels.json"
 REQUESTS_AT_ONCE = 16  # to a remote store
 
 _PLAIN_NAME = re.compile(r"[a-z0-9][a-z0-9_+-]*(\.[a-z0-9_+-]+)*")

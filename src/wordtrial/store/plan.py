@@ -81,7 +81,7 @@ def _main_cells(plan: PlanRecord) -> dict[tuple[str, ...], CellRecord]:
 
 def _identities(plan: PlanRecord) -> set[tuple[str, ...]]:
     cells = _main_cells(plan).values()
-    return {(c.model, c.model_hash, c.fingerprint, str(c.score)) for c in cells}
+    return {(c.model, c.model_hash, c.fingerprint, str(c.score), str(c.grading)) for c in cells}
 
 
 def _changes(old: PlanRecord, new: PlanRecord) -> Iterator[str]:
@@ -119,6 +119,8 @@ def _edits(old: CellRecord, new: CellRecord) -> Iterator[tuple[str, str]]:
         yield "the prompt of", new.condition
     if (old.score, old.score_range) != (new.score, new.score_range):
         yield "the score that is analysed for", new.task
+    if old.grading != new.grading and old.items_hash == new.items_hash:
+        yield "the grader or the grading of", new.task
     same_texts = (old.items_hash, old.prompt_hash) == (new.items_hash, new.prompt_hash)
     if same_texts and old.fingerprint != new.fingerprint:
         rewrites = "rewrites, " if new.translator else ""

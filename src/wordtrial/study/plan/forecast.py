@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from wordtrial.analysis.power import Size
 from wordtrial.assembly import sent_messages
 from wordtrial.assembly.generation import arm_settings
+from wordtrial.assembly.samples import brief_of
 from wordtrial.conditions import Arm
+from wordtrial.scorers.grading.prompts import pair_prompts, single_prompts
+from wordtrial.study.grading.setup import calls_per_trial, grader_of
 from wordtrial.study.plan.load import Load, Range, conversations, exactly, text_tokens
 from wordtrial.study.plan.replies import Replies
 from wordtrial.study.rewriting import prompts
@@ -77,6 +80,8 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
             result.add(
                 stage, model, conversations(count, outline.prompt, reply, retries, arm.retries)
             )
+            if task.entry.grade:
+                _add_grading(result, study, task, arm, count, reply)
             result.cells += 1
             result.trials += count
 
@@ -134,6 +139,21 @@ def _validation_variants(study: Study, job: RewriteJob) -> Range:
     sets = 4 if settings.split_models and len(study.models) > 1 else 2
     targets = Range(settings.random, settings.random + sets * settings.targets)
     return targets.at_most(len(job.task.items)) * settings.variants
+
+
+def _add_grading(
+    result: Forecast, study: Study, task: StudyTask, arm: Arm, trials: Range, reply: Range
+) -> None:
+    """As if no two replies were equal."""
+    is_paired = task.entry.grade == "pairwise"
+    if is_paired and arm.name == study.baseline:
+        return
+    briefs = map(brief_of, task.items)
+    asked = [pair_prompts(b, "A", "B") if is_paired else single_prompts(b, "") for b in briefs]
+    prompt = text_tokens(fmean(len(text) for texts in asked for text in texts), 1)
+    calls = trials * fmean(map(calls_per_trial, task.items))
+    load = conversations(calls, prompt + reply * (1 + is_paired), JUDGE_REPLY, exactly(0))
+    result.add("grading", grader_of(study, task), load)
 
 
 def _add_rewriting(

@@ -20,6 +20,7 @@ from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record, revised, write_record
 from wordtrial.store.spend import Cap
 from wordtrial.store.stock import Stock
+from wordtrial.study.grading.stage import GradingStage
 from wordtrial.study.rewriting.translation import ready_rewrites
 from wordtrial.study.run.cell_jobs import Prefix
 from wordtrial.study.run.driver import Driver
@@ -38,6 +39,7 @@ from wordtrial.study.spec.study import Study
 if TYPE_CHECKING:
     from wordtrial.study.run.cluster import Cluster
 
+_SHARES_UNDER_CAP = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8)
 Stages = Callable[["StudyRun"], Sequence[Stage]]
 
 
@@ -91,7 +93,8 @@ class StudyRun:
         self.rewrites = ready_rewrites(study)
         self.cells = expand(study, self.rewrites)  # a stage may add to them
         self.never_ran: list[CellRecord] = []  # the arms that have no rewrites to run
-        self.stages = stages(self)
+        self.grading = GradingStage(self) if any(t.entry.grade for t in study.tasks) else None
+        self.stages = [*stages(self), *filter(None, [self.grading])]
         self._helpers = [model for stage in self.stages for model in stage.models()]
         self._is_plan_open = self._shows_prompt = False
         self._check_models()
@@ -99,7 +102,7 @@ class StudyRun:
     def execute(self) -> Outcome:
         """Run whatever the folder lacks."""
         self._audit_own_items()
-        self._settle()
+        self.settle()
         self.tally.spend = self.stock.spend
         # Until a trial has finished nothing has been seen, so the plan is still open.
         cells = filter(None, (held.cell for held in self.stock.logs))
@@ -114,7 +117,7 @@ class StudyRun:
             return Outcome(finished=0, problems=[*problems, error.message, *reasons(self.tally)])
         except BaseException:
             with suppress(InputError, OSError):  # the first fault is the one to show
-                self._settle()
+                self.settle()
             raise
         states = Counter(
             trial.state for cell in self.cells for trial in self.stock.trials_of(cell.key).values()
@@ -129,7 +132,20 @@ class StudyRun:
         return Outcome(finished=states["finished"], problems=problems)
 
     def run_trials(self, cells: Sequence[Cell], upto: float = 1.0) -> int:
-        """Run what these cells lack of the first share of the order. Returns how many remain."""
+        """Run what these cells lack of the first share of the order, and have it graded.
+
+        Returns how many trials remain to be run or graded.
+        """
+        if self.grading is None:
+            return self._run_prefix(cells, upto)
+        # Grading keeps pace, or a cap would go on replies that no grade makes use of.
+        for share in _SHARES_UNDER_CAP if self.tally.cap else ():
+            if share < upto and not self.tally.stop_reason:
+                self._run_prefix(cells, share)
+                self.grading.grade(cells)
+        return self._run_prefix(cells, upto) + self.grading.grade(cells)
+
+    def _run_prefix(self, cells: Sequence[Cell], upto: float) -> int:
         self._carry_over(cells)
         prefix = Prefix(cells=cells, seed=self.study.file.seed, upto=upto)
         jobs = prefix.jobs(self.stock)
@@ -176,9 +192,9 @@ class StudyRun:
             self._cluster.run(prefix, self.driver, self.folder, only_try=only_try)
         else:
             prefix.run(self.driver, self.stock, only_try=only_try)
-        self._settle()
+        self.settle()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """Once nothing writes to the folder, close its logs and batches, and read what it holds."""
         wait_for_workers(self.folder, self.console.print)
         models = [*self.study.models, *self._helpers]

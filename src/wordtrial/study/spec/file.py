@@ -98,6 +98,7 @@ class StudyFile(UserModel):
     max_tokens: int | None = Field(default=None, ge=1)
     retries: int | dict[str, int] | None = None
     seed: int = 42
+    grader: ModelEntry | None = None
 
     translators: Models = ()
     translator: Models = ()

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from wordtrial.records import CellRecord, PlanRecord
+from wordtrial.study.grading.setup import grading_hash
 from wordtrial.study.spec.study import Study
 
 
 def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
     file = study.file
+    gradings = {task.name: grading_hash(study, task) for task in study.tasks}
     return PlanRecord(
         recorded=datetime.now(UTC).isoformat(timespec="seconds"),
         baseline=study.baseline,
@@ -18,5 +20,5 @@ def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
         depth_order=[study.arm_name(spec, "depth_order") for spec in file.depth_order],
         tiers={model.label: model.tier for model in study.models if model.tier},
         families={model.label: model.family for model in study.models if model.family},
-        cells=list(cells),
+        cells=[cell.model_copy(update={"grading": gradings.get(cell.task)}) for cell in cells],
     )

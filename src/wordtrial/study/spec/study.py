@@ -17,6 +17,7 @@ from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
 from wordtrial.providers import Price, read_prices
+from wordtrial.study.grading.setup import check_graders
 from wordtrial.study.spec.file import StudyFile, TaskEntry, read_study_file
 from wordtrial.study.spec.models import ModelEntry
 from wordtrial.study.spec.overrides import chosen_models, overridden
@@ -123,6 +124,7 @@ def load_study(
     )
     _check_plan(study)
     _check_translators(study)
+    check_graders(study)
     return study
 
 

@@ -63,6 +63,8 @@ def _control_trials(trials: pd.DataFrame, model: str | None, notes: list[str]) -
     if model is not None and model not in models:
         raise unknown("model", model, models)
     control = control[control["model"] == (model or models[0])]
+    if (control["kind"] == "free").any():
+        raise InputError("These replies were graded by a model, and suggestions need keyed items.")
     foreign = control["kind"].isna()
     if foreign.any():
         tasks = ", ".join(control.loc[foreign, "task"].unique())

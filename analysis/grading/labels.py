@@ -1,0 +1,80 @@
+"""People's labels: the names that tie a sheet's rows to trials, and the file that keeps them."""
+
+import json
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from wordtrial.errors import invalid
+from wordtrial.files import check_format
+from wordtrial.records import content_hash
+from wordtrial.store.folder import LABELS, Location
+
+FORMAT = 1
+_IDENTITY = [
+    *("model", "task", "item", "item_hash", "condition", "translator", "trial"),
+    *("grade", "reply_hash", "rival_hash"),
+]
+
+
+class _Stored(BaseModel):
+    format: int = FORMAT
+    labels: dict[str, float]  # by row of a sheet. In a pair, the score of reply A
+
+
+def read_labels(folders: Iterable[Location]) -> dict[str, float]:
+    labels: dict[str, float] = {}
+    for file in (folder / LABELS for folder in folders):
+        if file.exists():
+            try:
+                stored = _Stored.model_validate_json(file.read())
+            except ValidationError as error:
+                raise invalid(str(file), error) from error
+            check_format(stored.format, FORMAT, file)
+            labels |= stored.labels
+    return labels
+
+
+def write_labels(folder: Location, labels: Mapping[str, float]) -> None:
+    (folder / LABELS).write(_Stored(labels=dict(labels)).model_dump_json(indent=1).encode())
+
+
+def to_label(trials: pd.DataFrame) -> pd.DataFrame:
+    """The graded trials that a person can label, with `rows`: each one's ids, and their criteria.
+
+    An id gives nothing away, and changes with the reply and the criterion but not the grader.
+    """
+    table = trials.reindex(columns=[*dict.fromkeys([*trials, *_IDENTITY, "criterion_scores"])])
+    is_baseline = (table["grade"] == "pairwise") & table["rival_hash"].isna()
+    table = table[table["grade"].notna() & ~is_baseline & (table["stage"] == "main")]
+    names = table[_IDENTITY].astype("str").fillna("").to_numpy().tolist()
+    rows = map(_sheet_rows, names, table["criterion_scores"])
+    return table.assign(rows=pd.Series(list(rows), table.index, dtype=object))
+
+
+def _sheet_rows(name: list[str], scores: Any) -> dict[str, str]:
+    criteria = json.loads(scores) if isinstance(scores, str) else [""]
+    return {f"r{content_hash(name, criterion)}": criterion for criterion in criteria}
+
+
+def is_swapped(row: str) -> bool:
+    """Whether a pair's row shows the baseline's reply as A."""
+    return int(row[-1], 16) % 2 == 1
+
+
+def with_labels(trials: pd.DataFrame, labels: Mapping[str, float]) -> pd.DataFrame:
+    """With `human_score`, for each trial all of whose rows are labelled."""
+    if not labels:
+        return trials
+    table = to_label(trials)
+
+    def score(rows: dict[str, str], grade: str) -> float:
+        found = {row: labels.get(row, np.nan) for row in rows}
+        return fmean(1 - v if grade == "pairwise" and is_swapped(r) else v for r, v in found.items())
+
+    scores = pd.Series(list(map(score, table["rows"], table["grade"])), table.index, "float64")
+    return trials.assign(human_score=scores)

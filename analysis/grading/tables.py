@@ -1,0 +1,126 @@
+"""The report's tables on graded replies."""
+
+import json
+from math import nan
+from typing import Any
+
+import pandas as pd
+
+from wordtrial.analysis.default.comparison import Comparison
+from wordtrial.analysis.default.effects import against_baseline, comparisons, effects_by
+from wordtrial.analysis.default.interval import Estimate
+from wordtrial.analysis.design import Analysis, Design, UnsupportedError, has
+from wordtrial.analysis.grading.length import at_equal_length
+from wordtrial.analysis.grading.people import agreement, corrected
+from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.grids import only
+from wordtrial.records import UNGRADED
+
+MOST_CRITERIA = 100
+
+
+def _graded(trials: pd.DataFrame) -> pd.DataFrame:
+    if not has(trials, "grade"):
+        raise UnsupportedError("no reply was graded by a model")
+    return trials[trials["grade"].notna()]
+
+
+def effects_by_criterion(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    if not has(_graded(trials), "criterion_scores"):
+        raise UnsupportedError("no reply was graded by a rubric")
+    rows = trials[trials["criterion_scores"].notna()].drop(columns="human_score", errors="ignore")
+    scores = rows["criterion_scores"].map(lambda text: list(json.loads(text).items()))
+    rows = rows.assign(criterion=scores).explode("criterion", ignore_index=True)
+    rows = rows.assign(correct=rows["criterion"].str[1].astype("float64"))
+    rows = rows.assign(criterion=rows["criterion"].str[0])
+    items = rows.drop_duplicates(["criterion", "task", "item"])["criterion"].value_counts()
+    shared = items[items > 1].head(MOST_CRITERIA).index
+    if shared.empty:
+        raise UnsupportedError("no two items share a criterion")
+    return effects_by(rows[rows["criterion"].isin(shared)], design, ["criterion"])
+
+
+def grader_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    graded = _graded(trials)
+    graded = graded.assign(**{n: nan for n in ("orders_disagree", "human_score") if n not in graded})
+    arms = {*graded["condition"].unique(), *(arm for arm, _ in design.ungraded)}
+    rows = []
+    for arm in sorted(arms, key=lambda name: (name != design.baseline, natural(name))):
+        own = graded[graded["condition"] == arm]
+        rows.append(
+            {
+                "condition": arm,
+                "grader": ", ".join(own["grader"].dropna().unique()),
+                "graded": len(own),
+                "ungraded": sum(design.ungraded[arm, state] for state in UNGRADED),
+                "unreadable": design.ungraded[arm, "unreadable"] + design.ungraded[arm, "given_up"],
+                "failed": design.ungraded[arm, "failed"],
+                "orders_disagree_pct": 100 * own["orders_disagree"].mean(),
+                "labels": own["human_score"].count(),
+                "agreement_pct": 100 * agreement(own),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _row(comparison: Comparison, reading: Estimate) -> dict[str, Any]:
+    return {
+        "condition": comparison.condition,
+        "effect_pp": 100 * reading.value,
+        "low_pp": 100 * reading.low,
+        "high_pp": 100 * reading.high,
+        "as_graded_pp": 100 * comparison.effect.value,
+    }
+
+
+def effects_at_equal_length(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    graded = _graded(trials)
+    family = comparisons(graded, against_baseline(graded, design))
+    return pd.DataFrame(_row(one, at_equal_length(one)) for one in family)
+
+
+def corrected_effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    _graded(trials)
+    rows = [
+        _row(one, found.effect)
+        for one in comparisons(trials, against_baseline(trials, design))
+        if (found := corrected(one))
+    ]
+    if not rows:
+        raise UnsupportedError("it needs people's labels in both arms: see `wordtrial label`")
+    return pd.DataFrame(rows)
+
+
+ANALYSES = (
+    Analysis(
+        "effects_by_criterion",
+        effects_by_criterion,
+        "Effects by criterion",
+        "Each criterion is judged by itself, and a reply's score is their mean. Exploratory: p is "
+        "adjusted over all cells by Benjamini and Hochberg's method.",
+        layout=only("condition", "criterion", "verdict", "effect_pp", "low_pp", "high_pp", "caveats"),
+    ),
+    Analysis(
+        "grader_checks",
+        grader_checks,
+        "Checks on the grader",
+        "A model scored these replies, so accuracy here is its mean score. In pairs, an effect is "
+        "wins less losses, and orders that disagree are a tie. Ungraded replies are left out. "
+        "Agreement is with the labels from `wordtrial label`: without them, nobody has checked "
+        "the grader.",
+    ),
+    Analysis(
+        "effects_at_equal_length",
+        effects_at_equal_length,
+        "Effects at equal length",
+        "Items on which the arm wrote more count as much as those on which it wrote as much less. "
+        "If it is always the longer or the shorter, wording and length cannot be told apart.",
+    ),
+    Analysis(
+        "corrected_effects",
+        corrected_effects,
+        "Effects corrected by labels",
+        "The grader's effect, less its errors on a labelled random sample of each arm, by "
+        "prediction-powered inference (Angelopoulos et al., 2023), with a 95% interval.",
+    ),
+)

@@ -1,0 +1,59 @@
+"""Items whose replies a model grades: their references and criteria."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from wordtrial.datasets.item import Item
+from wordtrial.datasets.own.cells import listed
+from wordtrial.datasets.own.columns import cell_text
+from wordtrial.errors import InputError
+from wordtrial.files import read_text, read_yaml
+from wordtrial.records import Grade
+
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_HEADING = re.compile(r"\s*#+(?:\s|$)")
+
+
+def read_rubric(path: Path) -> tuple[str, ...]:
+    """The criteria in a text file, one to a line, or under `criteria` in a YAML file."""
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        content = read_yaml(path)
+        content.pop("format", None)
+        criteria = criteria_in(content.get("criteria", content))
+    else:
+        criteria = criteria_in(read_text(path))
+    if not criteria:
+        raise InputError(f"The rubric {path} holds no criterion. Write one on each line.")
+    return criteria
+
+
+def criteria_in(given: Any) -> tuple[str, ...]:
+    """Lines of text, a list, or a mapping from names to criteria."""
+    given = listed(given)
+    if isinstance(given, Mapping):
+        texts = [f"{name}: {cell_text(text)}" for name, text in given.items()]
+    elif isinstance(given, list):
+        texts = [
+            "; ".join(criteria_in(one)) if isinstance(one, Mapping) else cell_text(one)
+            for one in given
+        ]
+    else:
+        lines = cell_text(given).splitlines()
+        texts = [_BULLET.sub("", line) for line in lines if not _HEADING.match(line)]
+    return tuple(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
+
+
+def graded_item(item: Item, grade: Grade, criteria: tuple[str, ...]) -> Item:
+    if grade == "reference" and not item.answer:
+        raise InputError(
+            "its reference answer is empty. Without one, use `grade: rubric` or `pairwise`."
+        )
+    if grade == "rubric" and not criteria:
+        raise InputError(
+            "it has no criteria. Give a file of them as `rubric`, or fill a column `rubric`."
+        )
+    kept = () if grade == "reference" else tuple(dict.fromkeys(criteria))
+    return replace(item, grade=grade, criteria=kept)
