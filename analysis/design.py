@@ -41,8 +41,8 @@ class Design:
     arms: Mapping[str, ResolvedArm] = field(default_factory=dict)
     study: StudyRecord | None = None
     unfinished: tuple[Unfinished, ...] = ()
-    ungraded: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By arm and `grade_state`, the replies that have no grade, and so no row."""
+    grades: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """The replies to grade, by arm and `grade_state`. One without a grade has no row."""
     interim: bool = False
     """Whether the trials come from a study that has more to run."""
     looks: Mapping[str, int] = field(default_factory=dict)

@@ -43,7 +43,7 @@ def effects_by_criterion(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 def grader_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     graded = _graded(trials)
     graded = graded.assign(**{n: nan for n in ("orders_disagree", "human_score") if n not in graded})
-    arms = {*graded["condition"].unique(), *(arm for arm, _ in design.ungraded)}
+    arms = {*graded["condition"].unique(), *(arm for arm, _ in design.grades)}
     rows = []
     for arm in sorted(arms, key=lambda name: (name != design.baseline, natural(name))):
         own = graded[graded["condition"] == arm]
@@ -52,9 +52,9 @@ def grader_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                 "condition": arm,
                 "grader": ", ".join(own["grader"].dropna().unique()),
                 "graded": len(own),
-                "ungraded": sum(design.ungraded[arm, state] for state in UNGRADED),
-                "unreadable": design.ungraded[arm, "unreadable"] + design.ungraded[arm, "given_up"],
-                "failed": design.ungraded[arm, "failed"],
+                "ungraded": sum(design.grades[arm, state] for state in UNGRADED),
+                "unreadable": design.grades[arm, "unreadable"] + design.grades[arm, "given_up"],
+                "failed": design.grades[arm, "failed"],
                 "orders_disagree_pct": 100 * own["orders_disagree"].mean(),
                 "labels": own["human_score"].count(),
                 "agreement_pct": 100 * agreement(own),

@@ -28,7 +28,7 @@ def joined(parts: Sequence[Loaded]) -> Loaded:
         parts[0].design,
         arms={name: arm for part in parts for name, arm in part.design.arms.items()},
         unfinished=tuple(gap for part in parts for gap in part.design.unfinished),
-        ungraded=sum((part.design.ungraded for part in parts), Counter()),
+        grades=sum((part.design.grades for part in parts), Counter()),
     )
     return Loaded(
         trials=pd.concat([part.trials for part in parts], ignore_index=True),

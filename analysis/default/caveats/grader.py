@@ -50,11 +50,11 @@ def ungraded_replies(tested: Tested) -> Caveat | None:
     if rows.empty:
         return None
     counts = {
-        arm: sum(tested.design.ungraded[arm, state] for state in UNGRADED if state != "waiting")
+        arm: sum(tested.design.grades[arm, state] for state in UNGRADED if state != "waiting")
         for arm in (comparison.condition, comparison.reference)
     }
     # The counts are the whole study's, so a part of it is judged by the whole study's shares.
-    share = sum(n / (n + tested.design.graded[arm]) for arm, n in counts.items() if n)
+    share = sum(n / (n + tested.design.grades[arm, "graded"]) for arm, n in counts.items() if n)
     if share < (abs(comparison.effect.value) / 2 if tested.direction else tested.margin):
         return None
     listed = " and ".join(f"{count:,} under {arm}" for arm, count in counts.items())
