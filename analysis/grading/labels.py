@@ -74,7 +74,9 @@ def with_labels(trials: pd.DataFrame, labels: Mapping[str, float]) -> pd.DataFra
 
     def score(rows: dict[str, str], grade: str) -> float:
         found = {row: labels.get(row, np.nan) for row in rows}
-        return fmean(1 - v if grade == "pairwise" and is_swapped(r) else v for r, v in found.items())
+        return fmean(
+            1 - v if grade == "pairwise" and is_swapped(r) else v for r, v in found.items()
+        )
 
     scores = pd.Series(list(map(score, table["rows"], table["grade"])), table.index, "float64")
     return trials.assign(human_score=scores)

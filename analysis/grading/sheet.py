@@ -98,7 +98,9 @@ def read_sheet(path: Path, trials: pd.DataFrame) -> dict[str, float]:
     for row in (row for row in sheet.rows if "label" in row.cells):
         name, typed = str(row.cells.get("id", "")).strip(), str(row.cells["label"]).strip()
         if name not in grades:
-            raise sheet.fault(row, f"no graded reply here has the id {name!r}. Was it edited since?")
+            raise sheet.fault(
+                row, f"no graded reply here has the id {name!r}. Was it edited since?"
+            )
         value = (_WINNERS if grades[name] == "pairwise" else _GRADES).get(typed.lower())
         if value is None:
             raise sheet.fault(row, f"{typed!r} is no label. {_ASKS[grades[name]]}.")

@@ -42,7 +42,9 @@ def effects_by_criterion(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def grader_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     graded = _graded(trials)
-    graded = graded.assign(**{n: nan for n in ("orders_disagree", "human_score") if n not in graded})
+    graded = graded.assign(
+        **{n: nan for n in ("orders_disagree", "human_score") if n not in graded}
+    )
     arms = {*graded["condition"].unique(), *(arm for arm, _ in design.grades)}
     rows = []
     for arm in sorted(arms, key=lambda name: (name != design.baseline, natural(name))):
@@ -98,7 +100,9 @@ ANALYSES = (
         "Effects by criterion",
         "Each criterion is judged by itself, and a reply's score is their mean. Exploratory: p is "
         "adjusted over all cells by Benjamini and Hochberg's method.",
-        layout=only("condition", "criterion", "verdict", "effect_pp", "low_pp", "high_pp", "caveats"),
+        layout=only(
+            "condition", "criterion", "verdict", "effect_pp", "low_pp", "high_pp", "caveats"
+        ),
     ),
     Analysis(
         "grader_checks",

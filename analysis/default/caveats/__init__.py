@@ -1,6 +1,13 @@
 """The questions that every verdict has to answer. A new one is a function, and a line here."""
 
-from wordtrial.analysis.default.caveats import delivery, grader, progress, readings, room, throughout
+from wordtrial.analysis.default.caveats import (
+    delivery,
+    grader,
+    progress,
+    readings,
+    room,
+    throughout,
+)
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.comparison import Tested
 

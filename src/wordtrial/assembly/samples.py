@@ -15,7 +15,15 @@ from wordtrial.assembly.options import TrialSettings
 from wordtrial.conditions import Arm
 from wordtrial.conditions.request import filled
 from wordtrial.datasets.item import LETTERS, Item
-from wordtrial.records import BRIEF_KEY, Brief, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, AnswerKind, ItemRecord, Protocol
+from wordtrial.records import (
+    BRIEF_KEY,
+    REWRITTEN_TEXT_KEY,
+    SOURCE_TEXT_KEY,
+    AnswerKind,
+    Brief,
+    ItemRecord,
+    Protocol,
+)
 
 ANSWER_REQUEST = 'Give your reasoning first. Then end with a last line "ANSWER: X", where X is {}.'
 LAST_LINE_REQUEST = 'End with a last line "ANSWER: X", where X is {}.'

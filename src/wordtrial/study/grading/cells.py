@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from inspect_ai import recompute_metrics
-from inspect_ai.log import EvalLog, EvalScorer
+from inspect_ai.log import EvalLog, EvalSpec
 from inspect_ai.scorer import Score
 
 from wordtrial.records import ATTEMPTS_KEY, BRIEF_KEY, GRADE_SCORER_NAME, Brief, content_hash
@@ -85,8 +85,7 @@ def _mark(score: Score | None) -> str:
 
 def _with_grade_scorer(header: EvalLog) -> EvalLog:
     """So that the viewer's list shows the grades, and their mean."""
-    header = header.model_copy(deep=True)
     others = [one for one in header.eval.scorers or () if one.name != GRADE_SCORER_NAME]
-    ours = EvalScorer.model_validate({"name": GRADE_SCORER_NAME, "metrics": _METRICS})
-    header.eval.scorers = [ours, *others]
-    return header
+    scorers = [{"name": GRADE_SCORER_NAME, "metrics": _METRICS}, *others]
+    spec = EvalSpec.model_validate(header.eval.model_dump() | {"scorers": scorers})
+    return header.model_copy(update={"eval": spec})

@@ -29,7 +29,9 @@ def grader_of(study: "Study", task: "StudyTask") -> ModelEntry:
 def check_graders(study: "Study") -> None:
     graded = [task for task in study.tasks if task.entry.grade]
     if study.file.grader and not graded:
-        raise InputError("`grader` is given, but no task has `grade: reference`, rubric or pairwise.")
+        raise InputError(
+            "`grader` is given, but no task has `grade`: reference, rubric or pairwise."
+        )
     for task in graded:
         grader_of(study, task)
         if task.entry.grade == "pairwise" and len(study.arms) < 2:

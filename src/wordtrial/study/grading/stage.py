@@ -99,7 +99,9 @@ class GradingStage(Stage):
         return sum(states.total() - states["given_up"] for states in lacking)
 
     def _ended(self) -> int:
-        return sum(count for (_, kind), (count, _) in [*self.run.tally.ended.items()] if kind == KIND)
+        return sum(
+            count for (_, kind), (count, _) in [*self.run.tally.ended.items()] if kind == KIND
+        )
 
     def _run(self, jobs: list[Job], *, only_try: bool = False) -> None:
         for job in jobs:  # in turn, since two graders may differ only in their settings
@@ -162,7 +164,9 @@ class GradingStage(Stage):
             and (other := graded.cell.record).stage == "main"
             and (other.model, other.task, other.items_hash) == (own.model, own.task, own.items_hash)
         ]
-        return min(found, key=lambda one: one.cell.record.translator != own.translator, default=None)
+        return min(
+            found, key=lambda one: one.cell.record.translator != own.translator, default=None
+        )
 
     def _scores(self, cases: Sequence[_Case]) -> dict[GradedCell, dict[TrialKey, Score]]:
         calls_for = self._calls_for()

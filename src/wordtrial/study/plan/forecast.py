@@ -80,8 +80,7 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
             result.add(
                 stage, model, conversations(count, outline.prompt, reply, retries, arm.retries)
             )
-            if task.entry.grade:
-                _add_grading(result, study, task, arm, count, reply)
+            _add_grading(result, study, task, arm, count, reply)
             result.cells += 1
             result.trials += count
 
@@ -146,7 +145,7 @@ def _add_grading(
 ) -> None:
     """As if no two replies were equal."""
     is_paired = task.entry.grade == "pairwise"
-    if is_paired and arm.name == study.baseline:
+    if not task.entry.grade or (is_paired and arm.name == study.baseline):
         return
     briefs = map(brief_of, task.items)
     asked = [pair_prompts(b, "A", "B") if is_paired else single_prompts(b, "") for b in briefs]

@@ -1,0 +1,14 @@
+# A small model grades its own replies, on a laptop with no GPU. It is a poor grader, and the
+# point is to see the report say so. The questions and references are model-written.
+format: 1
+name: grading-smollm2
+models:
+  - &smol
+    model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
+    settings: {max_tokens: 48, max_connections: 12}
+grader: *smol
+conditions: [prompts/one_sentence.txt, prompts/for_a_child.txt]
+baseline: one_sentence
+tasks:
+  - {task: custom, items: items/open-questions.csv, grade: reference}
+temperatures: [0]
