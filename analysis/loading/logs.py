@@ -9,19 +9,22 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from wordtrial.analysis.loading.columns import FROM_LOG, RECORDED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.columns import FROM_LOG, GRADED, RECORDED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.grades import grade_columns
 from wordtrial.analysis.loading.headers import Header, unreadable
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.loading.samples import trial_row
+from wordtrial.records import UNGRADED
 from wordtrial.store.logs import TrialKey, key_of
 from wordtrial.store.trials import CellKey, State, state_of
 
-COLUMNS = [*RECORDED, *FROM_LOG]
+COLUMNS = [*RECORDED, *FROM_LOG, *GRADED]
 CHUNK = 20_000  # rows held as Python objects at once
 _WHY_LEFT_OUT = {
     "failed": "ended in an error or without a score",
     "unscored": "the task's own scorer left unscored",
 }
+_STATES_OF_GRADES: dict[str, State] = {"graded": "finished", "given_up": "unscored"}
 _trial_key = itemgetter(*TRIAL_KEY)
 
 
@@ -37,6 +40,8 @@ class LogReader:
 
     notes: list[str]
     conflicts: list[str]
+    gradings: dict[CellKey, str | None] = field(default_factory=dict)  # as their studies plan
+    grades: Counter[tuple[str, str]] = field(default_factory=Counter)  # by arm and state
     states: Counter[tuple[CellKey, State]] = field(default_factory=Counter)
     cut_short: bool = False  # whether a log that no plan covers did not finish
     _counted: dict[tuple[object, ...], _Counted] = field(default_factory=dict)
@@ -49,7 +54,9 @@ class LogReader:
         while len(chunks[-1]) == CHUNK:
             chunks.append(_frame(islice(rows, CHUNK)))
         trials = pd.concat(chunks, ignore_index=True)
+        trials = trials.drop(columns=[name for name in GRADED if trials[name].isna().all()])
         self._note_repeats()
+        self._note_ungraded()
         # A study's plan says what it lacks, however its runs ended.
         self._note_unfinished([h for h in headers if trials.empty or not h.file.study_folder])
         self._count_lacking(headers, trials)
@@ -71,8 +78,13 @@ class LogReader:
                 continue
             row = trial_row(sample, header)
             if self._is_new(row, _Counted(header, sample.uuid, row.get("rewrite_hash"))):
+                if row.get("kind") == "free":
+                    row |= grade_columns(sample, self.gradings.get(header.cell))
+                    self.grades[row["condition"], row["grade_state"]] += 1
+                    state = _STATES_OF_GRADES.get(row["grade_state"], "failed")
                 self.states[header.cell, state] += 1
-                yield list(map(row.get, COLUMNS))
+                if state == "finished":
+                    yield list(map(row.get, COLUMNS))
         advance()
 
     def _is_new(self, row: dict[str, Any], this: _Counted) -> bool:
@@ -96,6 +108,15 @@ class LogReader:
         for reason, logs in self._repeats.items():
             left_out = counted(logs.total(), "trial")
             self.notes.append(f"Left out {left_out} of {some(logs)}. They {reason}.")
+
+    def _note_ungraded(self) -> None:
+        for state, words in UNGRADED.items():
+            arms = {arm: count for (arm, own), count in self.grades.items() if own == state}
+            if arms:
+                self.notes.append(
+                    f"Left out {counted(sum(arms.values()), 'trial')} {words}, as missing and not "
+                    f"as wrong: {some((f'{arm} {n:,}' for arm, n in sorted(arms.items())), 20)}."
+                )
 
     def _note_unfinished(self, headers: list[Header]) -> None:
         finished = {header.cell for header in headers if header.finished}

@@ -6,6 +6,7 @@ import pandas as pd
 
 from wordtrial.analysis.arm import resolve_arms
 from wordtrial.analysis.design import Design, Unfinished
+from wordtrial.analysis.grading.labels import read_labels, with_labels
 from wordtrial.analysis.loading.conflicts import conflicts_in_headers
 from wordtrial.analysis.loading.headers import (
     Header,
@@ -19,6 +20,7 @@ from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.sources import Found
 from wordtrial.records import PlanRecord, StudyRecord
+from wordtrial.store.folder import Location
 from wordtrial.store.trials import CellKey
 
 
@@ -33,15 +35,17 @@ def load_logs(
     headers = in_current_plan(headers, found.studies, notes)
     headers = with_newest_prompts(headers, notes, conflicts)
     conflicts.extend(conflicts_in_headers(headers))
-    reader = LogReader(notes, conflicts)
+    planned = [cell for study in found.studies.values() for cell in study.current.cells]
+    reader = LogReader(notes, conflicts, {CellKey.planned(cell): cell.grading for cell in planned})
     trials = reader.read(headers, advance)
+    if "grade" in trials:
+        trials = with_labels(trials, read_labels(found.folders | set(map(Location, found.studies))))
     if responses:
         trials["response"] = read_replies(trials, advance)["response"]
 
     for folder, study in found.studies.items():
         own = [header for header in headers if header.file.study_folder == folder]
         _add_choices(trials, own, study.current)
-    planned = (cell for study in found.studies.values() for cell in study.current.cells)
     counts = [
         Unfinished(
             cell=cell,
@@ -56,6 +60,7 @@ def load_logs(
         design=Design(
             arms=resolve_arms(header.arm for header in headers),
             study=_only_study(list(found.studies.values()), notes),
+            grades=reader.grades,
             unfinished=tuple(count for count in counts if count.finished < count.cell.trials),
             interim=reader.cut_short,
         ),

@@ -26,6 +26,7 @@ class Found:
     logs: dict[str, LogFile] = field(default_factory=dict)  # by location, so each is read once
     tables: list[str] = field(default_factory=list)
     studies: dict[str, StudyRecord] = field(default_factory=dict)  # by folder
+    folders: set[Location] = field(default_factory=set)  # as they were named
 
 
 def find(sources: Iterable[Source]) -> Found:
@@ -86,6 +87,7 @@ def _add_folder(source: str, folder: Location, found: Found) -> None:
         raise InputError(
             f"{source} holds no Inspect logs of trials. To read a trial table, name its file."
         )
+    found.folders.add(folder)
     for file in logs:
         found.logs[file.location] = file
         if file.study_folder and (record := record_in(file.study_folder)):

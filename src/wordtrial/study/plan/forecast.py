@@ -151,8 +151,10 @@ def _add_grading(
     asked = [pair_prompts(b, "A", "B") if is_paired else single_prompts(b, "") for b in briefs]
     prompt = text_tokens(fmean(len(text) for texts in asked for text in texts), 1)
     calls = trials * fmean(map(calls_per_trial, task.items))
-    load = conversations(calls, prompt + reply * (1 + is_paired), JUDGE_REPLY, exactly(0))
-    result.add("grading", grader_of(study, task), load)
+    grader = grader_of(study, task)
+    reasons = JUDGE_REPLY.at_most(grader.reply_settings.get("max_tokens", JUDGE_REPLY.high))
+    load = conversations(calls, prompt + reply * (1 + is_paired), reasons, exactly(0))
+    result.add("grading", grader, load)
 
 
 def _add_rewriting(
