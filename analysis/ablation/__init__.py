@@ -1,0 +1,1 @@
+"""Each rule of a prompt: the design that screens them, their verdicts and their report."""

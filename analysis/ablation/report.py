@@ -1,0 +1,133 @@
+"""An ablation's headline, and the files of its report."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+
+from wordtrial.analysis.default.sentence import sentence
+from wordtrial.analysis.layout.cells import decimal, interval, points
+from wordtrial.analysis.layout.drawing import Plot
+from wordtrial.analysis.layout.plots import draw_forest
+from wordtrial.analysis.loading.notes import counted
+from wordtrial.analysis.report import Report
+from wordtrial.analysis.report.figures import drawn
+from wordtrial.analysis.report.folder import ReportFolder
+from wordtrial.analysis.report.rendering import HTML, _csv, _environment
+from wordtrial.errors import printable
+
+SUMMARY_FORMAT = 1
+FOREST = Plot(
+    "forest",
+    partial(draw_forest, names="label"),
+    "Forest plot of each rule's effect",
+    "The change in score from having the rule, averaged over half prompts, with 95% intervals. "
+    "The band is the margin for “no effect”. An open circle is inconclusive, and † has a caveat. "
+    "Two rules that say the same thing both look weak here, which is why a cut is confirmed.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    model: str
+    rules: pd.DataFrame  # from `rule_effects`
+    pinned: Sequence[str]
+    screen_items: int
+    confirmation: Report | None  # None where no rule was dropped
+
+    @property
+    def effect(self) -> Any:
+        """The confirmation's row of effects, if it has one."""
+        effects = self.confirmation.tables.get("effects") if self.confirmation else None
+        return None if effects is None else next(effects.itertuples())
+
+    @property
+    def recommended(self) -> bool:
+        return self.effect is not None and bool(self.effect.no_worse)
+
+    @property
+    def tokens_saved(self) -> int:
+        return int(self.rules.loc[self.rules["dropped"], "tokens"].sum())
+
+    @property
+    def headline(self) -> str:
+        if self.confirmation is None:
+            return "Keep the whole prompt: no rule was shown to hurt or to have no effect."
+        cut = (
+            f"drops {self.rules['dropped'].sum()} of {counted(len(self.rules), 'rule')} and saves "
+            f"about {counted(self.tokens_saved, 'token')} a call"
+        )
+        if self.effect is None:
+            return f"Keep the whole prompt. pruned.txt {cut}, but could not be tested."
+        where = f"on {counted(self.effect.items, 'item')} that the screen never saw"
+        within = f"no worse, to within {self.effect.margin_pp:g} points"
+        if self.recommended:
+            return f"Recommended: pruned.txt {cut}. It is {within}, {where}."
+        found = "did worse" if self.effect.verdict == "hurts" else f"was not shown to be {within},"
+        return f"Not recommended: pruned.txt {cut}, but it {found} {where}. Keep the whole prompt."
+
+    @property
+    def evidence(self) -> list[str]:
+        """What belongs beside the headline."""
+        lines = [] if self.effect is None else [sentence(self.effect)]
+        if self.confirmation:
+            lines += [*self.confirmation.warnings, *self.confirmation.failures]
+        caveats = self.rules.assign(text=self.rules["caveat_text"].str.split("\n")).explode("text")
+        for text, rows in caveats[caveats["text"] != ""].groupby("text", sort=False):
+            which = f"Rule {rows['rule'].iloc[0]}" if len(rows) == 1 else f"{len(rows)} rules"
+            lines.append(f"{which} stayed, as inconclusive. {text}")
+        return lines
+
+    @property
+    def shown(self) -> list[dict[str, str]]:
+        """The table of rules, for people."""
+        return [
+            {
+                "Rule": row["rule"],
+                "Text": row["text"],
+                "Effect (pp)": points(row["effect_pp"]),
+                "95% interval": interval(row["low_pp"], row["high_pp"]),
+                "Verdict": row["verdict"] + (" †" if row["caveats"] else ""),
+                "Reply words": decimal(row["reply_words"], 1, signed=True),
+                "Tokens": str(row["tokens"]),
+                "Pruned prompt": "drops it" if row["dropped"] else "keeps it",
+            }
+            for row in self.rules.to_dict("records")
+        ]
+
+
+def write_findings(findings: Findings, out: str) -> None:
+    rules = findings.rules
+    files: dict[str, str | bytes] = {"tables/rules.csv": _csv(rules)}
+    figure = None
+    if rules["effect_pp"].notna().any():
+        figure = drawn(FOREST, rules.assign(label=[_label(row) for row in findings.shown]))
+        files |= {"figures/forest.svg": figure.svg, "figures/forest.pdf": figure.pdf}
+    if findings.confirmation and findings.effect is not None:
+        files["tables/effects.csv"] = _csv(findings.confirmation.tables["effects"])
+    scope = (
+        f"{counted(len(rules), 'rule')}, screened in {2 * rules['pairs'].iloc[0]:,} trials on "
+        f"{counted(findings.screen_items, 'item')}"
+    )
+    summary = SimpleNamespace(title="What each rule does", scope=scope, models=findings.model)
+    for name, kind in ((HTML, "html"), ("report.md", "md"), ("summary.md", "md")):
+        template = _environment(is_html=kind == "html").get_template(f"ablation.{kind}.jinja")
+        given = {"summary": summary, "figure": figure, "is_brief": name == "summary.md"}
+        files[name] = printable(template.render(findings=findings, **given))
+    stated = {
+        "format": SUMMARY_FORMAT,
+        "headline": findings.headline,
+        "evidence": findings.evidence,
+        "recommended": findings.recommended,
+        "dropped": list(rules.loc[rules["dropped"], "rule"]),
+        "tokens_saved": findings.tokens_saved,
+    }
+    ReportFolder(out).write(files | {"summary.json": json.dumps(stated, indent=1) + "\n"})
+
+
+def _label(row: dict[str, str]) -> str:
+    return f"[{row['Rule']}] {' '.join(row['Text'].split())}"

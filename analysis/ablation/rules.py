@@ -1,0 +1,121 @@
+"""A screen's trials as a verdict on each rule."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wordtrial.analysis.ablation.foldover import estimates
+from wordtrial.analysis.answers import chance_levels, is_lost
+from wordtrial.analysis.default.caveats.caveat import Caveat
+from wordtrial.analysis.default.caveats.readings import SUGGESTIVE
+from wordtrial.analysis.default.caveats.room import MANY_LOST, ROOM
+from wordtrial.analysis.default.interval import ALPHA, Estimate, Floats
+from wordtrial.analysis.default.paired import adjusted
+from wordtrial.analysis.layout.cells import points
+
+HALVES = ("first_half", "second_half")  # the screen's arms
+_MEASURES = ("correct", "lost", "words", "input_tokens", "output_tokens")
+
+
+class _Pairs:
+    def __init__(self, trials: pd.DataFrame, signs: pd.DataFrame) -> None:
+        measured = trials.assign(lost=is_lost(trials).astype("float64")).set_index("item")
+        self._first, self._second = (
+            measured[measured["condition"] == arm].reindex(signs.index, columns=list(_MEASURES))
+            for arm in HALVES
+        )
+        clusters = measured["cluster"].groupby(level=0).first().reindex(signs.index)
+        self._signs, self._cluster = signs.to_numpy(), pd.factorize(clusters)[0]
+        self.has_lost = (self._first["lost"] + self._second["lost"]).to_numpy() > 0
+
+    def change(self, measure: str) -> Floats:
+        return (self._first[measure] - self._second[measure]).to_numpy("float64")
+
+    def effects(self, differences: Floats, *, is_score: bool = True) -> list[Estimate]:
+        return estimates(differences, self._signs, self._cluster, is_score=is_score)
+
+
+def rule_effects(
+    trials: pd.DataFrame, signs: pd.DataFrame, rules: pd.DataFrame, margin_pp: float
+) -> pd.DataFrame:
+    """The effect of having each rule, best first, and whether the pruned prompt drops it.
+
+    "Helps" and "hurts" have Holm's correction. "No effect" is an interval inside the margin, with
+    none: it only proposes a cut, which is then tested. A caveat makes a verdict inconclusive.
+
+    Args:
+        trials: Those of the arms in `HALVES`.
+        signs: By item and rule, 1 where the first half has the rule, and otherwise -1.
+        rules: In the order of those columns: `rule`, `text` and an estimate of `tokens`.
+        margin_pp: The margin for "no effect".
+    """
+    pairs, margin = _Pairs(trials, signs), margin_pp / 100
+    score, lost = pairs.change("correct"), pairs.change("lost")
+    effects, losses = pairs.effects(score), pairs.effects(lost)
+    readings = (pairs.effects(np.where(pairs.has_lost, np.nan, score)), pairs.effects(score + lost))
+    words, read, written = (pairs.effects(pairs.change(m), is_score=False) for m in _MEASURES[2:])
+    p_adjusted = adjusted(pd.Series([effect.p for effect in effects]), "holm")
+    no_room = list(_no_room(trials, margin))
+
+    def row(n: int, rule: dict[Any, Any]) -> dict[str, Any]:
+        effect, verdict, caveats = effects[n], "inconclusive", no_room
+        if p_adjusted[n] < ALPHA:
+            verdict = "helps" if effect.value > 0 else "hurts"
+            caveats = list(_rests_on_lost(effect, losses[n], [one[n] for one in readings]))
+        elif -margin < effect.low and effect.high < margin:
+            verdict = "no effect"
+        verdict = "inconclusive" if caveats else verdict
+        return {
+            "rule": rule["rule"],
+            "text": rule["text"],
+            "effect_pp": 100 * effect.value,
+            "low_pp": 100 * effect.low,
+            "high_pp": 100 * effect.high,
+            "verdict": verdict,
+            # The same regression on the calls' input tokens counts them as the model does.
+            "tokens": round(read[n].value) if read[n].value >= 1 else rule["tokens"],
+            "dropped": verdict in ("hurts", "no effect"),
+            "reply_words": words[n].value,
+            "reply_words_low": words[n].low,
+            "reply_words_high": words[n].high,
+            "reply_tokens": written[n].value,
+            "lost_replies_pp": 100 * losses[n].value,
+            "p": effect.p,
+            "p_adjusted": p_adjusted[n],
+            "margin_pp": margin_pp,
+            "pairs": int(np.sum(~np.isnan(score))),
+            "caveats": " ".join(caveat.code for caveat in caveats),
+            "caveat_text": "\n".join(caveat.text for caveat in caveats),
+        }
+
+    table = pd.DataFrame(row(n, rule) for n, rule in enumerate(rules.to_dict("records")))
+    return table.sort_values("effect_pp", ascending=False, kind="stable", ignore_index=True)
+
+
+def _rests_on_lost(effect: Estimate, loss: Estimate, readings: list[Estimate]) -> Iterator[Caveat]:
+    """The readings leave out the pairs with a lost reply, or count such replies as right."""
+    could_explain = loss.p < SUGGESTIVE and loss.value * effect.value < 0
+    if could_explain and not any(r.p < ALPHA and r.value * effect.value > 0 for r in readings):
+        yield Caveat(
+            "rests_on_lost_replies",
+            "Its effect rests on replies that were cut off, refused or unread, whose share it "
+            f"changes by {points(100 * loss.value)} points. If they were cut off, raise "
+            "--max-tokens.",
+        )
+
+
+def _no_room(trials: pd.DataFrame, margin: float) -> Iterator[Caveat]:
+    """Why the screen could have missed any rule's effect."""
+    right, chance = trials["correct"].mean(), float(chance_levels(trials).mean())
+    scored = f"the half prompts score {right:.1%}"
+    if right - chance < max(margin, ROOM):
+        guess = f", where guessing gives {chance:.0%}" if chance else ""
+        text = f"There was no room to show a loss: {scored}{guess}."
+        yield Caveat("at_chance" if chance else "at_floor", text)
+    if 1 - right <= max(margin, ROOM):
+        yield Caveat("at_ceiling", f"There was no room to show a gain: {scored}. Use harder items.")
+    if (lost := is_lost(trials).mean()) >= MANY_LOST:
+        text = f"{lost:.0%} of replies were cut off, refused or unread, and could show no skill."
+        yield Caveat("lost_replies", text)

@@ -1,0 +1,146 @@
+"""`wordtrial ablate`: what each rule of a prompt does, and a test of the prompt without some."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from wordtrial.cli.compare import compare
+from wordtrial.cli.run import run_options
+from wordtrial.cli.screening import finish_stage
+from wordtrial.cli.shared_options import item_options, taken_by, with_options_of
+from wordtrial.cli.terminal import printable
+from wordtrial.errors import InputError
+from wordtrial.files import home_expanded
+
+if TYPE_CHECKING:
+    from wordtrial.store.folder import Location
+    from wordtrial.study.ablate.ablation import Ablation
+    from wordtrial.study.ablate.prompt import Prompt
+    from wordtrial.study.run.options import RunOptions
+
+DISAGREEMENTS = (0.1, 0.3)  # shares of items whose score differs between two prompts
+Numbers = list[str] | None
+
+
+@with_options_of(compare, "old", "new", "translator", "responses", "stop_early")
+def ablate(
+    prompt: Annotated[Path, Argument(help="The system prompt's file.", show_default=False)],
+    items: Annotated[
+        str | None, Option(metavar="FILE", help="Your questions and their keys, or hf:OWNER/NAME.")
+    ] = None,
+    model: Annotated[list[str] | None, Option(help="Such as openai/gpt-5.6-luna.")] = None,
+    calls: Annotated[
+        int | None, Option(min=1, help="The most calls in all, a grader's included.")
+    ] = None,
+    pin: Annotated[Numbers, Option(metavar="1,4-6", help="Rules that always stay.")] = None,
+    join: Annotated[
+        Numbers, Option(metavar="2,5", help="Rules to test as one. Repeat it for each group.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the rules and what --calls can detect, with no call.")
+    ] = False,
+    log_dir: Annotated[str, Option(help="The folder, or an s3:// URL.")] = "logs/ablate",
+    **options: Any,
+) -> None:
+    """Test every rule of a prompt at once, then a pruned prompt. The same command resumes."""
+    from wordtrial.study.ablate.prompt import read_prompt
+
+    split = read_prompt(home_expanded(prompt), pin or (), join or ())
+    if dry_run:
+        _show_split(split)
+    needed = {"--items": items, "--calls": calls, "--model": model or dry_run}
+    if missing := " and ".join(name for name, value in needed.items() if not value):
+        if dry_run:
+            _say(f"Add {missing} to see what a budget can detect.")
+            return
+        raise InputError(f"An ablation needs {missing}. Only --dry-run goes without.")
+    ablation = _ablation(split, model or [], calls or 0, options | {"items": items})
+    _show_budget(ablation)
+    if not dry_run:
+        from wordtrial.store.folder import Location
+
+        _run(ablation, Location.of(log_dir), run_options(**taken_by(run_options, options)))
+
+
+def _say(line: str) -> None:
+    typer.echo(printable(line.replace("−", "-")))
+
+
+def _ablation(split: "Prompt", models: list[str], calls: int, given: dict[str, Any]) -> "Ablation":
+    from wordtrial.providers import read_prices
+    from wordtrial.study.ablate.ablation import Ablation
+
+    if len(models) > 1 or "," in "".join(models):
+        raise InputError("A rule's effect differs by model, so ablate on one --model at a time.")
+    keys = {
+        "models": models,
+        "tasks": [{"task": "custom", **item_options(**taken_by(item_options, given))}],
+        "margin_pp": given["margin"],
+        "temperatures": None if given["temperature"] is None else [given["temperature"]],
+        "max_tokens": given["max_tokens"],
+        "answer_request": False if given["answer_request"] == "false" else given["answer_request"],
+    }
+    return Ablation(
+        prompt=split,
+        calls=calls,
+        keys={key: value for key, value in keys.items() if value is not None},
+        prices=read_prices(given["prices"]) if given["prices"] else {},
+    )
+
+
+def _show_split(split: "Prompt") -> None:
+    marks = {n: f"{n} pinned" for rule in split.pinned for n in rule.numbers}
+    marks |= {n: rule.name for rule in split.rules for n in rule.numbers}
+    width = max(map(len, marks.values())) + 2
+    for number, piece in split.numbered():
+        for place, line in enumerate(piece.text.splitlines()):
+            mark = "" if number is None else "|" if place else f"[{marks[number]}]"
+            _say(f"{mark:>{width}} {line}".rstrip())
+    _say(f"\nRules to test: {len(split.rules)}. Unmarked lines always stay.")
+
+
+def _show_budget(ablation: "Ablation") -> None:
+    from wordtrial.analysis.ablation.foldover import detectable_pp
+
+    budget, rules = ablation.budget, len(ablation.prompt.rules)
+    _say(
+        f"The screen takes {budget.screen_calls:,} calls on {len(budget.distinct):,} items, and "
+        f"the confirmation up to {budget.confirm_calls:,} on {len(budget.confirm):,} others."
+    )
+    screen, confirm = (
+        " to ".join(f"{min(detectable_pp(pairs, tests, one), 100):.1f}" for one in DISAGREEMENTS)
+        for pairs, tests in ((len(budget.screen), rules), (len(budget.confirm), 1))
+    )
+    _say(
+        f"The smallest effect that it can detect is {screen} points (80% power, if "
+        f"{DISAGREEMENTS[0]:.0%} to {DISAGREEMENTS[1]:.0%} of answers change with the prompt). "
+        f"The confirmation can likely show an equal prompt no worse to within {confirm} points; "
+        f"--margin is {ablation.margin_pp:g}."
+    )
+
+
+def _run(ablation: "Ablation", folder: "Location", options: "RunOptions") -> None:
+    from wordtrial.store.folder import REPORT
+    from wordtrial.study.ablate.folder import PRUNED_FILE, claim, prune, report_on, screened_rules
+    from wordtrial.study.screening import CONFIRM, SCREEN
+
+    claim(folder, ablation)
+    _say(f"Stage 1: screening the rules, in {folder}")
+    options = replace(options, log_dir=(folder / SCREEN).url)
+    spend = finish_stage("screen", ablation.screen(), options, ablation.screen_stages)
+    table = screened_rules(folder, ablation)
+    if dropped := prune(folder, ablation, table):
+        _say("Stage 2: testing the pruned prompt against the whole, on the held-out items.")
+        options = replace(options, log_dir=(folder / CONFIRM).url, spent_before=spend)
+        spend = finish_stage("confirmation", ablation.confirmation(dropped), options)
+    findings = report_on(folder, ablation, table)
+    _say(f"Spent: {spend}.\n\nThe effect of having each rule, in points:")
+    for row in findings.shown:
+        effect = f"{row['Effect (pp)']:>6} ({row['95% interval']})"
+        text = " ".join(row["Text"].split())[:60]
+        _say(f"{effect:<25} {row['Verdict']:<14} [{row['Rule']}] {text}")
+    _say("\n".join(["", findings.headline, *findings.evidence]))
+    _say(f"Pruned prompt: {folder / PRUNED_FILE}\nReport: {folder / REPORT / 'report.html'}")

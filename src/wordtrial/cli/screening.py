@@ -1,0 +1,37 @@
+"""Running one stage of a search, for `suggest` and `ablate`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from wordtrial.cli.run import EXIT_INCOMPLETE, EXIT_INTERRUPTED, RESUME
+
+if TYPE_CHECKING:
+    from wordtrial.store.spend import Spend
+    from wordtrial.study.run.options import RunOptions
+    from wordtrial.study.run.runner import Stages
+    from wordtrial.study.spec.study import Study
+
+
+def finish_stage(
+    what: str, study: "Study", options: "RunOptions", stages: "Stages | None" = None
+) -> "Spend":
+    """Run whatever the study lacks, with no report, and return its spend. Exit if it cannot."""
+    from rich.console import Console
+
+    from wordtrial.store.folder import storage_fault
+    from wordtrial.study.run.runner import study_run
+    from wordtrial.study.run.stages import stages_of
+
+    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+    try:
+        with study_run(study, options, console, stages or stages_of) as running:
+            if not (problems := running.execute().problems):
+                return running.tally.spend
+    except KeyboardInterrupt:
+        console.print(f"Interrupted. {RESUME}")
+        raise typer.Exit(EXIT_INTERRUPTED) from None
+    except OSError as error:
+        problems = [storage_fault(options.log_dir, error)]
+    console.print("\n".join([f"The {what} is incomplete.", *problems, RESUME]))
+    raise typer.Exit(EXIT_INCOMPLETE)
