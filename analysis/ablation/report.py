@@ -17,7 +17,7 @@ from wordtrial.analysis.loading.notes import counted
 from wordtrial.analysis.report import Report
 from wordtrial.analysis.report.figures import drawn
 from wordtrial.analysis.report.folder import ReportFolder
-from wordtrial.analysis.report.rendering import HTML, _csv, _environment
+from wordtrial.analysis.report.rendering import HTML, csv_text, templates
 from wordtrial.errors import printable
 
 SUMMARY_FORMAT = 1
@@ -102,20 +102,20 @@ class Findings:
 
 def write_findings(findings: Findings, out: str) -> None:
     rules = findings.rules
-    files: dict[str, str | bytes] = {"tables/rules.csv": _csv(rules)}
+    files: dict[str, str | bytes] = {"tables/rules.csv": csv_text(rules)}
     figure = None
     if rules["effect_pp"].notna().any():
         figure = drawn(FOREST, rules.assign(label=[_label(row) for row in findings.shown]))
         files |= {"figures/forest.svg": figure.svg, "figures/forest.pdf": figure.pdf}
     if findings.confirmation and findings.effect is not None:
-        files["tables/effects.csv"] = _csv(findings.confirmation.tables["effects"])
+        files["tables/effects.csv"] = csv_text(findings.confirmation.tables["effects"])
     scope = (
         f"{counted(len(rules), 'rule')}, screened in {2 * rules['pairs'].iloc[0]:,} trials on "
         f"{counted(findings.screen_items, 'item')}"
     )
     summary = SimpleNamespace(title="What each rule does", scope=scope, models=findings.model)
     for name, kind in ((HTML, "html"), ("report.md", "md"), ("summary.md", "md")):
-        template = _environment(is_html=kind == "html").get_template(f"ablation.{kind}.jinja")
+        template = templates(is_html=kind == "html").get_template(f"ablation.{kind}.jinja")
         given = {"summary": summary, "figure": figure, "is_brief": name == "summary.md"}
         files[name] = printable(template.render(findings=findings, **given))
     stated = {

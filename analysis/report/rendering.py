@@ -24,12 +24,12 @@ def render(page: Page, loaded: Loaded) -> dict[str, str | bytes]:
     files: dict[str, str | bytes] = {
         "summary.md": page.summary.markdown(),
         "summary.json": page.summary.json(),
-        TRIALS_FILE: _csv(loaded.trials),
+        TRIALS_FILE: csv_text(loaded.trials),
         ARMS_FILE: as_json(loaded.design.arms.values()),
-        **{f"tables/{name}.csv": _csv(table) for name, table in page.tables.items()},
+        **{f"tables/{name}.csv": csv_text(table) for name, table in page.tables.items()},
     }
     for kind in ("html", "md"):
-        environment = _environment(is_html=kind == "html")
+        environment = templates(is_html=kind == "html")
         for name in ("report", "papers") if page.on("papers") else ("report",):
             template = environment.get_template(f"{name}.{kind}.jinja")
             files[f"{name}.{kind}"] = printable(template.render(page=page, summary=page.summary))
@@ -41,7 +41,7 @@ def render(page: Page, loaded: Loaded) -> dict[str, str | bytes]:
     return files
 
 
-def _csv(table: pd.DataFrame) -> str:
+def csv_text(table: pd.DataFrame) -> str:
     text = guarded(table).to_csv(index=False, lineterminator="\r\n")
     # Going through the cells is slow, and few tables hold a control character.
     if printable(text) == text.replace("\r\n", "\n"):
@@ -54,7 +54,7 @@ def _data_url(svg: str) -> str:
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 
 
-def _environment(*, is_html: bool) -> Environment:
+def templates(*, is_html: bool) -> Environment:
     """Either kind escapes every value that a template prints."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),

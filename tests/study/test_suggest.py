@@ -5,8 +5,8 @@ import pytest
 
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
+from wordtrial.study.screening import halves
 from wordtrial.study.suggest.candidates import find_candidates
-from wordtrial.study.suggest.halves import halves
 
 TWINS = [
     Item(
@@ -31,7 +31,7 @@ def test_halves_keep_clusters_whole_and_tasks_balanced():
 
 
 def test_too_few_clusters_cannot_be_halved():
-    with pytest.raises(InputError, match="The logs have 1"):
+    with pytest.raises(InputError, match="These items have 1"):
         halves([replace(item, cluster="one") for item in TWINS], seed=1)
 
 

@@ -19,6 +19,7 @@ COMMANDS = (
     "audit",
     "check",
     "suggest",
+    "ablate",
 )
 EXIT_BAD_INPUT = 2  # 1 is left for a result: findings, violations or an incomplete study
 

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from wordtrial.cli.compare import compare
-from wordtrial.cli.run import run_options
+from wordtrial.cli.run_options import run_options
 from wordtrial.cli.screening import finish_stage
 from wordtrial.cli.shared_options import item_options, taken_by, with_options_of
 from wordtrial.cli.terminal import printable
@@ -62,7 +62,8 @@ def ablate(
     if not dry_run:
         from wordtrial.store.folder import Location
 
-        _run(ablation, Location.of(log_dir), run_options(**taken_by(run_options, options)))
+        how = taken_by(run_options, options | {"log_dir": log_dir})
+        _run(ablation, Location.of(log_dir), run_options(**how))
 
 
 def _say(line: str) -> None:
@@ -125,7 +126,7 @@ def _show_budget(ablation: "Ablation") -> None:
 def _run(ablation: "Ablation", folder: "Location", options: "RunOptions") -> None:
     from wordtrial.store.folder import REPORT
     from wordtrial.study.ablate.folder import PRUNED_FILE, claim, prune, report_on, screened_rules
-    from wordtrial.study.screening import CONFIRM, SCREEN
+    from wordtrial.study.screening import CONFIRM, SCREEN, after
 
     claim(folder, ablation)
     _say(f"Stage 1: screening the rules, in {folder}")
@@ -134,8 +135,8 @@ def _run(ablation: "Ablation", folder: "Location", options: "RunOptions") -> Non
     table = screened_rules(folder, ablation)
     if dropped := prune(folder, ablation, table):
         _say("Stage 2: testing the pruned prompt against the whole, on the held-out items.")
-        options = replace(options, log_dir=(folder / CONFIRM).url, spent_before=spend)
-        spend = finish_stage("confirmation", ablation.confirmation(dropped), options)
+        options = replace(options, log_dir=(folder / CONFIRM).url)
+        spend = finish_stage("confirmation", ablation.confirmation(dropped), options, after(spend))
     findings = report_on(folder, ablation, table)
     _say(f"Spent: {spend}.\n\nThe effect of having each rule, in points:")
     for row in findings.shown:

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from wordtrial.cli import run as running
+from wordtrial.cli.screening import finish_stage
 from wordtrial.cli.terminal import printable
 from wordtrial.errors import InputError
 from wordtrial.files import home_expanded
@@ -102,12 +103,16 @@ def _write(folder: "SearchFolder", request: "Request") -> None:
 
 
 def _run_stages(folder: "SearchFolder") -> None:
-    from wordtrial.study.suggest.folder import CONFIRM
+    from wordtrial.study.run.options import RunOptions
+    from wordtrial.study.screening import CONFIRM, SCREEN
+    from wordtrial.study.spec.study import load_study
     from wordtrial.study.suggest.stages import choose_winner
 
     # Once chosen, the winner stays: a second try on the same items would not be a confirmation.
     if not folder.study(CONFIRM).exists():
-        _screen(folder)
+        _say("Stage 1: screening the candidates on half of the items.")
+        options = RunOptions(log_dir=str(folder.logs(SCREEN)))
+        finish_stage("screen", load_study(folder.study(SCREEN)), options)
         if (winner := choose_winner(folder)) is None:
             _say("Not confirmed: no candidate was ahead of the control, so none is tested.")
             return
@@ -115,26 +120,6 @@ def _run_stages(folder: "SearchFolder") -> None:
     _say("Stage 2: testing the screen's winner on the other half of the items.")
     running.run(folder.study(CONFIRM), log_dir=str(folder.logs(CONFIRM)))
     _show_result(folder)
-
-
-def _screen(folder: "SearchFolder") -> None:
-    from rich.console import Console
-
-    from wordtrial.store.folder import storage_fault
-    from wordtrial.study.suggest.stages import run_screen
-
-    _say("Stage 1: screening the candidates on half of the items.")
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    try:
-        problems = run_screen(folder, console).problems
-    except KeyboardInterrupt:
-        _say(f"Interrupted. {running.RESUME}")
-        raise typer.Exit(running.EXIT_INTERRUPTED) from None
-    except OSError as error:
-        problems = [storage_fault(folder.path, error)]
-    if problems:
-        console.print("\n".join(["The screen is incomplete.", *problems, running.RESUME]))
-        raise typer.Exit(running.EXIT_INCOMPLETE)
 
 
 def _show_result(folder: "SearchFolder") -> None:

@@ -15,14 +15,14 @@ from wordtrial.errors import InputError
 from wordtrial.files import as_yaml, check_format, read_yaml, validated
 from wordtrial.records import CONTROL
 from wordtrial.store.folder import Location
+from wordtrial.study.screening import CONFIRM, SCREEN, halves
 from wordtrial.study.spec.file import PASSED_ON
 from wordtrial.study.suggest.candidates import Candidate
-from wordtrial.study.suggest.halves import as_jsonl, check_unchanged, halves
 from wordtrial.study.suggest.source import Source
+from wordtrial.study.suggest.stored_items import as_jsonl, check_unchanged
 
 FORMAT = 1
 RECORD, PROMPT = "search.yaml", "system-prompt.txt"
-SCREEN, CONFIRM = "screen", "confirm"
 _SCREEN_COMMENT = """\
 # Stage 1 picks a candidate. The largest of several gains is too large, so none here is a result.
 # `wordtrial suggest THIS_FOLDER --run` runs it, then writes and runs confirm.yaml.

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_samples_by_id
+from inspect_ai.scorer import Target
 
 from wordtrial.analysis.default.paired import cell_means
 from wordtrial.analysis.loading import load, read_replies
@@ -113,12 +114,14 @@ def _items(control: pd.DataFrame) -> list[Item]:
             keys = [(row.sample_id, int(row.epoch)) for row in batch]
             samples = read_eval_log_samples_by_id(str(log), keys, resolve_attachments="core")
             for row, sample in zip(batch, samples, strict=True):
+                answer, *aliases = Target(sample.target)
                 item = Item(
                     id=row.item,
                     task=row.task,
                     kind=row.kind,
                     question="",
-                    answer=str(sample.target),
+                    answer=answer,
+                    aliases=tuple(aliases),
                     choices=tuple(sample.choices or ()),
                     cluster=f"cluster-{clusters[row.task, row.item]}",
                 )

@@ -1,23 +1,13 @@
-"""Running the screen, and reading the confirmation."""
+"""Reading the screen and the confirmation."""
 
 import pandas as pd
-from rich.console import Console
 
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.screening import Confirmation, confirmation, screen_winner
 from wordtrial.errors import InputError
-from wordtrial.study.run.options import RunOptions
-from wordtrial.study.run.outcome import Outcome
-from wordtrial.study.run.runner import study_run
+from wordtrial.study.screening import CONFIRM, SCREEN
 from wordtrial.study.spec.study import load_study
-from wordtrial.study.suggest.folder import CONFIRM, SCREEN, SearchFolder
-
-
-def run_screen(folder: SearchFolder, console: Console) -> Outcome:
-    """Run whatever the screen lacks. It gets no report, since none of its effects is a result."""
-    options = RunOptions(log_dir=str(folder.logs(SCREEN)))
-    with study_run(load_study(folder.study(SCREEN)), options, console) as running:
-        return running.execute()
+from wordtrial.study.suggest.folder import SearchFolder
 
 
 def choose_winner(folder: SearchFolder) -> str | None:

@@ -1,7 +1,6 @@
-"""Splitting the items in two, and storing each half."""
+"""Each half of the items as a file that a study reads."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,27 +9,6 @@ from wordtrial.assembly import ItemOptions, task_items
 from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
-from wordtrial.records import content_hash
-
-FEWEST_CLUSTERS = 4  # a half needs two for an interval
-
-
-def halves(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item]]:
-    """The items to screen on and those to confirm on. Each task is halved, and no cluster is."""
-    clusters = defaultdict(list)
-    for item in sorted(items, key=lambda item: (item.task, item.id)):
-        clusters[item.cluster].append(item)
-    if len(clusters) < FEWEST_CLUSTERS:
-        raise InputError(
-            f"Two stages need at least {FEWEST_CLUSTERS} independent items, and far more to find "
-            f"an effect. The logs have {len(clusters)}."
-        )
-    dealt = sorted(clusters.values(), key=lambda one: (one[0].task, content_hash(seed, one[0].id)))
-    to_screen = {cluster[0].cluster for cluster in dealt[1::2]}
-    return (
-        [item for item in items if item.cluster in to_screen],
-        [item for item in items if item.cluster not in to_screen],
-    )
 
 
 def as_jsonl(items: Sequence[Item]) -> str:
@@ -42,7 +20,7 @@ def as_jsonl(items: Sequence[Item]) -> str:
             "cluster": item.cluster,
             "kind": item.kind,
             "question": item.question,
-            "answer": item.answer,
+            "answer": item.accepted if item.aliases else item.answer,
         }
         | ({"choices": item.choices} if item.choices else {})
         for item in items
@@ -58,5 +36,5 @@ def check_unchanged(items: Sequence[Item], options: ItemOptions) -> None:
         read = task_items("custom", stored, Path(folder))
     for item, again in zip(items, read, strict=True):
         asked, asked_again = (user_message(one, Framing()) for one in (item, again))
-        if (asked, item.answer) != (asked_again, again.answer):
+        if (asked, item.accepted) != (asked_again, again.accepted):
             raise InputError(f"Item {item.id} of {item.task} cannot be stored as it was asked.")

@@ -1,0 +1,69 @@
+"""`wordtrial ablate`, on a scripted model for which one rule is needed and one does harm."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.studies import number_in
+from wordtrial.cli import app
+from wordtrial.errors import InputError
+
+FOLDER = Path("logs/ablate")
+PROMPT = "# Rules\n1. Be polite.\n2. Guess <b>wildly</b>.\n3. Add up.\n"
+
+
+@pytest.fixture
+def ablate(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("prompt.md").write_text(PROMPT)
+    rows = "".join(f"What is {n} plus 1?,{n + 1}\n" for n in range(60))
+    Path("sums.csv").write_text(f"question,answer\n{rows}")
+
+    def script(request):
+        skill = 1 + ("Add up" in request.system) - ("Guess" in request.system)
+        n = number_in(request)
+        return f"ANSWER: {n + 1 if n % 2 < skill else 0}"
+
+    server.script = script
+
+    def ablate(*options, code=0):
+        given = ["--items", "sums.csv", "--model", "openai/gpt-4o", "--calls", "120", *options]
+        result = CliRunner().invoke(app, ["ablate", "prompt.md", *given], catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.output
+
+    return ablate
+
+
+def test_a_dry_run_shows_the_rules_and_makes_no_call(ablate, server):
+    output = ablate("--dry-run", "--pin", "1")
+    assert "[1 pinned] 1. Be polite." in output
+    assert "smallest effect" in output
+    assert not server.requests
+    assert not FOLDER.exists()
+
+
+def test_a_capped_ablation_resumes_prunes_and_confirms_on_unseen_items(ablate, server):
+    assert "screen is incomplete" in ablate("--cap-tokens", "500", code=1)
+    output = ablate()
+    assert "Recommended: pruned.txt drops 1 of 3 rules" in output
+    assert (FOLDER / "pruned.txt").read_text() == "# Rules\n1. Be polite.\n2. Add up.\n"
+    rules = pd.read_csv(FOLDER / "report/tables/rules.csv")
+    assert list(zip(rules["rule"], rules["verdict"], strict=True)) == [
+        (3, "helps"),
+        (1, "inconclusive"),
+        (2, "hurts"),
+    ]
+    assert json.loads((FOLDER / "report/summary.json").read_text())["recommended"]
+    assert "<b>" not in (FOLDER / "report/report.html").read_text()
+
+    assert len(server.requests) == 120
+    screened, confirmed = server.requests[:80], server.requests[80:]
+    assert {r.user for r in screened}.isdisjoint(r.user for r in confirmed)
+    assert sum("Add up" in request.system for request in screened) == 40
+    assert len(list(FOLDER.rglob("*.eval"))) <= 12
+    with pytest.raises(InputError, match="differs in the pins"):
+        ablate("--pin", "2")

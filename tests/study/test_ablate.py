@@ -1,0 +1,93 @@
+import random
+
+import pytest
+
+from wordtrial.datasets.item import Item
+from wordtrial.errors import InputError
+from wordtrial.study.ablate.budget import share_out
+from wordtrial.study.ablate.prompt import split_prompt
+
+PROMPT = """\
+# Role
+
+You are a clerk,
+and a careful one.
+
+<rules>
+Always:
+1. Be brief.
+   - No greeting.
+
+   ```
+   2. not a rule
+   ```
+2. Be kind.
+3. Be exact.
+</rules>
+
+```python
+# nor this
+
+- or this
+```
+
+<note>Use metres.
+
+Use seconds.</note>
+"""
+
+
+def test_items_keep_their_sub_items_and_structure_is_no_rule():
+    prompt = split_prompt(PROMPT)
+    assert [rule.text.splitlines()[0] for rule in prompt.rules] == [
+        "You are a clerk,",
+        "1. Be brief.",
+        "2. Be kind.",
+        "3. Be exact.",
+        "Use metres.",
+        "Use seconds.",
+    ]
+    bare = prompt.without(prompt.rules)
+    assert bare.startswith("# Role\n\n<rules>\nAlways:\n</rules>\n\n```python\n# nor this\n\n- or")
+    assert bare.endswith("<note>\n</note>\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("1. a\n2. b\n3. c\n\n1. d\n", "1. a\n2. c\n\n1. d\n"),
+        ("1. a\n1. b\n1. c", "1. a\n1. c"),
+        ("a) x\r\nb) y\r\nc) z\r\n", "a) x\r\nb) z\r\n"),
+        ("One.\n\nTwo.\n\nThree.\n", "One.\n\nThree.\n"),
+    ],
+)
+def test_numbering_and_lines_close_up(text, left):
+    prompt = split_prompt(text)
+    assert prompt.without([prompt.rules[1]]) == left
+
+
+def test_any_text_is_given_back_exactly():
+    rng, lines = random.Random(0), [*PROMPT.splitlines(), "\t", "07. x", "---", "• y", "\x0c"]
+    for _ in range(300):
+        text = "A rule.\n\n" + rng.choice(["\n", "\r\n"]).join(rng.choices(lines, k=12))
+        assert split_prompt(text).without([]) == text
+
+
+def test_joins_merge_and_a_pin_holds_for_all_of_one():
+    prompt = split_prompt(PROMPT, pins=["1,6"], joins=["2-3", "3,4", "5,6"])
+    assert [rule.name for rule in prompt.rules] == ["2+3+4"]
+    assert [rule.name for rule in prompt.pinned] == ["1", "5+6"]
+    with pytest.raises(InputError, match="from 1 to 6"):
+        split_prompt(PROMPT, pins=["7"])
+
+
+@pytest.mark.parametrize("calls", [100, 301, 5000])
+def test_the_stages_stay_within_the_calls_and_share_no_cluster(calls):
+    items = [
+        Item(id=str(n), task="t", kind="number", question="?", answer="1", cluster=f"c{n // 3}")
+        for n in range(120)
+    ]
+    budget = share_out(items, calls, rules=5, seed=1, cost=lambda item: 4)
+    assert calls - 4 < 4 * (len(budget.screen) + len(budget.confirm)) <= calls
+    assert {i.cluster for i in budget.screen}.isdisjoint(i.cluster for i in budget.confirm)
+    assert len({item.id for item in budget.screen}) == len(budget.screen)
