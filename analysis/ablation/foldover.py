@@ -56,7 +56,8 @@ def estimates(
     # A cluster's residuals also lose its own share of the estimate, which leverage leaves out.
     influence /= np.sqrt(1 - (sizes - 1) / pairs)[:, None]
     df = max(min(pairs**2 / float(sizes @ sizes) - 1, pairs - rules), 1)
-    unseen = RULE_OF_THREE * float(np.mean(values == 0)) ** 2 / len(sizes) if is_score else 0.0
+    ties = float(np.mean((values == 0) | (abs(residuals) < 1e-9)))
+    unseen = RULE_OF_THREE * ties**2 / len(sizes) if is_score else 0.0
     return [
         replace(t_estimate(float(effect), sqrt(own @ own + unseen**2), df), clusters=len(sizes))
         for effect, own in zip(effects, influence.T, strict=True)
