@@ -72,8 +72,7 @@ def test_two_items_with_one_text_never_share_a_reply(calls_for):
 def test_an_items_own_system_message_is_part_of_its_call(calls_for, server):
     rows = [row | {"system": "Be calm."} for row in sums(2)]
     calls_for(rows)
-    if "Be calm." not in server.requests[0].system:
-        pytest.skip("item files have no system column")
+    assert "Be calm." in server.requests[0].system
     rows[0]["system"] = "Be bold."
     assert calls_for(rows) == 4
 
