@@ -14,6 +14,7 @@ COMMANDS = (
     "plan",
     "preview",
     "report",
+    "label",
     "rewrite",
     "rescore",
     "audit",
