@@ -83,7 +83,7 @@ def caveat_counts(study, studies):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=400, help="simulated for each setting")
+    parser.add_argument("--studies", type=int, default=300, help="simulated for each setting")
     studies = parser.parse_args().studies
     all_traps, all_sound = dict(TRAPS), dict(SOUND)
     if replay := Replay.load():

@@ -52,7 +52,7 @@ class Cells:
 
     def counts(self, values: pd.Series) -> Floats:
         """The number of known values in each cell."""
-        return self._sums(values.notna().to_numpy("float64"))
+        return self._sums(np.asarray(values.notna(), "float64"))
 
     def means(self, values: pd.Series) -> Floats:
         """The mean of each cell's known values, or NaN."""
@@ -72,10 +72,8 @@ class Cells:
 
     def frame(self, values: Floats) -> pd.DataFrame:
         """The cells' values, indexed by model, task, item and cluster."""
-        clusters = pd.Index(np.arange(self.cluster.max(initial=-1) + 1))
-        index = pd.MultiIndex(
-            levels=[*(self.names[name] for name in LEVELS), clusters],
-            codes=[self.model, self.task, self._item_name, self.cluster],
-            names=[*LEVELS, "cluster"],
-        )
+        clusters = np.arange(self.cluster.max(initial=-1) + 1)
+        levels: list[Any] = [*(self.names[name] for name in LEVELS), clusters]
+        codes: list[Any] = [self.model, self.task, self._item_name, self.cluster]
+        index = pd.MultiIndex(levels, codes, names=[*LEVELS, "cluster"])
         return pd.DataFrame(values, index, self.names["condition"])

@@ -154,7 +154,7 @@ def p_of_bound(estimate: Estimate, bound: float) -> float:
     gap = (bound - estimate.value) * np.sign(bound)
     if gap <= 0:
         return 1.0
-    skewed = estimate.influence @ estimate.influence + estimate.growth * (bound - estimate.value)
+    skewed = float(np.sum(estimate.influence**2)) + estimate.growth * (bound - estimate.value)
     variance = max(estimate.se**2, skewed, (UNSEEN_ITEMS * estimate.rare_step) ** 2, 1e-24)
     missed = max(1 - max(gap, abs(bound)), 0) ** (estimate.df + 1)
     return float(min(2 * max(stdtr(estimate.df, -gap / sqrt(variance)), missed), 1))
