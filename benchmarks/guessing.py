@@ -28,7 +28,7 @@ def verdicts(name, effect, studies):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=200, help="simulated for each setting")
+    parser.add_argument("--studies", type=int, default=100, help="simulated for each setting")
     studies, met = parser.parse_args().studies, []
     with ProcessPoolExecutor() as pool:
         jobs = {

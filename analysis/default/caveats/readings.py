@@ -1,5 +1,6 @@
 """Does the verdict survive other readings of the same trials?"""
 
+from collections.abc import Callable
 from math import isnan
 
 import numpy as np
@@ -10,7 +11,7 @@ from wordtrial.analysis.default.boundaries import LOOKS
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.caveats.room import lost_shares
 from wordtrial.analysis.default.cells import Cells
-from wordtrial.analysis.default.comparison import Tested, scores
+from wordtrial.analysis.default.comparison import Comparison, Tested, scores
 from wordtrial.analysis.default.interval import Estimate, Floats, difference
 from wordtrial.analysis.design import has
 from wordtrial.analysis.layout.cells import interval, points
@@ -69,20 +70,20 @@ def _p_of_more(tested: Tested, sign: Estimate, favours_arm: int) -> float:
     return sign.p / 2 if sign.value * favours_arm * tested.direction > 0 else 1.0
 
 
+def _without(
+    comparison: Comparison, shares: Callable[[Cells], Floats], replies: str
+) -> tuple[str, Estimate]:
+    """The reading without the items that had such a reply in either arm, and its description."""
+    affected = comparison.paired & (np.fmax(*comparison.arms(shares)) > 0)
+    how = f"{replies}: without the {counted(comparison.items(affected), 'item')} that had one"
+    return how, comparison.estimate(comparison.differences, ~affected)
+
+
 def without_lost_replies(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
-    lost = comparison.paired & (np.fmax(*comparison.arms(lost_shares)) > 0)
-    if not lost.any():
-        return None
-    how = (
-        "replies that were cut off, refused or unread: without the "
-        f"{counted(comparison.items(lost), 'item')} that had one"
-    )
-    reading = comparison.estimate(comparison.differences, ~lost)
-    imbalance = comparison.estimate(comparison.change(lost_shares))
-    return rests_on(
-        tested, "rests_on_lost_replies", how, reading, _p_of_more(tested, imbalance, -1)
-    )
+    how, reading = _without(comparison, lost_shares, "replies that were cut off, refused or unread")
+    p = _p_of_more(tested, comparison.estimate(comparison.change(lost_shares)), -1)
+    return rests_on(tested, "rests_on_lost_replies", how, reading, p)
 
 
 def _guessed_shares(cells: Cells) -> Floats:
@@ -93,14 +94,7 @@ def without_guessed_answers(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
     if "answer_basis" not in comparison.cells.trials:
         return None
-    guessed = comparison.paired & (np.fmax(*comparison.arms(_guessed_shares)) > 0)
-    if not guessed.any():
-        return None
-    how = (
-        "answers that were only guessed from prose: without the "
-        f"{counted(comparison.items(guessed), 'item')} that had one"
-    )
-    reading = comparison.estimate(comparison.differences, ~guessed)
+    how, reading = _without(comparison, _guessed_shares, "answers only guessed from prose")
     imbalance = comparison.estimate(comparison.change(_guessed_shares))
     # Guesses may be as common in both arms, and still be luckier in one. Either sign may point
     # either way, so it takes a stronger one.
