@@ -138,3 +138,17 @@ def test_folder_names_are_safe_and_never_shared():
     assert len({folder.lower() for folder in folders}) == len(names)
     assert all(f and "/" not in f and not f.startswith(".") and len(f) < 100 for f in folders)
     assert file_name("openai/gpt-4.1") == "openai--gpt-4.1"
+
+
+def test_the_command_line_can_replace_the_count_items_and_translator(tmp_path):
+    listed = {"model": "openai/gpt-4.1", "label": "mine", "settings": {"seed": 1}}
+    tasks = ["syllogisms", {"task": "custom", "items": "sums.jsonl"}]
+    path = write_study(tmp_path, 3, tasks=tasks, translator=[listed, "openai/gpt-4"])
+    study = load_study(path, count=5, translators=["mine", "openai/o3"])
+    assert [len(task.items) for task in study.tasks] == [5, 3]
+    assert [(t.label, t.settings) for t in study.translators] == [
+        ("mine", {"seed": 1}),
+        ("openai/o3", {}),
+    ]
+    study = load_study(write_study(tmp_path, tasks=["syllogisms"]), items="generated", count=30)
+    assert len(study.tasks[0].items) == 30

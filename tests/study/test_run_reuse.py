@@ -70,10 +70,10 @@ def test_two_items_with_one_text_never_share_a_reply(calls_for):
 
 
 def test_an_items_own_system_message_is_part_of_its_call(calls_for, server):
-    rows = [row | {"system": "Be calm."} for row in sums(2)]
+    rows = [row | {"system_prompt": "Be calm."} for row in sums(2)]
     calls_for(rows)
     assert "Be calm." in server.requests[0].system
-    rows[0]["system"] = "Be bold."
+    rows[0]["system_prompt"] = "Be bold."
     assert calls_for(rows) == 4
 
 
