@@ -27,7 +27,7 @@ def report(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Logs, study folders, trial tables or other tools' results. ARM=PATH names the arm.",
+            help="Logs, study folders, tables or other tools' results. ARM=PATH names the arm.",
         ),
     ],
     out: Annotated[str, typer.Option(metavar="DIR", help="The report's folder, or a URL.")],
