@@ -3,10 +3,11 @@
 format: 1
 name: grading-smollm2
 models:
-  - &smol
-    model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
+  - model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
     settings: {max_tokens: 48, max_connections: 12}
-grader: *smol
+grader:
+  model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
+  settings: {max_tokens: 128, max_connections: 24}
 conditions: [prompts/one_sentence.txt, prompts/for_a_child.txt]
 baseline: one_sentence
 tasks:

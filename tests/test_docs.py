@@ -57,6 +57,8 @@ def test_a_pages_commands_run_and_its_links_lead_somewhere(page, server, tmp_pat
         assert linked.exists(), target
         assert not heading or heading in anchors(linked), f"{target}#{heading}"
 
+    usual = server.script
+    server.script = lambda request: "GRADE: C" if "GRADE:" in request.user else usual(request)
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "studies", "studies")
     for name, language, block in BLOCK.findall(text):

@@ -47,7 +47,8 @@ def at_equal_length(comparison: Comparison) -> Estimate:
 
 
 def _balancing(gaps: Floats) -> Floats:
-    weights, sizes = (gaps == 0).astype("float64"), abs(gaps)
+    weights: Floats = (gaps == 0).astype("float64")
+    sizes = abs(gaps)
     rarer = min(sizes[gaps > 0], sizes[gaps < 0], key=len)
     if not len(rarer):
         return weights

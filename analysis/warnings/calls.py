@@ -15,6 +15,7 @@ IMPLAUSIBLE_CHARS_PER_TOKEN = 8  # English has a little over 4
 PLAUSIBLE_CHARS_PER_TOKEN = 3.5
 WINDOW_STEP = 1024
 PILED_UP_SPREAD = 1.25  # prompts that differ this much in length do not have equal counts
+MANY_UNGRADED = 0.05  # of the replies that a grader was asked about
 
 
 def other_model_answered(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
@@ -164,6 +165,26 @@ def usage_estimated(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
         )
 
 
+def poor_grader(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """It shows even where no verdict is left to carry a caveat."""
+    grades = design.grades
+    lost = {
+        arm: sum(grades[arm, state] for state in ("failed", "unreadable", "given_up"))
+        for arm in sorted({arm for arm, _ in grades})
+    }
+    total = sum(lost.values())
+    asked = total + sum(grades[arm, "graded"] for arm in lost)
+    if total > MANY_UNGRADED * asked:
+        yield Finding(
+            "poor_grader",
+            f"The grader gave no usable verdict on {total:,} of {asked:,} replies, so the rest of "
+            "its grades are in doubt too.",
+            f"By arm: {some((f'{arm} {count:,}' for arm, count in lost.items()), 20)}.",
+            "Read its reasons in `inspect view`. Raise its `max_tokens` if they are cut off, or "
+            "name another grader: neither repeats a trial.",
+        )
+
+
 CHECKS = (
     other_model_answered,
     served_model_changed,
@@ -173,6 +194,7 @@ CHECKS = (
     cut_off_before_text,
     replies_refused,
     usage_estimated,
+    poor_grader,
 )
 
 

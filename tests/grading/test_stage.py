@@ -21,6 +21,7 @@ from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.grading.labels import write_labels
 from wordtrial.analysis.grading.sheet import blind_sheet, read_sheet, write_sheet
 from wordtrial.analysis.loading import load
+from wordtrial.analysis.warnings import find_warnings
 from wordtrial.cli import app
 from wordtrial.errors import InputError
 from wordtrial.evals.custom import custom
@@ -70,6 +71,7 @@ def test_no_verdict_is_missing_and_asked_for_again(server, tmp_path):
     loaded = load(tmp_path / "out")
     assert list(loaded.trials["correct"]) == [1] * 6 and loaded.design.interim
     assert [loaded.design.grades["neutral_ban", s] for s in ("failed", "unreadable")] == [1, 1]
+    assert "poor_grader" in set(find_warnings(loaded.trials, loaded.design)["code"])
 
     server.requests.clear()
     server.script = script(grade=lambda r: "Still hard." if "2 is" in r.user else honest(r))
@@ -157,3 +159,20 @@ def test_compare_takes_the_same_options(server, tmp_path, monkeypatch):
     assert CliRunner().invoke(app, "label out --read sheet.csv").exit_code == 0
     with (tmp_path / "out/report/tables/grader_checks.csv").open() as file:
         assert [float(row["agreement_pct"]) for row in csv.DictReader(file)] == [100, 75]
+
+
+def test_an_edited_reference_or_way_of_scoring_repeats_no_trial(server, tmp_path):
+    server.script = script(write=lambda request: "ANSWER: 7")
+    items = tmp_path / "sum.csv"
+
+    def run(key, **task):
+        items.write_text(f"question,answer\nHow many days has a week?,{key}\n")
+        tasks = [{"task": "custom", "items": items.name, **task}]
+        study = graded_study(tmp_path, "reference", tasks=tasks, grader=None, answer_request=False)
+        assert run_study(study).code == 0
+        return list(read_trials(tmp_path / "out")["correct"])
+
+    graded = {"grade": "reference", "grader": f"openai/{GRADER}"}
+    assert [run(7, **graded), run(8), run(9, **graded)] == [[1, 1], [0, 0], [1, 1]]
+    assert [field(request, "REFERENCE ANSWER") for request in grader_calls(server)] == ["7", "9"]
+    assert len(server.requests) == 2 + 2

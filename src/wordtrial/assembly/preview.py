@@ -6,6 +6,7 @@ from inspect_ai.dataset import Sample
 from wordtrial.assembly.task import arm_record, sent_messages
 from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.sources import ItemTable
+from wordtrial.records import BRIEF_KEY
 
 GLIMPSE_CHARACTERS = 600  # of each message, where a run starts
 KEY_LINE_CHARACTERS = 60  # of a question or an option, in the list of keys
@@ -20,7 +21,10 @@ def prompt_text(task: Task, sample: Sample, longest: int | None = None) -> str:
     if settings := arm_record(task).settings:
         lines.append(f"[settings] {', '.join(f'{k}={v}' for k, v in settings.items())}")
     keys = [sample.target] if isinstance(sample.target, str) else sample.target
-    return "\n".join([*lines, f"[key] {_middle_cut(' | '.join(keys), longest)}"])
+    if any(keys):
+        lines.append(f"[key] {_middle_cut(' | '.join(keys), longest)}")
+    criteria = (sample.metadata or {}).get(BRIEF_KEY, {}).get("criteria", ())
+    return "\n".join([*lines, *(f"[criterion] {one}" for one in criteria)])
 
 
 def first_prompt(task: Task) -> str:

@@ -118,7 +118,9 @@ def _rescore_sample(log: EvalLog, sample: EvalSample, counts: Rescored) -> None:
         kind = name.rpartition("/")[2].rstrip(string.digits)
         if kind not in (SCORER_NAME, FOREIGN_SCORER_NAME):
             continue
-        question = _question(sample) if kind == SCORER_NAME else None
+        # Not by the scorer's name: a task may have gone from graded to keyed since the trial ran.
+        is_foreign = (log.eval.metadata or {})[ARM_KEY].get("score")
+        question = None if is_foreign else _question(sample)
         new = score_trial(sample.store, sample.epoch, question)
         counts.trials += 1
         counts.changed_answers += new.answer != old.answer
@@ -132,5 +134,7 @@ def _rescore_sample(log: EvalLog, sample: EvalSample, counts: Rescored) -> None:
         edit_score(log, sample.id, name, edit, recompute_metrics=False, epoch=sample.epoch)
 
 
-def _question(sample: EvalSample) -> Question:
+def _question(sample: EvalSample) -> Question | None:
+    if sample.metadata["kind"] == "free":
+        return None
     return Question(sample.metadata["kind"], sample.choices or [], sample.target)

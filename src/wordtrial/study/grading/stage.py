@@ -121,7 +121,8 @@ class GradingStage(Stage):
         return {one: self._calls_of(grader_of(self.study, one.cell.task)) for one in cells}
 
     def _jobs(self, cases: Sequence[_Case]) -> list[Job]:
-        requests, calls_for = defaultdict(list), self._calls_for()
+        requests: dict[Calls, list[Request]] = defaultdict(list)
+        calls_for = self._calls_for()
         for cell, trial, asked, rival in cases:
             requests[calls_for[cell]] += [Request(p, bool(rival), cell.place(trial)) for p in asked]
         return list(filter(None, (calls.job(own) for calls, own in requests.items())))
