@@ -67,3 +67,22 @@ def test_a_capped_ablation_resumes_prunes_and_confirms_on_unseen_items(ablate, s
     assert len(list(FOLDER.rglob("*.eval"))) <= 12
     with pytest.raises(InputError, match="differs in the pins"):
         ablate("--pin", "2")
+
+
+@pytest.mark.parametrize("grade", ["reference", "pairwise"])
+def test_a_graders_calls_count_and_it_never_sees_the_prompt(ablate, server, grade):
+    def script(request):
+        if request.model == "gpt-4o":
+            return f"{'Splendid' if 'Add up' in request.system else 'Dismal'} {number_in(request)}"
+        if grade == "reference":
+            return f"GRADE: {'C' if 'Splendid' in request.user else 'I'}"
+        is_first = request.user.find("Splendid") < request.user.find("Dismal")
+        return f"WINNER: {'A' if is_first else 'B'}"
+
+    server.script = script
+    output = ablate("--grade", grade, "--grader", "openai/gpt-4o-mini")
+    assert "Keep the whole prompt" in output
+    best = pd.read_csv(FOLDER / "report/tables/rules.csv").iloc[0]
+    assert (best["text"], best["verdict"], round(best["effect_pp"])) == ("Add up.", "helps", 100)
+    assert len(server.requests) <= 120
+    assert not any("Add up" in r.user + r.system for r in server.requests if r.model != "gpt-4o")

@@ -41,9 +41,9 @@ def test_items_keep_their_sub_items_and_structure_is_no_rule():
     prompt = split_prompt(PROMPT)
     assert [rule.text.splitlines()[0] for rule in prompt.rules] == [
         "You are a clerk,",
-        "1. Be brief.",
-        "2. Be kind.",
-        "3. Be exact.",
+        "Be brief.",
+        "Be kind.",
+        "Be exact.",
         "Use metres.",
         "Use seconds.",
     ]

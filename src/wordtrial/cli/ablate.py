@@ -11,8 +11,7 @@ from wordtrial.cli.compare import compare
 from wordtrial.cli.run_options import run_options
 from wordtrial.cli.screening import finish_stage
 from wordtrial.cli.shared_options import item_options, taken_by, with_options_of
-from wordtrial.cli.terminal import printable
-from wordtrial.errors import InputError
+from wordtrial.errors import InputError, printable
 from wordtrial.files import home_expanded
 
 if TYPE_CHECKING:

@@ -23,6 +23,7 @@ from wordtrial.providers import Price
 from wordtrial.records import ARM_KEY, content_hash
 from wordtrial.study.ablate.budget import Budget, share_out
 from wordtrial.study.ablate.prompt import Prompt, Rule
+from wordtrial.study.grading.setup import calls_per_trial
 from wordtrial.study.run.stage import Stage
 from wordtrial.study.run.stages import stages_of
 from wordtrial.study.spec.cells import Cell
@@ -134,7 +135,7 @@ class Ablation:
 
 
 def _calls_for_pair(item: Item) -> int:
-    return 2
+    return 2 + calls_per_trial(item) * (1 if item.grade == "pairwise" else 2)
 
 
 def _as_sent(text: str) -> str:

@@ -36,6 +36,7 @@ def claim(folder: Location, ablation: Ablation) -> None:
         "the pins or joins": [rule.numbers for rule in ablation.prompt.rules],
         "--calls": ablation.calls,
         "the items": [(item.id, item.hash) for item in (*budget.distinct, *budget.confirm)],
+        "the grading": [(i.grade, i.criteria) for i in budget.distinct if i.grade],
         "the model or its settings": {key: keys[key] for key in ablation.keys if key in keys},
     }
     hashes = {name: content_hash(value) for name, value in shaping.items()}

@@ -78,7 +78,7 @@ def read_prompt(path: Path, pins: Sequence[str] = (), joins: Sequence[str] = ())
 def split_prompt(text: str, pins: Sequence[str] = (), joins: Sequence[str] = ()) -> Prompt:
     """Each of `pins` and `joins` lists rules, as in "1,4-6". A pin holds for all of a join."""
     found = tuple(pieces(text))
-    texts = [piece.text.strip() for piece in found if piece.is_rule]
+    texts = [_without_marker(piece.text) for piece in found if piece.is_rule]
     if not texts:
         raise InputError("The prompt has no rules: no list item, and no paragraph.")
     groups = [{number} for number in range(1, len(texts) + 1)]
@@ -96,6 +96,11 @@ def split_prompt(text: str, pins: Sequence[str] = (), joins: Sequence[str] = ())
     if not tested:
         raise InputError("Every rule is pinned, so there is none to test.")
     return Prompt(found, tested, tuple(rule for rule in rules if rule not in tested))
+
+
+def _without_marker(text: str) -> str:
+    item = ITEM.match(text)
+    return text[item.end() if item else 0 :].strip()
 
 
 def _numbers(given: str, option: str, rules: int) -> set[int]:
