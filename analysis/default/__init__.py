@@ -8,6 +8,7 @@ from wordtrial.analysis.default.costs import costs, costs_layout, length
 from wordtrial.analysis.default.effects import effects, effects_by, pairwise
 from wordtrial.analysis.default.groups import effects_by_group
 from wordtrial.analysis.default.items import item_changes, rejected_rewrites
+from wordtrial.analysis.default.looks import BY_LOOK, looks
 from wordtrial.analysis.default.planned import planned_contrasts
 from wordtrial.analysis.default.replacements import replacements, reply_changes
 from wordtrial.analysis.design import Analysis, never, varies
@@ -28,6 +29,15 @@ EFFECTS = (
         "interval and Holm's adjusted p. An unreadable reply counts as wrong.",
         layout=only("condition", *_ESTIMATE, "accuracy_pct", "reference_pct", "no_worse"),
         plot=FOREST,
+    ),
+    Analysis(
+        "looks",
+        looks,
+        "Look by look",
+        "An arm stops at the first look that gives it a verdict without a caveat. A lucky run "
+        "stops sooner than an unlucky one, so a stopped estimate runs high: quote its interval.",
+        layout=only("condition", "look", *_ESTIMATE, "items"),
+        plot=BY_LOOK,
     ),
     Analysis(
         "planned_contrasts",

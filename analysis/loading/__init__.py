@@ -94,6 +94,7 @@ def load(
         arms={**arms, **loaded.design.arms},
         baseline=chosen.baseline,
         margin_pp=chosen.margin_pp,
+        looks=chosen.looks,
         interim=chosen.interim
         or loaded.design.interim
         or any(map(_has_more_to_run, loaded.design.unfinished)),

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design
+from wordtrial.analysis.loading.looks import stored_looks
 from wordtrial.analysis.loading.names import arm_name
 from wordtrial.errors import InputError, unknown
 from wordtrial.records import CONTROL
@@ -25,7 +26,8 @@ def chosen_design(trials: pd.DataFrame, baseline: str | None, margin_pp: float |
         spellings = {arm_name(arm): arm for arm in sorted(arms)}
         baseline = spellings.get(arm_name(baseline), baseline)
     interim = "study_unfinished" in trials and bool((trials["study_unfinished"] == 1).any())
-    return Design(baseline=baseline, margin_pp=float(margin_pp), interim=interim)
+    looks = stored_looks(trials)
+    return Design(baseline=baseline, margin_pp=float(margin_pp), interim=interim, looks=looks)
 
 
 def with_choices(trials: pd.DataFrame, design: Design) -> pd.DataFrame:

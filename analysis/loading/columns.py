@@ -17,6 +17,8 @@ Kind = Literal["text", "flag", "number", "time"]
 REQUIRED = ("model", "task", "item", "condition", "correct")
 DEFAULTS = {"model": "model", "task": "task"}  # for a table without these columns
 TRIAL_KEY = ("model", "task", "item", "condition", "stage", "variant", "translator", "trial")
+# In a study that may stop early: the first look that sees the trial, and its arm's last look.
+FIRST_LOOK, ARM_LOOK = "study_first_look", "study_last_look"
 ALWAYS_FILLED = (*TRIAL_KEY, "cluster", "correct")
 
 
@@ -47,6 +49,8 @@ FROM_LOG: dict[str, Kind] = {
 }
 # Columns, so that a study's choices survive filtering, joining and saving the table.
 FROM_STUDY: dict[str, Kind] = {
+    FIRST_LOOK: "number",
+    ARM_LOOK: "number",
     "study_baseline": "text",
     "study_margin_pp": "number",
     "study_unfinished": "flag",
@@ -80,8 +84,14 @@ def _typed_column(name: str, values: pd.Series) -> pd.Series:
 
 
 def main_stage(trials: pd.DataFrame) -> pd.DataFrame:
-    """The trials without those of the validation stage, which ran on selected items."""
-    if "stage" not in trials:
-        return trials
-    selected = trials["stage"] == "validation"
-    return trials[~selected] if selected.any() else trials
+    """The trials that count: not those that ran on selected items, or that no look has seen."""
+    left_out = after_last_look(trials)
+    if "stage" in trials:
+        left_out |= trials["stage"] == "validation"
+    return trials[~left_out] if left_out.any() else trials
+
+
+def after_last_look(trials: pd.DataFrame) -> pd.Series:
+    if FIRST_LOOK not in trials or ARM_LOOK not in trials:
+        return pd.Series(False, trials.index)
+    return trials[FIRST_LOOK] > trials[ARM_LOOK]

@@ -72,7 +72,8 @@ def read_headers(found: Found, notes: list[str], advance: Callable[[], None]) ->
             notes.append(unreadable(file.location, error))
         else:
             if arm := log.arm():
-                headers.append(_header(file, log, arm))
+                if arm.stage != "pilot":  # which only chose the difficulty
+                    headers.append(_header(file, log, arm))
             else:
                 foreign.append(file_name(file.location))
         advance()

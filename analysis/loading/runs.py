@@ -16,10 +16,11 @@ from wordtrial.analysis.loading.headers import (
 )
 from wordtrial.analysis.loading.loaded import Loaded
 from wordtrial.analysis.loading.logs import LogReader
+from wordtrial.analysis.loading.looks import add_looks, cells_due
 from wordtrial.analysis.loading.notes import some
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.sources import Found
-from wordtrial.records import PlanRecord, StudyRecord
+from wordtrial.records import StudyRecord
 from wordtrial.store.folder import Location
 from wordtrial.store.trials import CellKey
 
@@ -35,7 +36,7 @@ def load_logs(
     headers = in_current_plan(headers, found.studies, notes)
     headers = with_newest_prompts(headers, notes, conflicts)
     conflicts.extend(conflicts_in_headers(headers))
-    planned = [cell for study in found.studies.values() for cell in study.current.cells]
+    planned = [cell for study in found.studies.values() for cell in cells_due(study)]
     reader = LogReader(notes, conflicts, {CellKey.planned(cell): cell.grading for cell in planned})
     trials = reader.read(headers, advance)
     if "grade" in trials:
@@ -45,7 +46,7 @@ def load_logs(
 
     for folder, study in found.studies.items():
         own = [header for header in headers if header.file.study_folder == folder]
-        _add_choices(trials, own, study.current)
+        _add_choices(trials, own, study, notes)
     counts = [
         Unfinished(
             cell=cell,
@@ -76,11 +77,16 @@ def load_logs(
     )
 
 
-def _add_choices(trials: pd.DataFrame, headers: list[Header], plan: PlanRecord) -> None:
-    """Put the plan's tiers, families, baseline and margin in the rows of these logs."""
+def _add_choices(
+    trials: pd.DataFrame, headers: list[Header], study: StudyRecord, notes: list[str]
+) -> None:
+    """Put the plan's tiers, families, baseline, margin and looks in the rows of these logs."""
     rows = trials["log"].isin([header.file.location for header in headers])
     if not rows.any():
         return
+    plan = study.current
+    if study.looks:
+        add_looks(trials, rows, study.looks, notes)
     trials.loc[rows, "tier"] = trials["model"].map(plan.tiers).astype("str")
     trials.loc[rows, "family"] = trials["model"].map(plan.families).astype("str")
     trials.loc[rows, "study_baseline"] = plan.baseline

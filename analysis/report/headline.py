@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from wordtrial.analysis.default.looks import calls_saved
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP, Design, has
 from wordtrial.analysis.layout.cells import natural
 from wordtrial.analysis.loading.notes import counted
@@ -74,6 +75,12 @@ def untested(trials: pd.DataFrame, design: Design) -> list[str]:
         + ("none of its trials has finished." if arm in expected else "no rewrite was accepted.")
         for arm in sorted(missing, key=natural)
     ]
+
+
+def adaptations(stored: pd.DataFrame, design: Design) -> list[str]:
+    """What the study decided as it ran: where to stop, and at which difficulty to ask."""
+    levels = design.study.current.levels_in_use if design.study else []
+    return list(filter(None, [calls_saved(stored, design), *(one.in_words() for one in levels)]))
 
 
 def plan_summary(design: Design) -> str:

@@ -31,6 +31,7 @@ class Summary:
     margin_pp: float
     plan: str
     changes: tuple[str, ...]  # to the plan
+    adaptations: tuple[str, ...]
     effects: pd.DataFrame | None
     arms: tuple[Card, ...]
     gaps: tuple[str, ...]  # a sentence for each verdict that is missing
@@ -60,7 +61,15 @@ class Summary:
         """In plain sentences, for a terminal."""
         verdicts = (arm.sentence for arm in self.arms)
         failures = (f"This part failed: {failure}" for failure in self.failures)
-        return [self.scope, *verdicts, *self.gaps, *self.warning_lines(), *self.left_out, *failures]
+        return [
+            self.scope,
+            *verdicts,
+            *self.gaps,
+            *self.adaptations,
+            *self.warning_lines(),
+            *self.left_out,
+            *failures,
+        ]
 
     def markdown(self) -> str:
         """At most 20 lines that link to nothing, so that they can be posted as they are."""
@@ -70,6 +79,7 @@ class Summary:
             *(f"Warning: {row['message']}" for row in self.further_warnings),
             *(f"{arm.subject}: {note}" for arm in self.arms for note in arm.notes),
             *self.changes,
+            *self.adaptations,
             *self.left_out,
         ]
         lines = [f"### {for_posting(self.title)}", for_posting(f"{self.scope} · {self.models}")]
@@ -113,6 +123,7 @@ class Summary:
             "missing_verdicts": self.gaps,
             "warnings": [] if self.warnings is None else self.warnings.to_dict("records"),
             "plan_changes": self.changes,
+            "adaptations": self.adaptations,
             "left_out": self.left_out,
             "failures": self.failures,
         }
@@ -137,6 +148,7 @@ def summarise(source: Loaded | Work) -> Summary:
         margin_pp=design.margin_pp,
         plan=headline.plan_summary(design),
         changes=tuple(headline.plan_changes(design)),
+        adaptations=tuple(headline.adaptations(work.loaded.trials, design)),
         effects=table,
         arms=tuple(arms.value or ()) if arms else (),
         gaps=(*no_verdict, *headline.untested(trials, design)),

@@ -85,7 +85,13 @@ def write_report(
     return Report(
         html=folder.address(HTML),
         tables=page.tables,
-        summary=(page.summary.scope, page.summary.plan, *page.summary.changes, *page.summary.gaps),
+        summary=(
+            page.summary.scope,
+            page.summary.plan,
+            *page.summary.changes,
+            *page.summary.adaptations,
+            *page.summary.gaps,
+        ),
         verdicts=tuple(arm.sentence for arm in page.summary.arms),
         warnings=tuple(page.summary.warning_lines()),
         left_out=page.summary.left_out,

@@ -19,6 +19,7 @@ CHECKS = (
     running.temperature_not_sent,
     running.missing_cells,
     running.no_accepted_rewrites,
+    running.no_level_fits,
     running.mixed_versions,
     running.arms_at_different_times,
     running.extended_after_report,

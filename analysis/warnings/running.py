@@ -6,6 +6,7 @@ import pandas as pd
 
 from wordtrial.analysis.default.paired import cell_means, paired_cells
 from wordtrial.analysis.design import Design, has
+from wordtrial.analysis.loading.columns import FIRST_LOOK
 from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
 from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.warnings.finding import Finding
@@ -82,17 +83,18 @@ def missing_cells(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
 
 def _gaps_in_grid(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, int, int]]:
     """Without a plan, every model should have every item in every arm, equally often."""
-    models = sorted(trials["model"].unique())
     arms = sorted(trials[["condition", "translator"]].drop_duplicates().to_numpy().tolist())
     cell = ["model", "condition", "translator"]
-    for task, rows in trials[[*cell, "task", "item", "trial"]].groupby("task"):
-        items = set(rows["item"].unique())
+    for task, rows, models in _grids(trials, [*cell, "task", "item", "trial"]):
         repeats = rows.groupby([*cell, "item"])["trial"].nunique()
         usual = int(repeats.quantile(0.9, interpolation="higher"))
         for condition, translator in arms:
-            records = _records(design, condition, translator, str(task))
+            records = _records(design, condition, translator, task)
             each = min((len(record.temperatures) for record in records), default=0) or usual
-            asked = items.difference(*(record.rejected for record in records))
+            seen = rows["item"]
+            if condition in design.looks and FIRST_LOOK in rows:
+                seen = seen[~(rows[FIRST_LOOK] > design.looks[condition])]
+            asked = set(seen.unique()).difference(*(record.rejected for record in records))
             if translator and not records:  # an item that no model has had no accepted rewrite
                 own = (rows["condition"] == condition) & (rows["translator"] == translator)
                 asked = set(rows["item"][own].unique())
@@ -101,6 +103,21 @@ def _gaps_in_grid(trials: pd.DataFrame, design: Design) -> Iterator[tuple[str, i
             for model in models:
                 if (count := found.get((model, condition, translator), 0)) < expected:
                     yield f"{condition} on {task} with {model}", expected, count
+
+
+def _grids(
+    trials: pd.DataFrame, columns: list[str]
+) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
+    """Each task with its trials and models. Where each model has one difficulty, each level."""
+    models = sorted(trials["model"].unique())
+    columns = columns + [name for name in (FIRST_LOOK, "difficulty") if has(trials, name)]
+    for task, rows in trials[columns].groupby("task"):
+        levels = rows.groupby("model")["difficulty"].nunique() if "difficulty" in rows else None
+        if levels is None or len(levels) < len(models) or (levels != 1).any():
+            yield str(task), rows, models
+        else:
+            for _, own in rows.groupby("difficulty", dropna=False):
+                yield str(task), own, sorted(own["model"].unique())
 
 
 def _records(design: Design, condition: str, translator: str, task: str) -> list[ArmRecord]:
@@ -123,6 +140,18 @@ def no_accepted_rewrites(trials: pd.DataFrame, design: Design) -> Iterator[Findi
             f"No rewrite was accepted for {some(arms)}, so no trials ran there.",
             f"The study has {counted(len(empty), 'cell')} without items: {some(arms, 20)}.",
             "The study's rewrite files say why each was rejected. Try another translator.",
+        )
+
+
+def no_level_fits(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    levels = design.study.current.levels_in_use if design.study else []
+    if unfit := [one for one in levels if not one.fits]:
+        yield Finding(
+            "no_level_fits",
+            f"No level of difficulty fits {some(f'{one.model} on {one.task}' for one in unfit)}, "
+            "so an effect has little room to show there.",
+            " ".join(one.in_words() for one in unfit),
+            "Choose another task for that model, or bring items of your own.",
         )
 
 

@@ -30,6 +30,7 @@ SCORER_NAME = "trial_scorer"
 FOREIGN_SCORER_NAME = "compliance_scorer"  # holds the TrialRecord in another package's task
 STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
 CONTROL = "control"
+FITTING_ACCURACY = (0.5, 0.85)  # what `difficulty: auto` looks for
 WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
 
 AnswerKind = Literal[
@@ -49,7 +50,7 @@ CallState = Literal["answered", "cut_off", "refused", "failed"]  # a failed tria
 TemperatureStatus = Literal["sent", "omitted", "unknown"]
 Register = Literal["germanic", "latinate", "same"]
 Depth = Literal["minimal", "full"]
-Stage = Literal["main", "validation"]
+Stage = Literal["main", "validation", "pilot"]
 Direction = Literal["improves", "degrades", "neutral"]
 Scalar = str | int | float | bool | None
 
@@ -279,6 +280,36 @@ class CellRecord(BaseModel):
     grading: str | None = None  # only grades with this `grading_hash` count
 
 
+class LevelRecord(BaseModel):
+    """The difficulty that a pilot chose for one model and task."""
+
+    model: str
+    task: str
+    level: int
+    tried: dict[int, float]  # level -> the baseline's accuracy in the pilot
+
+    @property
+    def cell_task(self) -> str:
+        """The task's name in cells and folders, which tells one level from another."""
+        return f"{self.task}-level-{self.level}"
+
+    @property
+    def fits(self) -> bool:
+        return FITTING_ACCURACY[0] <= self.tried[self.level] <= FITTING_ACCURACY[1]
+
+    def in_words(self) -> str:
+        who = f"{self.model} on {self.task}"
+        if self.fits:
+            right = self.tried[self.level]
+            return f"Difficulty for {who}: level {self.level}, with {right:.0%} right in the pilot."
+        tried = ", ".join(f"{right:.0%} at level {n}" for n, right in sorted(self.tried.items()))
+        low, high = FITTING_ACCURACY
+        return (
+            f"No level fits {who}: the pilot looked for {low:.0%} to {high:.0%} right, and found "
+            f"{tried}. It runs at the nearest, level {self.level}."
+        )
+
+
 class PlanRecord(BaseModel):
     """A study's design and intended analysis at one moment."""
 
@@ -290,7 +321,28 @@ class PlanRecord(BaseModel):
     depth_order: list[str] = []  # conditions, deepest first
     tiers: dict[str, str] = {}  # model label -> tier
     families: dict[str, str] = {}  # model label -> family
+    levels: list[LevelRecord] = []
     cells: list[CellRecord]
+
+    @property
+    def levels_in_use(self) -> list[LevelRecord]:
+        """A choice is kept when its model or task is taken out, in case that comes back."""
+        used = {(cell.model, cell.task) for cell in self.cells}
+        return [one for one in self.levels if (one.model, one.cell_task) in used]
+
+
+class ArmLook(BaseModel):
+    look: int  # the last that the arm has had; 0 before the first
+    prompts: str  # a hash. With other prompts it is another arm, which starts again
+
+
+class LooksRecord(BaseModel):
+    """The looks of a study that may stop early, and how far each arm has come."""
+
+    clusters: list[dict[str, list[str]]]  # for each look, by task, the clusters that it adds
+    arms: dict[str, ArmLook]
+    stopped_cells: dict[str, int]  # by fingerprint, the trials in the looks of an arm that ended
+    given_up: str = ""  # why every arm runs to the end after all
 
 
 class StudyRecord(BaseModel):
@@ -304,3 +356,4 @@ class StudyRecord(BaseModel):
     extended_after_report: bool = False
     reported: bool = False
     screening: bool = False  # its trials only choose a candidate
+    looks: LooksRecord | None = None

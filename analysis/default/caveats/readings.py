@@ -15,6 +15,7 @@ from wordtrial.analysis.default.comparison import Comparison, Tested, scores
 from wordtrial.analysis.default.interval import Estimate, Floats, difference
 from wordtrial.analysis.design import has
 from wordtrial.analysis.layout.cells import interval, points
+from wordtrial.analysis.loading.columns import FIRST_LOOK
 from wordtrial.analysis.loading.notes import counted
 
 # Any reading moves an estimate a little, so a flip counts only with a sign that it is no accident.
@@ -149,7 +150,9 @@ def with_missing_items_at_worst(tested: Tested) -> Caveat | None:
     comparison = tested.comparison
     ours, theirs = comparison.arms(scores)
     missing = np.isnan(ours) != np.isnan(theirs)
-    if missing.any() and _was_overtaken(tested):
+    if tested.look and has(comparison.cells.trials, FIRST_LOOK):
+        missing &= ~(comparison.cells.column(FIRST_LOOK) > tested.look).to_numpy()
+    elif missing.any() and _was_overtaken(tested):
         missing &= np.isin(comparison.cells.cluster, comparison.cells.cluster[comparison.paired])
     if not missing.any():
         return None

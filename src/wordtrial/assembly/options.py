@@ -1,6 +1,6 @@
 """The options that choose a task's items and shape its trials."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -30,6 +30,12 @@ def _as_typed(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+def _level_or_auto(value: object) -> object:
+    if isinstance(value, str) and value != "auto" and not value.strip().lstrip("-").isdigit():
+        raise ValueError(f"must be a whole number or `auto`, not {value!r}")
+    return value
+
+
 Temperatures = Annotated[
     tuple[Annotated[float, Field(ge=0, le=2)], ...], BeforeValidator(as_list), Field(min_length=1)
 ]
@@ -43,7 +49,7 @@ class ItemOptions(UserModel):
     count: int | None = Field(default=None, ge=1)
     """How many to generate, or else to draw from the source."""
     seed: int = DEFAULT_SEED
-    difficulty: int | None = None
+    difficulty: Annotated[int | Literal["auto"] | None, BeforeValidator(_level_or_auto)] = None
     """Of generated items. The generator knows which levels its task has."""
     split: str | None = None
     """A split of MuSR or of a data set, or a sheet of a workbook."""

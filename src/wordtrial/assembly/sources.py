@@ -60,6 +60,11 @@ def item_generator(task: str, options: ItemOptions, base: Path) -> list[Item]:
     from wordtrial.datasets.generators import generated_items
 
     allow_only(options, "generated items", "difficulty")
+    if options.difficulty == "auto":
+        raise InputError(
+            "`difficulty: auto` needs a pilot, which only a study runs. Put the task in a study "
+            "file for `wordtrial run`, or name a level."
+        )
     count = options.count or DEFAULT_GENERATED
     return generated_items(task, count=count, seed=options.seed, difficulty=options.difficulty)
 

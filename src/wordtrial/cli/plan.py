@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from wordtrial.cli.run import Count, Items, Models, Translators
+from wordtrial.cli.run import Count, Items, Models, StopEarly, Translators
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -24,6 +24,7 @@ def plan(
     translator: Translators = None,
     items: Items = None,
     count: Count = None,
+    stop_early: StopEarly = None,
     prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
     pilot: Annotated[
         list[str] | None, Option(help="Logs or a trial table, for variance and reply lengths.")
@@ -37,6 +38,7 @@ def plan(
     from wordtrial.analysis import read_trials
     from wordtrial.analysis.power import ASSUMED, pilot_variance
     from wordtrial.study.plan import forecast
+    from wordtrial.study.plan.savings import expected_lines, one_trial_advice
     from wordtrial.study.spec.study import load_study
 
     loaded = load_study(
@@ -46,11 +48,15 @@ def plan(
         translators=translator or (),
         items=items,
         count=count,
+        stop_early=stop_early,
     )
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)
     sensitivity = _sensitivity(expected.size, variance, effect, power)
+    sensitivity += one_trial_advice(expected.size, variance, effect, power)
+    if loaded.file.stop_early:
+        sensitivity += ["", *expected_lines(expected.size, variance, effect, loaded.file.margin_pp)]
 
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(
@@ -130,6 +136,8 @@ def _assumptions(study: "Study", expected: "Forecast", has_pilot: bool) -> list[
         notes.append("For costs, give --prices.")
     if any(line.stage == "rewriting" for line in expected.loads):
         notes.append("Trials assume that every rewrite is accepted.")
+    if any(task.entry.is_auto for task in study.tasks):
+        notes.append("With `difficulty: auto`, tokens and clusters are those of a middle level.")
     if any(task.entry.is_foreign for task in study.tasks):
         notes.append("Another package's task is counted as one call a trial, with no judge.")
     return notes

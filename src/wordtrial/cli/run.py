@@ -26,6 +26,9 @@ Models = Annotated[
 Translators = Annotated[list[str] | None, Option(help="Replaces the study's translators.")]
 Items = Annotated[str | None, Option(help="Replaces each task's items: core, generated or a file.")]
 Count = Annotated[int | None, Option(min=1, help="At most this many items of each task.")]
+StopEarly = Annotated[
+    bool | None, Option(help="Stop each arm at the first of ten looks that gives its verdict.")
+]
 
 
 def _token_count(text: str) -> int:
@@ -41,6 +44,7 @@ def run(
     translator: Translators = None,
     items: Items = None,
     count: Count = None,
+    stop_early: StopEarly = None,
     log_dir: Annotated[
         str | None, Option(help="The study's folder, or an s3:// URL.", show_default="logs/NAME")
     ] = None,
@@ -113,6 +117,7 @@ def run(
         translators=translator or (),
         items=items,
         count=count,
+        stop_early=stop_early,
     )
     try:
         complete = _run_and_report(loaded, options, console, responses)

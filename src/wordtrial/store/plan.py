@@ -6,7 +6,14 @@ from collections.abc import Iterator
 
 from wordtrial.errors import InputError
 from wordtrial.files import check_format, validated
-from wordtrial.records import FORMAT, STUDY_RECORD_FILE, CellRecord, PlanRecord, StudyRecord
+from wordtrial.records import (
+    FORMAT,
+    STUDY_RECORD_FILE,
+    CellRecord,
+    LooksRecord,
+    PlanRecord,
+    StudyRecord,
+)
 from wordtrial.store.folder import Location
 
 _FORMAT_1_SCREEN = "Screening only, not a result"  # its name was all that marked a screen
@@ -57,9 +64,11 @@ def write_record(folder: Location, record: StudyRecord) -> None:
     (folder / STUDY_RECORD_FILE).write(record.model_dump_json(indent=1).encode())
 
 
-def revised(record: StudyRecord, plan: PlanRecord) -> StudyRecord:
+def revised(record: StudyRecord, plan: PlanRecord, looks: LooksRecord | None = None) -> StudyRecord:
     """The record with `plan` as its current plan, and each departure noted."""
     changes = list(_changes(record.current, plan))
+    if looks and record.looks and looks.given_up and not record.looks.given_up:
+        changes.append(looks.given_up)
     if not changes:
         plan = plan.model_copy(update={"recorded": record.current.recorded})
     extended = record.reported and not _identities(plan) <= _identities(record.current)
@@ -67,6 +76,7 @@ def revised(record: StudyRecord, plan: PlanRecord) -> StudyRecord:
         update={
             "format": FORMAT,
             "current": plan,
+            "looks": looks or record.looks,
             "changes": record.changes + [f"{plan.recorded[:10]}: {text}" for text in changes],
             "extended_after_report": record.extended_after_report or extended,
         }

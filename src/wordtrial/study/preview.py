@@ -120,6 +120,9 @@ def _blocks(
     yield f"======== Task {task.name}"
     if task.entry.is_foreign:
         yield "This is another package's task, whose own solver may add to these messages."
+    elif task.entry.is_auto:
+        level = task.entry.before_pilot.difficulty
+        yield f"A pilot will choose each model's difficulty. These items are of level {level}."
     elif task.entry.has_own_items:
         yield table_text(own_table(task.entry, base))
     for name, built in arms.items():

@@ -10,6 +10,7 @@ from wordtrial.assembly import sent_messages
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.samples import brief_of
 from wordtrial.conditions import Arm
+from wordtrial.datasets.generators import difficulty_levels
 from wordtrial.scorers.grading.prompts import pair_prompts, single_prompts
 from wordtrial.study.grading.setup import calls_per_trial, grader_of
 from wordtrial.study.plan.load import Load, Range, conversations, exactly, text_tokens
@@ -19,6 +20,7 @@ from wordtrial.study.rewriting.standalone import DEFAULT_ATTEMPTS
 from wordtrial.study.rewriting.targets import check_validation, validation_jobs
 from wordtrial.study.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
 from wordtrial.study.spec.cells import Cell
+from wordtrial.study.spec.levels import PILOT_ITEMS
 from wordtrial.study.spec.models import ModelEntry
 from wordtrial.study.spec.study import Study, StudyTask
 
@@ -67,6 +69,7 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
         for model in study.models
     }
     result = Forecast(_size(study, outlines))
+    _add_pilot(result, study, outlines, pilot)
     for job in rewrite_jobs(study):
         _add_rewriting(result, "rewriting", study, job, exactly(len(job.task.items)))
 
@@ -98,6 +101,24 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
         _add_rewriting(result, "validation rewriting", study, job, variants)
         add_trials("validation trials", job.task, Arm((job.condition,)), variants)
     return result
+
+
+def _add_pilot(
+    result: Forecast,
+    study: Study,
+    outlines: dict[tuple[str, str, str], _Outline],
+    earlier: "pd.DataFrame | None",
+) -> None:
+    """The calls that choose the difficulty, by bisection."""
+    arm = next(arm for arm in study.arms if arm.name == study.baseline)
+    for task in (task for task in study.tasks if task.entry.is_auto):
+        count = Range(1, len(difficulty_levels(task.entry.task)).bit_length()) * PILOT_ITEMS
+        for model in study.models:
+            outline = outlines[task.name, arm.name, model.label]
+            reply = Replies(earlier).tokens(model.label, {task.name}, arm.name, outline.max_tokens)
+            retries = Replies(earlier).retries(model.label, arm.name, arm.retries)
+            load = conversations(count, outline.prompt, reply, retries, arm.retries)
+            result.add("pilot", model, load)
 
 
 def _outline(study: Study, task: StudyTask, arm: Arm, model: ModelEntry) -> _Outline:

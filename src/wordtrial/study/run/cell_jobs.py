@@ -1,7 +1,7 @@
 """A study's cells as jobs for the driver."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from inspect_ai.dataset import Sample
@@ -15,6 +15,9 @@ from wordtrial.study.run.order import ClusterName, places
 from wordtrial.study.run.tally import Replies
 from wordtrial.study.spec.cells import Cell
 
+Within = Mapping[str, Set[ClusterName]]
+"""By arm, the only clusters to run."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Prefix:
@@ -23,22 +26,23 @@ class Prefix:
     cells: Sequence[Cell]
     seed: int
     upto: float = 1.0
+    within: Within | None = None
 
     def jobs(self, stock: Stock, worker: tuple[int, int] = (0, 1)) -> list[Job]:
         """A job for each cell. Of several workers, each takes every so many clusters."""
         number, workers = worker
         place_of: dict[str, dict[ClusterName, Place]] = {}  # by task
-        clusters: dict[int, list[Cluster]] = {}  # by dataset, which the models share
+        clusters: dict[tuple[str, int], list[Cluster]] = {}  # the models share an arm's dataset
         jobs = []
         for cell in self.cells:
             task, name = cell.build(), cell.task.name
             if name not in place_of:
                 place_of[name] = cluster_places(cell, self.seed)
-            if id(task.dataset) not in clusters:
+            if (dataset := (cell.arm.name, id(task.dataset))) not in clusters:
                 first = list(place_of).index(name)  # so that small tasks go to different workers
-                clusters[id(task.dataset)] = [
+                clusters[dataset] = [
                     cluster
-                    for cluster in _clusters(cell, place_of[name])
+                    for cluster in _clusters(cell, place_of[name], self.within)
                     if cluster.place.position < self.upto
                     and (first + cluster.place.rank) % workers == number
                 ]
@@ -46,7 +50,7 @@ class Prefix:
             job = Job(
                 model=cell.model,
                 task=task,
-                clusters=clusters[id(task.dataset)],
+                clusters=clusters[dataset],
                 folder=trials_folder(stock.folder, cell.model.label, name),
                 kind=f"trials of {name}" if is_foreign else "trials",  # it may have its own grader
                 done=done,
@@ -83,8 +87,18 @@ def _cluster_of(sample: Sample, cell: Cell) -> ClusterName:
     return metadata["task"], metadata["cluster"]
 
 
-def _clusters(cell: Cell, place_of: dict[ClusterName, Place]) -> list[Cluster]:
+def samples_within(cell: Cell, within: Within | None) -> list[Sample]:
+    return [
+        sample
+        for sample in cell.build().dataset
+        if within is None or _cluster_of(sample, cell) in within[cell.arm.name]
+    ]
+
+
+def _clusters(
+    cell: Cell, place_of: dict[ClusterName, Place], within: Within | None
+) -> list[Cluster]:
     samples = defaultdict(list)
-    for sample in cell.build().dataset:
+    for sample in samples_within(cell, within):
         samples[place_of[_cluster_of(sample, cell)]].append(sample)
     return [Cluster(place, samples[place]) for place in sorted(samples)]

@@ -14,7 +14,7 @@ from wordtrial.assembly.preview import first_prompt
 from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError, printable
 from wordtrial.providers import check_batches, default_connections, settle_batches
-from wordtrial.records import CellRecord, StudyRecord
+from wordtrial.records import CellRecord, LooksRecord, StudyRecord
 from wordtrial.store.folder import BATCHES, Location, file_name
 from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record, revised, write_record
@@ -22,10 +22,12 @@ from wordtrial.store.spend import Cap
 from wordtrial.store.stock import Stock
 from wordtrial.study.grading.stage import GradingStage
 from wordtrial.study.rewriting.translation import ready_rewrites
-from wordtrial.study.run.cell_jobs import Prefix
+from wordtrial.study.run.cell_jobs import Prefix, Within
 from wordtrial.study.run.driver import Driver
+from wordtrial.study.run.looks import may_stop_early
 from wordtrial.study.run.options import RunOptions
 from wordtrial.study.run.outcome import Outcome, reasons
+from wordtrial.study.run.pilot import with_chosen_levels
 from wordtrial.study.run.progress import showing_progress
 from wordtrial.study.run.reuse import carry_over
 from wordtrial.study.run.stage import Stage, UnfinishedError
@@ -90,14 +92,19 @@ class StudyRun:
         self.driver = Driver(
             options=options, tally=self.tally, say=console.print, batch_folder=self.folder / BATCHES
         )
+        self._stages_of = stages
+        self._take_up(study)
+        self._is_plan_open = self._shows_prompt = False
+        self._check_models()
+
+    def _take_up(self, study: Study) -> None:
+        self.study = study
         self.rewrites = ready_rewrites(study)
         self.cells = expand(study, self.rewrites)  # a stage may add to them
         self.never_ran: list[CellRecord] = []  # the arms that have no rewrites to run
         self.grading = GradingStage(self) if any(t.entry.grade for t in study.tasks) else None
-        self.stages = [*stages(self), *filter(None, [self.grading])]
+        self.stages = [*self._stages_of(self), *filter(None, [self.grading])]
         self._helpers = [model for stage in self.stages for model in stage.models()]
-        self._is_plan_open = self._shows_prompt = False
-        self._check_models()
 
     def execute(self) -> Outcome:
         """Run whatever the folder lacks."""
@@ -109,6 +116,9 @@ class StudyRun:
         self._shows_prompt = self._is_plan_open = not any(map(self.stock.done, cells))
         problems: list[str] = []
         try:
+            may_stop_early(self)  # a refusal comes before any call
+            if any(task.entry.is_auto for task in self.study.tasks):
+                self._take_up(with_chosen_levels(self))  # every stage needs the items
             for stage in self.stages if len(self.stages) > 1 else ():
                 stage.try_models()
             for stage in self.stages:
@@ -131,23 +141,25 @@ class StudyRun:
             problems += reasons(self.tally)
         return Outcome(finished=states["finished"], problems=problems)
 
-    def run_trials(self, cells: Sequence[Cell], upto: float = 1.0) -> int:
+    def run_trials(
+        self, cells: Sequence[Cell], upto: float = 1.0, within: Within | None = None
+    ) -> int:
         """Run what these cells lack of the first share of the order, and have it graded.
 
         Returns how many trials remain to be run or graded.
         """
         if self.grading is None:
-            return self._run_prefix(cells, upto)
+            return self._run_prefix(cells, upto, within)
         # Grading keeps pace, or a cap would go on replies that no grade makes use of.
         for share in _SHARES_UNDER_CAP if self.tally.cap else ():
             if share < upto and not self.tally.stop_reason:
-                self._run_prefix(cells, share)
+                self._run_prefix(cells, share, within)
                 self.grading.grade(cells)
-        return self._run_prefix(cells, upto) + self.grading.grade(cells)
+        return self._run_prefix(cells, upto, within) + self.grading.grade(cells)
 
-    def _run_prefix(self, cells: Sequence[Cell], upto: float) -> int:
+    def _run_prefix(self, cells: Sequence[Cell], upto: float, within: Within | None) -> int:
         self._carry_over(cells)
-        prefix = Prefix(cells=cells, seed=self.study.file.seed, upto=upto)
+        prefix = Prefix(cells=cells, seed=self.study.file.seed, upto=upto, within=within)
         jobs = prefix.jobs(self.stock)
         to_run, total = sum(job.missing() for job in jobs), sum(job.size for job in jobs)
         self.console.print(f"{to_run:,} of {total:,} trials to run.")
@@ -164,21 +176,25 @@ class StudyRun:
             self._run(prefix, only_try=False)
         return sum(job.missing() for job in prefix.jobs(self.stock))
 
-    def try_trials(self, cells: Sequence[Cell]) -> None:
+    def try_trials(self, cells: Sequence[Cell], within: Within | None = None) -> None:
         """Run one trial that is missing on each hosted model."""
         self._carry_over(cells)
-        self._run(Prefix(cells=cells, seed=self.study.file.seed), only_try=True)
+        self._run(Prefix(cells=cells, seed=self.study.file.seed, within=within), only_try=True)
 
-    def record_plan(self) -> None:
+    def fixed_plan(self) -> StudyRecord | None:
+        """The stored plan, unless no trial has been seen under it."""
+        return None if self._is_plan_open else read_record(self.folder)
+
+    def record_plan(self, looks: LooksRecord | None = None) -> None:
         """Store the plan with the cells as they now stand, and say how it has changed."""
         plan = plan_of(self.study, [cell.record for cell in self.cells] + self.never_ran)
-        record, file = read_record(self.folder), self.study.file
-        if record is None or self._is_plan_open:
+        record, file = self.fixed_plan(), self.study.file
+        if record is None:
             self._is_plan_open = False
             first = StudyRecord(name=file.name, screening=file.screening, first=plan, current=plan)
-            write_record(self.folder, first)
+            write_record(self.folder, first.model_copy(update={"looks": looks}))
             return
-        updated = revised(record, plan)
+        updated = revised(record, plan, looks)
         write_record(self.folder, updated)
         for change in updated.changes[len(record.changes) :]:
             self.console.print(f"The plan has changed. {change.partition(': ')[2]}")

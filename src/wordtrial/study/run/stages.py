@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wordtrial.study.rewriting.stages import Rewriting, Validation
 from wordtrial.study.rewriting.translation import rewriting_conditions
+from wordtrial.study.run.looks import Looks, may_stop_early
 from wordtrial.study.run.outcome import missing_lines
 from wordtrial.study.run.stage import Stage
 
@@ -21,12 +22,15 @@ def stages_of(run: "StudyRun") -> list[Stage]:
 
 
 class Trials(Stage):
-    """Every trial of every cell."""
+    """Every trial of every cell, or as many as a study that may stop early needs."""
 
     def try_models(self) -> None:
-        self.run.try_trials(self.run.cells)
+        within = Looks(self.run).first_due() if may_stop_early(self.run) else None
+        self.run.try_trials(self.run.cells, within)
 
     def execute(self) -> list[str]:
+        if may_stop_early(self.run):
+            return Looks(self.run).execute()
         self.run.record_plan()
         self.run.run_trials(self.run.cells)
         return missing_lines(self.run.cells, self.run.stock)

@@ -48,6 +48,8 @@ class Cell:
         task = copy(self.built[key])
         metadata = task.metadata or {}
         arm = metadata[ARM_KEY] | {"model_label": self.model.label}
+        if self.task.is_pilot:
+            arm["stage"] = "pilot"
         task.metadata = metadata | {ARM_KEY: arm, MODEL_HASH_KEY: self.model.hash}
         return task
 
@@ -103,7 +105,7 @@ def expand(study: Study, rewrites: Rewrites | None = None) -> list[Cell]:
     cells: list[Cell] = []
     built: dict[_TaskKey, Task] = {}
     for task in study.tasks:
-        for model in study.models:
+        for model in study.models_of(task):
             settings = study.settings(task, model)
             cells += [
                 Cell(
@@ -142,7 +144,7 @@ def empty_cells(study: Study, task: str, condition: str, translator: str) -> lis
         )
         for arm in study.arms
         if arm.rewriting and arm.rewriting.name == condition
-        for model in study.models
+        for model in study.models_of(next(one for one in study.tasks if one.name == task))
     ]
 
 

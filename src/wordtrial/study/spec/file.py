@@ -9,6 +9,7 @@ from wordtrial.assembly import TASK_NAMES, ItemOptions
 from wordtrial.assembly.foreign import short_name
 from wordtrial.assembly.options import Temperatures
 from wordtrial.conditions.request import AnswerRequest
+from wordtrial.datasets.generators import difficulty_levels
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
@@ -63,6 +64,20 @@ class TaskEntry(ItemOptions):
         return "/" in self.task or "@" in self.task
 
     @property
+    def is_auto(self) -> bool:
+        return self.difficulty == "auto"
+
+    @property
+    def before_pilot(self) -> Self:
+        """With a middle level standing in for the one that a pilot has yet to choose."""
+        if not self.is_auto:
+            return self
+        if self.items != "generated":
+            raise InputError(f"`difficulty: auto` needs `items: generated`, in {self.label}.")
+        levels = difficulty_levels(self.task)
+        return self.model_copy(update={"difficulty": levels[len(levels) // 2]})
+
+    @property
     def has_own_items(self) -> bool:
         """Whether the items are the user's, and not ours or a copy of MuSR or GSM8K."""
         return self.items not in (None, "core", "generated") and self.task not in ("musr", "gsm8k")
@@ -98,6 +113,7 @@ class StudyFile(UserModel):
     max_tokens: int | None = Field(default=None, ge=1)
     retries: int | dict[str, int] | None = None
     seed: int = 42
+    stop_early: bool | None = None  # left out: as the stored plan has it, or else not
     grader: ModelEntry | None = None
 
     translators: Models = ()

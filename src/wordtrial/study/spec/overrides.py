@@ -50,9 +50,9 @@ def _with_items(task: TaskEntry, base: Path, items: str | None, count: int | Non
     changed = validated(TaskEntry, given | ({"count": count} if count else {}), "--items")
     if changed.count and not task.is_foreign:
         try:
-            task_items(changed.task, changed, base)
+            task_items(changed.task, changed.before_pilot, base)
         except InputError:  # it may only have fewer, and then gives them all
             whole = validated(TaskEntry, {**given, "count": None, "seed": DEFAULT_SEED}, "--items")
-            has = len(task_items(whole.task, whole, base))
+            has = len(task_items(whole.task, whole.before_pilot, base))
             return changed.model_copy(update={"count": min(has, changed.count)})
     return changed

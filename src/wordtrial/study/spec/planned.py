@@ -20,5 +20,6 @@ def plan_of(study: Study, cells: Sequence[CellRecord]) -> PlanRecord:
         depth_order=[study.arm_name(spec, "depth_order") for spec in file.depth_order],
         tiers={model.label: model.tier for model in study.models if model.tier},
         families={model.label: model.family for model in study.models if model.family},
+        levels=list(study.levels),
         cells=[cell.model_copy(update={"grading": gradings.get(cell.task)}) for cell in cells],
     )

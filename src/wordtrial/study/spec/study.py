@@ -17,6 +17,7 @@ from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
 from wordtrial.providers import Price, read_prices
+from wordtrial.records import LevelRecord
 from wordtrial.study.grading.setup import check_graders
 from wordtrial.study.spec.file import StudyFile, TaskEntry, read_study_file
 from wordtrial.study.spec.models import ModelEntry
@@ -27,6 +28,8 @@ from wordtrial.study.spec.overrides import chosen_models, overridden
 class StudyTask:
     entry: TaskEntry
     items: tuple[Item, ...]  # of another package's task: only where an arm rewrites them
+    models: frozenset[str] | None = None  # the labels of those that run it, if not all do
+    is_pilot: bool = False
 
     @property
     def name(self) -> str:
@@ -45,6 +48,10 @@ class Study:
     shared_prompt: str | None
     prices: dict[str, Price]
     ready_rewrites: dict[tuple[str, str], Path]  # by task and rewriting condition
+    levels: tuple[LevelRecord, ...] = ()  # once a pilot has chosen them
+
+    def models_of(self, task: StudyTask) -> list[ModelEntry]:
+        return [one for one in self.models if task.models is None or one.label in task.models]
 
     @property
     def translators(self) -> tuple[ModelEntry, ...]:
@@ -94,6 +101,7 @@ def load_study(
     translators: Sequence[str] = (),
     items: str | None = None,
     count: int | None = None,
+    stop_early: bool | None = None,
 ) -> Study:
     """The study in a file, or an `InputError` that names what is wrong with it.
 
@@ -104,9 +112,12 @@ def load_study(
         translators: Replace the file's, as `models` do.
         items: Replaces the source of each of our tasks.
         count: At most this many items of each task.
+        stop_early: Replaces the file's.
     """
     base = path.resolve().parent
     file = overridden(read_study_file(path), base, translators, items, count)
+    if stop_early is not None:
+        file = file.model_copy(update={"stop_early": stop_early})
     prices = prices or (user_path(base, file.prices) if file.prices else None)
     prompt = read_text(user_path(base, file.system_prompt)) if file.system_prompt else None
     chosen, arms = _choose_models(file, models), _load_arms(file, base)
@@ -123,6 +134,7 @@ def load_study(
         ready_rewrites=_ready_rewrites(file, base, arms, tasks),
     )
     _check_plan(study)
+    _check_adaptive(study)
     _check_translators(study)
     check_graders(study)
     return study
@@ -178,19 +190,19 @@ def _arm_name(spec: str, key: str, arms: Sequence[Arm], base: Path) -> str:
 
 def _load_tasks(file: StudyFile, base: Path, rewritten: bool) -> tuple[StudyTask, ...]:
     _refuse_repeats((entry.label for entry in file.tasks), "task", "Give each its own `name`.")
-    tasks = tuple(StudyTask(entry, _load_items(entry, base, rewritten)) for entry in file.tasks)
+    tasks = tuple(StudyTask(entry, load_items(entry, base, rewritten)) for entry in file.tasks)
     every_item = (f"{item.task}: {item.id}" for task in tasks for item in task.items)
     _refuse_repeats(every_item, "item", "Give each task that holds it a `name`.")
     return tasks
 
 
-def _load_items(entry: TaskEntry, base: Path, rewritten: bool) -> tuple[Item, ...]:
+def load_items(entry: TaskEntry, base: Path, rewritten: bool = False) -> tuple[Item, ...]:
     if entry.is_foreign and not rewritten:
         return ()
     if entry.is_foreign:
         chosen = entry.model_dump(include={"args", "count", "seed"})
         return tuple(foreign_items(entry.task, base=base, name=entry.label, **chosen))
-    items = task_items(entry.task, entry, base)
+    items = task_items(entry.task, entry.before_pilot, base)
     if entry.name is None:
         return tuple(items)
     if len({item.task for item in items}) > 1:  # a user's file with a task column
@@ -227,6 +239,23 @@ def _check_plan(study: Study) -> None:
         study.arm_name(spec, "predictions")
         for task in directions.keys() - tasks:
             raise unknown("task under `predictions`", task, tasks)
+
+
+def _check_adaptive(study: Study) -> None:
+    file = study.file
+    if file.stop_early and len(study.arms) < 2:
+        raise InputError("`stop_early` needs a condition to compare with the baseline.")
+    if file.stop_early and (file.validation or file.screening):
+        key = "validation" if file.validation else "screening"
+        raise InputError(f"`{key}` needs every item's trials, so it cannot go with `stop_early`.")
+    auto = {task.name for task in study.tasks if task.entry.is_auto}
+    if auto and any(arm.rewriting for arm in study.arms if arm.name == study.baseline):
+        raise InputError("`difficulty: auto` needs a baseline that does not rewrite the input.")
+    if ready := auto & {task for task, _ in study.ready_rewrites}:
+        raise InputError(
+            f"With `difficulty: auto` the items of {min(ready)} are not known yet, so `rewrites` "
+            "cannot give a ready file for them. Name a level."
+        )
 
 
 def _check_translators(study: Study) -> None:
