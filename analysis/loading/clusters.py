@@ -7,7 +7,7 @@ def with_clusters(trials: pd.DataFrame) -> pd.DataFrame:
     """The trials with a `cluster` for each item, such that one name means one cluster.
 
     A name that the user gave spans tasks. Any other item stands alone under its id, with its task
-    before it where that id is in use elsewhere.
+    before it where that id is in use elsewhere, unless several tasks ask that very item.
     """
     given = trials.reindex(columns=["cluster", "format", "named_cluster"])
     items = trials["item"].astype("str")
@@ -16,6 +16,16 @@ def with_clusters(trials: pd.DataFrame) -> pd.DataFrame:
     filled_in = given["format"].notna() & (given["named_cluster"] != 1) & (names == items)
     alone = given["cluster"].isna() | filled_in
     if alone.any() and trials["task"].nunique() > 1:
-        alone &= trials["task"].groupby(names).transform("nunique") > 1
-        names = names.mask(alone, trials["task"].astype("str") + "/" + items)
+        is_taken = trials["task"].groupby(names).transform("nunique") > 1
+        names = names.mask(alone & is_taken, trials["task"].astype("str") + "/" + items)
+        if "item_hash" in trials:
+            hashes = trials["item_hash"]
+            names = names.mask(alone & hashes.isin(_asked_by_several_tasks(trials)), hashes)
     return trials.assign(cluster=names)
+
+
+def _asked_by_several_tasks(trials: pd.DataFrame) -> pd.Index:
+    """Their hashes. One that recurs within a task is no proof: it may leave out an image."""
+    by_hash = trials[["item_hash", "task", "item"]].drop_duplicates().groupby("item_hash")["task"]
+    tasks = by_hash.nunique()
+    return tasks.index[(tasks > 1) & (tasks == by_hash.size())]

@@ -229,6 +229,16 @@ def test_a_named_cluster_spans_tasks_even_if_it_is_the_items_id(tmp_path, named,
     assert [headline(table).clusters for table in (*tables, foreign)] == [clusters] * 4
 
 
+def test_an_item_that_two_tasks_ask_is_one_cluster(tmp_path):
+    trials = simulate_trials(models=1, trials=1)
+    ids = trials["item"].str[-3:]
+    trials = trials.assign(item=ids, cluster=ids, named_cluster=0.0, item_hash="hash-" + ids)
+    write_logs(trials, tmp_path / "logs")
+    read_trials(tmp_path / "logs").to_csv(tmp_path / "saved.csv", index=False)
+    tables = [read_trials(tmp_path / name) for name in ("logs", "saved.csv")]
+    assert [headline(table).clusters for table in tables] == [40, 40]
+
+
 def test_blank_and_nullable_columns_raise_no_caveat(rng):
     trials = traps.plain(rng, items=2000)
     blank = dict.fromkeys(["target", "cut_off", "answered", "state", "answer_basis", "options"])

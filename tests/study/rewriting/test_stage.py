@@ -78,6 +78,18 @@ def test_a_change_is_noticed_and_never_mixed_in(run, server, out):
         assert (server.requests, out.read_text()) == ([], before)
 
 
+def test_rewrites_follow_items_whose_ids_shift(run, server, out):
+    run(ITEMS[:2])
+    texts = [row.text for row in read_rows(out)]
+    shifted = [replace(ITEMS[i - 1], id=ITEMS[i].id) for i in range(1, 3)]
+    assert run([replace(ITEMS[2], id=ITEMS[0].id), *shifted]).made == len(server.requests) == 1
+    by_item = {row.item: row.text for row in read_rows(out)}
+    assert [by_item[item.id] for item in shifted] == texts
+
+    with pytest.raises(InputError, match=f"{ITEMS[0].id}', '{ITEMS[1].id}' has changed"):
+        run([replace(item, question=f"Is it {item.id}?") for item in ITEMS[:2]])
+
+
 def test_feedback_names_the_failed_check_up_to_a_cap(run, server, out):
     def script(request):
         if "520" in request.user and request.attempt == 1:

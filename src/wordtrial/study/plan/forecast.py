@@ -139,9 +139,12 @@ def _outline(study: Study, task: StudyTask, arm: Arm, model: ModelEntry) -> _Out
 def _size(study: Study, outlines: dict[tuple[str, str, str], _Outline]) -> Size:
     baselines = [outlines[t.name, study.baseline, study.models[0].label] for t in study.tasks]
     items = sum(outline.items for outline in baselines)
-    clusters = sum(
-        len({(item.task, item.cluster or item.id) for item in task.items}) or outline.items
+    # As in the report, a named cluster spans tasks, and so does an item that several of them ask.
+    clusters = len({item.cluster or item.hash for task in study.tasks for item in task.items})
+    clusters += sum(
+        outline.items
         for task, outline in zip(study.tasks, baselines, strict=True)
+        if not task.items
     )
     return Size(
         clusters=clusters,

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wordtrial.datasets.item import Item
-from wordtrial.datasets.rewrite_file import RewriteRow, RowKey, Verdict, check_source, write_rows
+from wordtrial.datasets.rewrite_file import RewriteRow, RowKey, Verdict, write_rows
 from wordtrial.records import content_hash
 from wordtrial.store.folder import Location
 from wordtrial.study.rewriting import frozen, prompts, tasks
@@ -96,8 +96,8 @@ def filling(
     chosen = [item for item in items if selection is None or item.id in selection]
     wanted: dict[RowKey, Item] = {(i.task, i.id, v): i for i in chosen for v in variants}
     with frozen.opened(out, recipe) as rows:
-        for key in wanted.keys() & rows.keys():
-            check_source(rows[key], wanted[key], out)
+        if frozen.follow_items(rows, wanted, out):
+            write_rows(out, rows.values())
         if selection is not None and frozen.reselect(rows, {i.task for i in items}, selection):
             write_rows(out, rows.values())
         prompt = recipe.rewriter.prompt

@@ -1,5 +1,6 @@
 """A rewrite file while rows are added to it: one writer, one recipe, and no text ever replaced."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from wordtrial.datasets.rewrite_file import (
 from wordtrial.datasets.rewrite_measures import rewrite_measures
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
+from wordtrial.study.rewriting.names import fixed_terms
 from wordtrial.study.rewriting.rewriter import Rewriter
 
 Rows = dict[RowKey, RewriteRow]
@@ -110,6 +112,38 @@ def _checked(rows: Sequence[RewriteRow], recipe: Recipe, path: Path) -> Rows:
         if by_key.setdefault(row.key, row) is not row:
             raise InputError(f"{path} repeats item {row.item!r}. Keep one of its rows.")
     return by_key
+
+
+def follow_items(rows: Rows, wanted: Mapping[RowKey, Item], path: Path) -> bool:
+    """Move rows to their items' new ids, as after a line is inserted. True if any moved."""
+    sources = {key: source_hash(item) for key, item in wanted.items()}
+    held = rows.keys() & wanted.keys()
+    valid = {key for key in held if rows[key].source_hash in (None, sources[key])}
+    spare = {(r.task, r.source_hash, r.variant): r for key, r in rows.items() if key not in valid}
+    texts = {key: (key[0], source, key[2]) for key, source in sources.items()}
+    uses = Counter(texts.values())  # a story with several questions has a rewrite for each
+    moved = {
+        key: row
+        for key, text in texts.items()
+        if key not in valid and uses[text] == 1
+        if (row := spare.get(text)) and _suits(row, wanted[key])
+    }
+    vacated = {row.key for row in moved.values()}
+    stale = held - valid - vacated
+    if changed := [key[1] for key in wanted if key in stale]:
+        raise InputError(
+            f"The text of item {', '.join(map(repr, dict.fromkeys(changed)))} has changed since "
+            f"{path} was made. Delete those rows from that file, and run this again."
+        )
+    for key in vacated:
+        del rows[key]
+    rows.update((key, row.model_copy(update={"item": key[1]})) for key, row in moved.items())
+    return bool(moved)
+
+
+def _suits(row: RewriteRow, item: Item) -> bool:
+    """The same text may have been rewritten for other options, whose words it need not keep."""
+    return not row.accepted or all(term.lower() in row.text.lower() for term in fixed_terms(item))
 
 
 def reselect(rows: Rows, tasks: set[str], selection: Mapping[str, str]) -> bool:
