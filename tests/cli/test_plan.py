@@ -84,3 +84,10 @@ def test_rewriting_judging_and_validation_are_counted(tmp_path):
         "validation rewriting": Range(3, 45),
         "validation trials": Range(3, 15),
     }
+
+
+def test_one_file_under_several_tasks_adds_no_clusters(tmp_path):
+    (tmp_path / "mine.csv").write_text("question,answer\nWhat is 1 + 1?,2\nWhat is 1 + 2?,3\n")
+    study = load_study(ROOT / "studies" / "vocabulary-bans.yaml", items=str(tmp_path / "mine.csv"))
+    size = forecast(study).size
+    assert (size.items, size.clusters) == (14, 2)
