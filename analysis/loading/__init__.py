@@ -15,7 +15,7 @@ from wordtrial.analysis.loading.clusters import with_clusters
 from wordtrial.analysis.loading.columns import TRIAL_KEY, typed
 from wordtrial.analysis.loading.conflicts import conflicts_in_trials, with_distinct_items
 from wordtrial.analysis.loading.loaded import Loaded, joined
-from wordtrial.analysis.loading.named import named_results, named_trials, split_arm
+from wordtrial.analysis.loading.named import check_distinct, named_results, named_trials, split_arm
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.saved_arms import read_saved_arms
 from wordtrial.analysis.loading.sources import Found, Source, find
@@ -41,14 +41,17 @@ def load(
     baseline: str | None = None,
     margin_pp: float | None = None,
     progress: Callable[[int, int], None] | None = None,
+    first_is_baseline: bool = True,
 ) -> Loaded:
     """The trials in these logs, folders and tables, with their design and what was left out.
 
-    A source may be `ARM=PATH`. `progress` is called with the steps done and the steps in all.
+    A source may be `ARM=PATH`, and with `first_is_baseline` the first such arm stands in for a
+    missing baseline. `progress` is called with the steps done and the steps in all.
     """
     named = list(map(split_arm, [sources] if isinstance(sources, str | PathLike) else sources))
     if not named:
         raise InputError("Name at least one log, folder of logs or trial table.")
+    check_distinct(named)
     notes: list[str] = []
     conflicts: list[str] = []
     theirs, ours = _sorted_sources(named, columns or {}, notes)
@@ -87,6 +90,9 @@ def load(
     conflicts.extend(conflicts_in_trials(trials))
 
     chosen = chosen_design(trials, baseline, margin_pp)
+    first = named[0][0] if first_is_baseline else None
+    if first and (trials["condition"] != chosen.baseline).all():
+        chosen = replace(chosen, baseline=first)
     saved = read_saved_arms(tables, notes)
     arms = {name: saved.get(name) or named_arm(name) for name in trials["condition"].unique()}
     design = replace(

@@ -35,6 +35,13 @@ def conflicts_in_trials(trials: pd.DataFrame) -> Iterator[str]:
         yield f"{condition} ran with different prompts, and their trials are pooled"
     if tasks := list(trials["task"][_varies(trials, "protocol", ["task"])].unique()):
         yield f"the arms of {some(tasks)} ran under different protocols"
+    if "item_hash" not in trials:  # then only its key shows that an id names two items
+        rekeyed = trials[_varies(trials, "target", ["task", "item"])]
+        if len(ids := rekeyed[["task", "item"]].drop_duplicates()["item"]):
+            yield (
+                f"{counted(len(ids), 'item id')} had different keys in different rows "
+                f"({some(ids, 3)}), so different items may have been paired"
+            )
 
 
 def conflicts_in_headers(headers: Iterable["Header"]) -> Iterator[str]:

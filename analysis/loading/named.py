@@ -26,6 +26,14 @@ def split_arm(source: Source) -> tuple[str | None, str]:
     return None, text
 
 
+def check_distinct(named: Iterable[tuple[str | None, str]]) -> None:
+    """A source compared with itself would show no effect, whatever the arm does."""
+    arms: dict[str, str] = {}
+    for arm, source in named:
+        if arm and (other := arms.setdefault(Location.of(source).url, arm)) != arm:
+            raise InputError(f"{source} is given as both {other} and {arm}. Check the paths.")
+
+
 def _check_one_arm(arm: str, found: Iterable[object]) -> None:
     if len(arms := sorted(set(map(str, found)))) > 1:
         raise InputError(

@@ -14,6 +14,7 @@ from wordtrial.scorers.extraction.values import value_of
 _YES_NO = {"true": "yes", "false": "no"}
 _SPACE_BY_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
 _REASON = re.compile(r"(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*|,? because .*")
+_EXCLAIMED = re.compile(r"(?<=[a-z]{2})!+\Z")  # but "5!" and "n!" are factorials
 _WRAPPED = re.compile(r"(`+|\*\*|\")(.+)\1\.?|(.+)\.")
 _WORD = re.compile("[A-Za-z]{4,}")
 _INTEGER = re.compile(r"-?\d{1,100}")
@@ -49,7 +50,7 @@ def _equal(answer: str, key: str, kind: str) -> bool:
         return set(re.findall(r"\b\w\b", answer)) == set(re.findall(r"\b\w\b", key))
     if kind == "yes_no":
         return _YES_NO.get(answer, answer) == _YES_NO.get(key, key)
-    return _tight(key) in (_tight(answer), _tight(_REASON.sub("", answer)))
+    return _tight(key) in map(_tight, (answer, _REASON.sub("", answer), _EXCLAIMED.sub("", answer)))
 
 
 def _without_markup(answer: str) -> str:

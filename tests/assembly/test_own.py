@@ -261,3 +261,11 @@ def test_shuffling_moves_the_key_with_its_option_and_keeps_what_depends_on_order
     }
     assert len({item.choices for item in items}) > 2
     assert list(last.choices) == lettered["choices"]
+
+
+def test_a_second_column_that_may_be_the_key_is_named(read, caplog):
+    row = {"question": "2 + 2?", "answer": "5", "ground_truth": "4"}
+    assert read(row, columns={"answer": "answer"})[0].answer == "5"
+    assert "ground_truth" not in caplog.text
+    read(row)
+    assert "answer=ground_truth" in caplog.text

@@ -6,6 +6,7 @@ from wordtrial.analysis.default.caveats import (
     progress,
     readings,
     room,
+    scoring,
     throughout,
 )
 from wordtrial.analysis.default.caveats.caveat import Caveat
@@ -21,6 +22,8 @@ QUESTIONS = (
     room.lost_replies,
     readings.without_lost_replies,
     readings.without_guessed_answers,
+    scoring.with_near_misses_right,
+    scoring.without_errors,
     readings.with_balanced_keys,
     readings.by_the_papers_extractor,
     readings.with_missing_items_at_worst,

@@ -1,5 +1,6 @@
 """A user's own items: read, tried on the scorer, and with a warning of what was left out."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from wordtrial.errors import InputError, warn
 from wordtrial.tables import Table, header_key
 
 _READING = ("columns", "answers", "kind", "split", "grade", "rubric", "grader")
+# Beside one of these, `answer` is often what a model said in an earlier run.
+_RIVAL_KEY = re.compile(r"(?:expected|gold|ground_truth|correct|reference)_?(?:answer|output)?s?")
 
 
 def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
@@ -47,6 +50,8 @@ def own_table(options: ItemOptions, base: Path) -> ItemTable:
     for place, fault in () if options.grade else key_faults(read.items):
         raise table.fault(table.rows[place], fault)
     _warn_of_doubts(read)
+    if "answer" not in map(header_key, options.columns):
+        _warn_of_rival_key(read)
     return read
 
 
@@ -70,6 +75,15 @@ def _layout(options: ItemOptions, table: Table, base: Path) -> Layout:
     if not file.is_file() and header_key(options.rubric) in table.columns:
         return replace(layout, columns={**options.columns, "rubric": options.rubric})
     return replace(layout, rubric=read_rubric(file))
+
+
+def _warn_of_rival_key(read: ItemTable) -> None:
+    rivals = [column.name for column in read.unused if _RIVAL_KEY.fullmatch(column.name)]
+    if rivals and read.fields.get("answer") == "answer":
+        warn(
+            f"{read.table.source}: the keys were taken from answer, and not from {rivals[0]}. "
+            f"Say which is meant with `columns`: answer=answer, or answer={rivals[0]}."
+        )
 
 
 def _warn_of_doubts(read: ItemTable) -> None:

@@ -35,7 +35,13 @@ def gate(
     from wordtrial.analysis.report.summary import summarise
 
     columns = read_pairs(column, "--column", "OURS=THEIRS, as in item=item_id")
-    loaded = load(map(_results_of, sources), columns=columns, baseline=baseline, margin_pp=margin)
+    loaded = load(
+        map(_results_of, sources),
+        columns=columns,
+        baseline=baseline,
+        margin_pp=margin,
+        first_is_baseline=False,  # a wrong guess would pass the worse arm
+    )
     decision = decide(loaded.trials, loaded.design)
     for line in (*summarise(loaded).lines(), "", decision.reason):
         typer.echo(printable(line.replace("−", "-")))

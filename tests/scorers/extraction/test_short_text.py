@@ -73,3 +73,8 @@ def test_an_answer_that_the_cap_may_have_shortened_is_not_read():
 )
 def test_same_answer(answer, target, kind, same):
     assert same_answer(answer, target, kind) is same
+
+
+def test_an_exclamation_is_the_same_answer_but_a_factorial_is_not():
+    assert same_answer("Paris!", "Paris", "text")
+    assert not same_answer("5!", "5", "text")
