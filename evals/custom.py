@@ -1,6 +1,6 @@
 """Your own items.
 
-inspect eval wordtrial/custom -T items=mine.csv -T condition=my_rule.yaml --model openai/gpt-4o
+inspect eval wordtrial/custom -T items=mine.csv -T condition=rule.yaml --model openai/gpt-5.6-terra
 """
 
 from typing import Any

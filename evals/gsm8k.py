@@ -1,6 +1,6 @@
 """GSM8K (Cobbe et al. 2021), the pilot task of the etymology paper.
 
-inspect eval evals/gsm8k.py -T count=50 --model openai/gpt-4o
+inspect eval evals/gsm8k.py -T count=50 --model openai/gpt-5.6-terra
 """
 
 from pathlib import Path

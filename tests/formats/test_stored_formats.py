@@ -1,6 +1,6 @@
 """What a release stored must open whole in every later one. Never edit the samples.
 
-`1/` is a study folder as format 1 wrote it, with scripted replies.
+`1/` and `2/` are study folders as those formats wrote them, with scripted replies.
 """
 
 import shutil
@@ -58,3 +58,9 @@ def test_a_newer_format_is_refused(folder):
     record.write_text(record.read_text().replace('"format": 1', '"format": 99', 1))
     with pytest.raises(InputError, match="upgrade"):
         read_trials(folder / "out")
+
+
+def test_format_2_gives_the_same_numbers_and_resumes_without_a_call(tmp_path, server):
+    folder = shutil.copytree(Path(__file__).parent / "2", tmp_path / "2")
+    assert summary(folder / "out") == (12, 0, {"swap": 0, "terse": -50}, {5})
+    assert (run_study(folder / "study.yaml").code, server.requests) == (0, [])

@@ -57,7 +57,7 @@ class ModelEntry(UserModel):
     def _names_a_provider(cls, model: str) -> str:
         provider, _, name = model.partition("/")
         if not (provider and name):
-            raise ValueError(f"write {model!r} as provider/name, such as openai/gpt-4o")
+            raise ValueError(f"write {model!r} as provider/name, such as openai/gpt-5.6-terra")
         return model
 
     @model_validator(mode="after")

@@ -1,0 +1,2 @@
+format: 1
+rewrite: {table: {purchase: buy, inquire: ask}, share: 100%}
