@@ -30,7 +30,8 @@ def helped_by(*banned):
 
 
 def suggest(*arguments):
-    with patch("wordtrial.cli.run._report"):  # it takes seconds, and has tests of its own
+    with patch("wordtrial.cli.run._report") as report:  # it takes seconds, and has its own tests
+        report.return_value.failures = ()
         return CliRunner().invoke(app, ["suggest", *map(str, arguments)], catch_exceptions=False)
 
 
