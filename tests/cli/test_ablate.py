@@ -80,7 +80,7 @@ def test_a_graders_calls_count_and_it_never_sees_the_prompt(ablate, server, grad
         return f"WINNER: {'A' if is_first else 'B'}"
 
     server.script = script
-    output = ablate("--grade", grade, "--grader", "openai/gpt-4o-mini")
+    output = ablate("--grade", grade, "--grader", "openai/gpt-4o-mini", "--count", "20")
     assert "Keep the whole prompt" in output
     best = pd.read_csv(FOLDER / "report/tables/rules.csv").iloc[0]
     assert (best["text"], best["verdict"], round(best["effect_pp"])) == ("Add up.", "helps", 100)

@@ -14,8 +14,8 @@ from wordtrial.scorers.grading.asking import ROLE, grade_scorer, require_grader
 
 
 def briefs_hash(items: Sequence[Item]) -> str:
-    """Changes with anything that a grader is told, bar the replies."""
-    return content_hash(prompts.VERSION, sorted(content_hash(brief_of(item)) for item in items))
+    """Changes with anything that a grader is told, bar the replies, and not with repeats."""
+    return content_hash(prompts.VERSION, sorted({content_hash(brief_of(item)) for item in items}))
 
 
 def with_grader(task: Task, items: Sequence[Item], grader: str | None) -> Task:
