@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from wordtrial.cli.run_options import run_options
 from wordtrial.errors import InputError
 
 if TYPE_CHECKING:
@@ -87,27 +88,21 @@ def run(
     from rich.console import Console
 
     from wordtrial.store.folder import storage_fault
-    from wordtrial.store.spend import Cap
-    from wordtrial.study.run.options import RunOptions
     from wordtrial.study.run.runner import study_folder
     from wordtrial.study.spec.study import load_study
 
-    if cap_cost is not None and not cap_cost > 0:
-        raise InputError(f"--cap-cost must be above 0, not {cap_cost:g}.")
-    transport = {
-        "max_connections": max_connections,
-        "max_retries": max_retries,
-        "attempt_timeout": attempt_timeout,
-        "batch": batch,
-        "cache": cache,
-    }
-    options = RunOptions(
-        log_dir=log_dir,
-        cap=Cap(cap_tokens, cap_cost),
+    options = run_options(
+        cap_tokens=cap_tokens,
+        cap_cost=cap_cost,
+        max_connections=max_connections,
+        max_retries=max_retries,
+        attempt_timeout=attempt_timeout,
+        batch=batch,
+        cache=cache,
         workers=workers,
         scheduler=scheduler,
         allow_cut_off=allow_cut_off,
-        transport={name: value for name, value in transport.items() if value is not None},
+        log_dir=log_dir,
     )
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     loaded = load_study(
