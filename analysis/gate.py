@@ -9,6 +9,7 @@ import pandas as pd
 from wordtrial.analysis.default.effects import effects, named_effects
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.loading.columns import main_stage
+from wordtrial.analysis.screening import is_screen
 from wordtrial.errors import InputError
 
 
@@ -28,6 +29,8 @@ class Decision:
 
 def decide(trials: pd.DataFrame, design: Design) -> Decision:
     """Judge the planned contrasts, or else every arm against the baseline."""
+    if is_screen(design):
+        return Decision(Outcome.NOT_SHOWN, "Not shown: this is a screen. Gate its confirmation.")
     gaps = _gaps(design)
     try:
         rows: list[Any] = list(_contrasts(main_stage(trials), design).itertuples())

@@ -13,7 +13,7 @@ SCREEN_NAME = "Screening only, not a result"
 DESCRIPTIVE_TABLES = ("accuracy", "compliance", "violation_words", "length")
 WHY_NO_VERDICT = (
     "these trials only choose a candidate, whose effect is measured on other items by "
-    "`wordtrial suggest --run`"
+    "`wordtrial suggest --run` or `wordtrial ablate`"
 )
 Confirmation = Literal["confirmed", "not confirmed"]
 

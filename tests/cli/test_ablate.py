@@ -86,3 +86,13 @@ def test_a_graders_calls_count_and_it_never_sees_the_prompt(ablate, server, grad
     assert (best["text"], best["verdict"], round(best["effect_pp"])) == ("Add up.", "helps", 100)
     assert len(server.requests) <= 120
     assert not any("Add up" in r.user + r.system for r in server.requests if r.model != "gpt-4o")
+
+
+def test_a_screen_never_passes_the_gate(ablate, server):
+    server.script = lambda request: f"ANSWER: {number_in(request) + number_in(request) % 2}"
+    ablate("--margin", "25", "--pin", "1")
+    screen, confirm = (
+        CliRunner().invoke(app, ["gate", str(FOLDER / stage)]) for stage in ("screen", "confirm")
+    )
+    assert (screen.exit_code, confirm.exit_code) == (3, 0)
+    assert "this is a screen" in screen.output
