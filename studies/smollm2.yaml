@@ -7,7 +7,7 @@ models:
     settings: {max_tokens: 192}
 conditions: [control, e_prime, no_have, elaborated, neutral_ban, placebo_ban]
 tasks:
-  - {task: math_word_problems, items: generated, difficulty: 0, count: 20}
+  - {task: math_word_problems, items: generated, difficulty: 0, count: 60}
 temperatures: [0]
 retries: 0
 primary: [e_prime, no_have, elaborated, neutral_ban, placebo_ban]
