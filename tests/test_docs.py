@@ -75,6 +75,24 @@ def test_a_pages_commands_run_and_its_links_lead_somewhere(page, server, tmp_pat
                 execute(line, tmp_path)
 
 
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\]\(docs/([^)#]+\.md)", PAGES[0].read_text(encoding="utf-8")))
+    assert listed == {page.name for page in PAGES[1:]}
+
+
+def test_the_manual_explains_every_warning_and_caveat():
+    source = "".join(
+        path.read_text(encoding="utf-8")
+        for folder in ("warnings", "default/caveats")
+        for path in (ROOT / "analysis" / folder).glob("*.py")
+    )
+    codes = set(re.findall(r'(?:Finding\(|Caveat\(|rests_on\(\s*tested,)\s*"(\w+)"', source))
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    rows = re.findall(r"^\| (`.*?) \|", manual, re.M)
+    assert "no_level_fits" in codes
+    assert codes <= set(re.findall(r"`(\w+)`", " ".join(rows)))
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
