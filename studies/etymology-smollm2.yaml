@@ -4,10 +4,10 @@
 format: 1
 name: etymology-smollm2
 system_prompt: prompts/etymology.txt
-answer_request: 'Reason step by step. Then end with a last line "ANSWER: X", where X is the number alone.'
+answer_request: 'Give your reasoning first. Then end with a last line "ANSWER: X", where X is the number alone.'
 models:
   - model: hf/HuggingFaceTB/SmolLM2-360M-Instruct
-    settings: {max_tokens: 192}
+    settings: {max_tokens: 256}
 conditions: [control, anglish_swap, classical_swap]
 tasks:
   - {task: custom, items: items/worded_sums.csv}
