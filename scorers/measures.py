@@ -17,7 +17,6 @@ def reply_measures(text: str, bans: Sequence[Ban]) -> ReplyMeasures:
     """The measures of a reply's visible text. `bans` are those of its arm, if it has any."""
     tokens = Tokens(visible_text(text))
     checker = Checker(tokens)
-    style = style_of(tokens)
     own, by_paper = checker.hits(bans), checker.hits(bans, "paper")
     e_prime = checker.hits([builtin_ban("e_prime")])
     no_have = checker.hits([builtin_ban("no_have")])
@@ -25,15 +24,7 @@ def reply_measures(text: str, bans: Sequence[Ban]) -> ReplyMeasures:
     return ReplyMeasures(
         words=len(words(tokens.text)),
         sentences=len(tokens.sentences),
-        steps=style.steps,
-        grounded_assertions=style.grounded_assertions,
-        bare_assertions=style.bare_assertions,
-        frameworks=style.frameworks,
-        mechanisms=style.mechanisms,
-        hedges=style.hedges,
-        dialectical=style.dialectical,
-        counterarguments=style.counterarguments,
-        structural_markers=style.structural_markers,
+        **style_of(tokens),
         violations=len(own) if bans else None,
         violating_sentences=_sentences_hit(tokens, own) if bans else None,
         violation_words=_tally(tokens.text, own) if bans else None,

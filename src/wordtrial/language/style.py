@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypedDict
 
 from wordtrial.files import read_yaml
 from wordtrial.language.phrases import PhraseList
@@ -31,7 +31,7 @@ _OPTION = re.compile(r"(?i:\b(?:options?|choices?)\b)|\b[B-H]\b|\bA(?=[):*.]|['â
 _OPTION_REACH = 3  # a critique may come this many sentences after its option's name
 
 
-class Style(NamedTuple):
+class Style(TypedDict):
     steps: int
     grounded_assertions: int
     bare_assertions: int

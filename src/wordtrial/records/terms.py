@@ -1,0 +1,51 @@
+"""The keys under which a run stores things, and the values that they can take."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+FORMAT = 2
+ARM_KEY = "wordtrial"  # in a log's task metadata
+ATTEMPTS_KEY = "wordtrial:attempts"  # in a sample's store
+RULES_KEY = "wordtrial:rules"  # in a sample's store
+RETRY_FAILED_KEY = "wordtrial:retry_failed"  # in a sample's store
+SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only in full samples
+REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
+FOREIGN_PREFIX = "wordtrial:"  # before our keys in the metadata of another package's sample
+BRIEF_KEY = "wordtrial:brief"  # in a graded sample's metadata; whole only in full samples
+CRITERION_PREFIX = "criterion: "  # before each criterion's key in a `GradeRecord`
+GRADE_SCORER_NAME = "grade_scorer"  # holds the GradeRecord
+SCORER_NAME = "trial_scorer"
+FOREIGN_SCORER_NAME = "compliance_scorer"  # holds the TrialRecord in another package's task
+STUDY_RECORD_FILE = "study.json"  # in a study's folder, beside trials/
+CONTROL = "control"
+FITTING_ACCURACY = (0.5, 0.85)  # what `difficulty: auto` looks for
+WATCHED_BANS = ("e_prime", "no_have", "neutral_ban")  # measured in every arm
+
+AnswerKind = Literal[
+    "choice", "validity", "number", "text", "yes_no", "set", "math", "literal", "free"
+]
+Grade = Literal["reference", "rubric", "pairwise"]  # how a model grades the kind `free`
+GradeState = Literal["graded", "waiting", "failed", "unreadable", "given_up"]
+UNGRADED = {  # another run asks again for all but the last
+    "waiting": "not yet graded",
+    "failed": "whose grader failed",
+    "unreadable": "with an unreadable verdict",
+    "given_up": "whose verdict stayed unreadable",
+}
+AnswerBasis = Literal["declared", "stated", "guessed"]
+Protocol = Literal["default", "paper"]
+CallState = Literal["answered", "cut_off", "refused", "failed"]  # a failed trial is missing
+TemperatureStatus = Literal["sent", "omitted", "unknown"]
+Register = Literal["germanic", "latinate", "same"]
+Depth = Literal["minimal", "full"]
+Stage = Literal["main", "validation", "pilot"]
+Direction = Literal["improves", "degrades", "neutral"]
+Scalar = str | int | float | bool | None
+
+
+def our_metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """What a rewrite added to the metadata of another package's sample."""
+    ours = (key for key in metadata if key.startswith(FOREIGN_PREFIX))
+    return {key.removeprefix(FOREIGN_PREFIX): metadata[key] for key in ours}
+
+
