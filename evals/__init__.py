@@ -1,5 +1,6 @@
 """The tasks. Inspect imports this package to find them as `wordtrial/NAME`."""
 
+from wordtrial.evals import catalogue  # noqa: F401 (it registers the descriptions)
 from wordtrial.evals.custom import custom
 from wordtrial.evals.factual_recall import factual_recall
 from wordtrial.evals.gsm8k import gsm8k

@@ -1,12 +1,17 @@
 """Items, an arm and settings become an Inspect task. Used by `evals` and by studies."""
 
-from wordtrial.assembly.description import descriptions
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
 from wordtrial.assembly.foreign import foreign_task
 from wordtrial.assembly.options import ItemOptions, TrialSettings
-from wordtrial.assembly.sources import task_items
 from wordtrial.assembly.task import arm_record, sent_messages, trial_task
+from wordtrial.datasets.item import Item
 
+# Release 0.1.0 offered these here. They need the tasks, and so live in `evals.catalogue`.
 TASK_NAMES: tuple[str, ...]
+task_items: Callable[[str, ItemOptions, Path], list[Item]]
 
 __all__ = [
     "TASK_NAMES",
@@ -20,7 +25,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> tuple[str, ...]:
-    if name == "TASK_NAMES":  # known only once `evals`, which imports this package, is loaded
-        return tuple(descriptions())
+def __getattr__(name: str) -> object:
+    if name in ("TASK_NAMES", "task_items"):
+        return getattr(import_module("wordtrial.evals.catalogue"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

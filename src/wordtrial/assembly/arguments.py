@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.graded import with_grader
 from wordtrial.assembly.options import ItemOptions, Temperatures, TrialSettings
-from wordtrial.assembly.sources import task_items, user_path
+from wordtrial.assembly.sources import described_items, user_path
 from wordtrial.assembly.task import trial_task
 from wordtrial.conditions import load_arm
 from wordtrial.conditions.request import AnswerRequest
@@ -60,7 +60,7 @@ def task_from_arguments(task: TaskDescription, /, **arguments: Any) -> Task:
         shared_prompt=shared,
         answer_request=options.answer_request,
     )
-    items = task_items(task, options, base)
+    items = described_items(task, options, base)
     rewrites = None
     if options.rewrites:
         from wordtrial.datasets.rewrites import apply_rewrites

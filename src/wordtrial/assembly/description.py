@@ -1,15 +1,13 @@
 """A task as one description. Those in `evals` serve `inspect eval` and studies alike."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 from inspect_ai.scorer import Scorer
 
 from wordtrial.assembly.options import ItemOptions
 from wordtrial.datasets.item import Item
-from wordtrial.errors import unknown
 
 Source = Callable[[str, ItemOptions, Path], list[Item]]
 """Given a task's name, the options, and the folder that relative paths start from."""
@@ -26,13 +24,5 @@ class TaskDescription:
     seed_orders_options: bool = False  # if not, a seed without a count would do nothing
 
 
-def descriptions() -> Mapping[str, TaskDescription]:
-    """By name. They are built from this package, so they can be imported only when asked for."""
-    tasks: Mapping[str, TaskDescription] = import_module("wordtrial.evals.catalogue").TASKS
-    return tasks
-
-
-def description(task: str) -> TaskDescription:
-    if task not in descriptions():
-        raise unknown("task", task, descriptions())
-    return descriptions()[task]
+TASKS: dict[str, TaskDescription] = {}
+"""By name. `evals.catalogue` fills it, before any description can be reached."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from wordtrial.assembly.description import descriptions
+from wordtrial.assembly.description import TASKS
 from wordtrial.assembly.options import ItemOptions
 from wordtrial.assembly.self_check import key_faults
 from wordtrial.assembly.sources import HUB_PREFIX, allow_only, user_path
@@ -24,7 +24,7 @@ def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
     if task == "custom":
         return items
     # Without this, each of the seven tasks would run every row of a file that names its tasks.
-    if any(item.task in descriptions() and item.task != "custom" for item in items):
+    if any(item.task in TASKS and item.task != "custom" for item in items):
         items = [item for item in items if item.task == task]
         if not items:
             raise InputError(f"{options.items} has no row whose task is {task!r}.")

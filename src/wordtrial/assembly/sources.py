@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from inspect_ai.dataset import Sample
 
-from wordtrial.assembly.description import TaskDescription, description, descriptions
+from wordtrial.assembly.description import TASKS, TaskDescription
 from wordtrial.assembly.options import ItemOptions
 from wordtrial.datasets.item import Item
 from wordtrial.datasets.shuffling import shuffled
@@ -20,9 +20,9 @@ HUB_PREFIX = "hf:"
 Drawn = TypeVar("Drawn", Item, Sample)
 
 
-def task_items(task: str | TaskDescription, options: ItemOptions, base: Path) -> list[Item]:
+def described_items(task: TaskDescription, options: ItemOptions, base: Path) -> list[Item]:
     """The items that `options` name for a task. Relative paths start from `base`."""
-    items = _chosen_items(description(task) if isinstance(task, str) else task, options, base)
+    items = _chosen_items(task, options, base)
     if not options.shuffle:
         return items
     if not any(item.choices for item in items):
@@ -46,7 +46,7 @@ def _chosen_items(task: TaskDescription, options: ItemOptions, base: Path) -> li
 
 
 def generating_tasks() -> list[str]:
-    return [name for name, task in descriptions().items() if task.generated]
+    return [name for name, task in TASKS.items() if task.generated]
 
 
 def item_bank(task: str, options: ItemOptions, base: Path) -> list[Item]:

@@ -72,7 +72,8 @@ def audit(
 
 
 def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
-    from wordtrial.assembly import TASK_NAMES, ItemOptions, task_items
+    from wordtrial.assembly import ItemOptions
+    from wordtrial.evals.catalogue import TASK_NAMES, task_items
     from wordtrial.assembly.sources import generating_tasks
     from wordtrial.datasets.generators import difficulty_levels
     from wordtrial.files import validated

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from inspect_ai import Task
 
-from wordtrial.assembly import TrialSettings, task_items, trial_task
+from wordtrial.assembly import TrialSettings, trial_task
+from wordtrial.evals.catalogue import task_items
 from wordtrial.assembly.own import own_table
 from wordtrial.assembly.preview import key_line, prompt_text, table_text
 from wordtrial.conditions import Arm, load_arm

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from inspect_ai import Task
 
 from wordtrial.assembly import TrialSettings, arm_record, foreign_task, trial_task
-from wordtrial.assembly.description import description
+from wordtrial.evals.catalogue import TASKS
 from wordtrial.conditions import Arm
 from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, CellRecord, content_hash
@@ -69,7 +69,7 @@ class Cell:
                 seed=entry.seed,
                 rewrites=self.rewrites,
             )
-        scorer = description(entry.task).scorer()
+        scorer = TASKS[entry.task].scorer()
         return trial_task(
             entry.label, self.task.items, self.arm, self.settings, self.rewrites, scorer=scorer
         )

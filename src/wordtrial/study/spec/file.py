@@ -5,7 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from wordtrial.assembly import TASK_NAMES, ItemOptions
+from wordtrial.assembly import ItemOptions
+from wordtrial.evals.catalogue import TASK_NAMES
 from wordtrial.assembly.foreign import short_name
 from wordtrial.assembly.options import Temperatures
 from wordtrial.conditions.request import AnswerRequest

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordtrial.assembly import task_items
+from wordtrial.evals.catalogue import task_items
 from wordtrial.datasets.item import DEFAULT_SEED
 from wordtrial.errors import InputError
 from wordtrial.files import validated

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wordtrial.assembly import TrialSettings, task_items
-from wordtrial.assembly.description import descriptions
+from wordtrial.assembly import TrialSettings
+from wordtrial.evals.catalogue import TASKS, task_items
 from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.sources import user_path
@@ -77,7 +77,7 @@ class Study:
 
     def settings(self, task: StudyTask, model: ModelEntry) -> TrialSettings:
         """Holds only what the study sets, since another package's task has its own defaults."""
-        ours = descriptions().get(task.entry.task)
+        ours = TASKS.get(task.entry.task)
         given: dict[str, Any] = {
             "protocol": self.file.protocol,
             "temperatures": self.file.temperatures or (ours and ours.temperatures),

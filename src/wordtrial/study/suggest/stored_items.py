@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wordtrial.assembly import ItemOptions, task_items
+from wordtrial.assembly import ItemOptions
+from wordtrial.evals.catalogue import task_items
 from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
