@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from wordtrial.conditions.arm import parts_of
 from wordtrial.conditions.condition import Condition, builtin_condition, builtin_names
 from wordtrial.language import Ban, builtin_ban
 from wordtrial.records import CONTROL, WATCHED_BANS, ArmRecord, Depth, Register
@@ -107,7 +108,7 @@ def named_arm(name: str) -> ResolvedArm:
     """An arm that no log describes: a stack of built-ins if its name spells one, else unknown."""
     if name == CONTROL:
         return ResolvedArm(name=name, role="control")
-    names = tuple(name.split("+")) if all(name.split("+")) else (name,)  # "c++" is no stack
+    names = tuple(parts_of(name))
     known = [builtin_condition(part) for part in names if part in builtin_names()]
     rewrites = (
         Rewriting(

@@ -27,6 +27,17 @@ from wordtrial.records import CONTROL, Protocol
 PLACEBO_PREFIX = "placebo:"
 
 
+def stack(parts: Iterable[str]) -> str:
+    """Names of conditions, or their files, as the one text that stands for their arm."""
+    return "+".join(parts) or CONTROL
+
+
+def parts_of(stacked: str) -> list[str]:
+    """The names that `stack` joined. One such as "c++" is no stack."""
+    parts = [part.strip() for part in stacked.split("+")]
+    return parts if all(parts) else [stacked.strip()]
+
+
 @dataclass(frozen=True)
 class Arm:
     """Conditions applied together, in order of name. The control has none."""
@@ -46,7 +57,7 @@ class Arm:
 
     @property
     def name(self) -> str:
-        return "+".join(part.name for part in self.parts) or CONTROL
+        return stack(part.name for part in self.parts)
 
     @property
     def bans(self) -> tuple[Ban, ...]:
@@ -137,7 +148,7 @@ def load_arm(spec: str, base: Path | None = None) -> Arm:
     base = base or Path.cwd()
     # Path.is_file raises on a text too long for a name, such as an instruction pasted in.
     is_one_file = os.path.isfile(base / spec.removeprefix(PLACEBO_PREFIX))  # noqa: PTH113
-    names = [spec] if is_one_file else spec.split("+")
+    names = [spec] if is_one_file else parts_of(spec)
     return Arm(tuple(_load_part(name.strip(), base) for name in names))
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, Condition, load_arm
+from wordtrial.conditions.arm import stack
 from wordtrial.conditions.condition import builtin_condition, builtin_names, read_prompt_file
 from wordtrial.errors import InputError
 from wordtrial.files import as_yaml
-from wordtrial.records import CONTROL, content_hash
+from wordtrial.records import content_hash
 
 PROMPTS_FOLDER = "prompts"
 
@@ -31,7 +32,7 @@ class Pair:
     @property
     def specs(self) -> list[str]:
         """The arms as a study in that folder lists them."""
-        return ["+".join(map(_spec, arm.parts)) or CONTROL for arm in (self.old, self.new)]
+        return [stack(map(_spec, arm.parts)) for arm in (self.old, self.new)]
 
     @property
     def hash(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, Condition, load_arm
-from wordtrial.conditions.arm import distinct_conditions
+from wordtrial.conditions.arm import distinct_conditions, parts_of, stack
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import read_text, validated
@@ -173,19 +174,17 @@ def _load_arms(file: StudyFile, base: Path) -> tuple[Arm, ...]:
 
 
 def _arm_name(spec: str, key: str, arms: Sequence[Arm], base: Path) -> str:
-    names = {frozenset(arm.name.split("+")): arm.name for arm in arms}
-    parts = frozenset(part.strip() for part in spec.split("+"))
-    if parts not in names:
-        try:
-            parts = frozenset(load_arm(spec, base).name.split("+"))
-        except InputError:
-            parts = frozenset()
-    if parts not in names:
+    """`spec` is an arm's name, with its parts in any order, or else is as `conditions` lists it."""
+    names = [arm.name for arm in arms]
+    if (name := stack(sorted(set(parts_of(spec))))) not in names:
+        with suppress(InputError):
+            name = load_arm(spec, base).name
+    if name not in names:
         raise InputError(
             f"`{key}` is {spec!r}, which is not among the study's conditions. Add it to "
-            f"`conditions`, or set `{key}` to one of: {', '.join(names.values())}."
+            f"`conditions`, or set `{key}` to one of: {', '.join(names)}."
         )
-    return names[parts]
+    return name
 
 
 def _load_tasks(file: StudyFile, base: Path, rewritten: bool) -> tuple[StudyTask, ...]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from wordtrial.analysis.screening import SCREEN_NAME
 from wordtrial.assembly import ItemOptions
 from wordtrial.conditions import load_arm
-from wordtrial.conditions.arm import PLACEBO_PREFIX
+from wordtrial.conditions.arm import PLACEBO_PREFIX, parts_of, stack
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.files import as_yaml, check_format, read_yaml, validated
@@ -91,7 +91,7 @@ class SearchFolder:
 
     def write_confirmation(self, winner: str) -> None:
         """The screen's study, with the user's edits, on the other half. `winner` is as it lists."""
-        placebo = "+".join(PLACEBO_PREFIX + part.strip() for part in winner.split("+"))
+        placebo = stack(PLACEBO_PREFIX + part for part in parts_of(winner))
         screen = read_yaml(self.study(SCREEN), passed_on=PASSED_ON)
         confirm = screen | {
             "name": f"Confirmation of {load_arm(winner, self.path).name}",
