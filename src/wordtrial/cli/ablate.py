@@ -10,8 +10,9 @@ from typer import Argument, Option
 from wordtrial.cli.compare import compare
 from wordtrial.cli.run_options import run_options
 from wordtrial.cli.screening import finish_stage
-from wordtrial.cli.shared_options import item_options, taken_by, with_options_of
-from wordtrial.errors import InputError, printable
+from wordtrial.cli.shared_options import item_options, study_keys, taken_by, with_options_of
+from wordtrial.errors import InputError
+from wordtrial.cli.terminal import for_terminal, say
 from wordtrial.files import home_expanded
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ DISAGREEMENTS = (0.1, 0.3)  # shares of items whose score differs between two pr
 Numbers = list[str] | None
 
 
-@with_options_of(compare, "old", "new", "translator", "responses", "stop_early")
+@with_options_of(compare, but=["old", "new", "translator", "responses", "stop_early"])
 def ablate(
     prompt: Annotated[Path, Argument(help="The system prompt's file.", show_default=False)],
     items: Annotated[
@@ -53,7 +54,7 @@ def ablate(
     needed = {"--items": items, "--calls": calls, "--model": model or dry_run}
     if missing := " and ".join(name for name, value in needed.items() if not value):
         if dry_run:
-            _say(f"Add {missing} to see what a budget can detect.")
+            say(f"Add {missing} to see what a budget can detect.")
             return
         raise InputError(f"An ablation needs {missing}. Only --dry-run goes without.")
     ablation = _ablation(split, model or [], calls or 0, options | {"items": items})
@@ -65,10 +66,6 @@ def ablate(
         _run(ablation, Location.of(log_dir), run_options(**how))
 
 
-def _say(line: str) -> None:
-    typer.echo(printable(line.replace("−", "-")))
-
-
 def _ablation(split: "Prompt", models: list[str], calls: int, given: dict[str, Any]) -> "Ablation":
     from wordtrial.providers import read_prices
     from wordtrial.study.ablate.ablation import Ablation
@@ -78,15 +75,12 @@ def _ablation(split: "Prompt", models: list[str], calls: int, given: dict[str, A
     keys = {
         "models": models,
         "tasks": [{"task": "custom", **item_options(**taken_by(item_options, given))}],
-        "margin_pp": given["margin"],
-        "temperatures": None if given["temperature"] is None else [given["temperature"]],
-        "max_tokens": given["max_tokens"],
-        "answer_request": False if given["answer_request"] == "false" else given["answer_request"],
+        **study_keys(**taken_by(study_keys, given)),
     }
     return Ablation(
         prompt=split,
         calls=calls,
-        keys={key: value for key, value in keys.items() if value is not None},
+        keys=keys,
         prices=read_prices(given["prices"]) if given["prices"] else {},
     )
 
@@ -98,15 +92,15 @@ def _show_split(split: "Prompt") -> None:
     for number, piece in split.numbered():
         for place, line in enumerate(piece.text.splitlines()):
             mark = "" if number is None else "|" if place else f"[{marks[number]}]"
-            _say(f"{mark:>{width}} {line}".rstrip())
-    _say(f"\nRules to test: {len(split.rules)}. Unmarked lines always stay.")
+            typer.echo(for_terminal(f"{mark:>{width}} {line}".rstrip()))
+    say("", f"Rules to test: {len(split.rules)}. Unmarked lines always stay.")
 
 
 def _show_budget(ablation: "Ablation") -> None:
     from wordtrial.analysis.ablation.foldover import detectable_pp
 
     budget, rules = ablation.budget, len(ablation.prompt.rules)
-    _say(
+    say(
         f"The screen takes {budget.screen_calls:,} calls on {len(budget.distinct):,} items, and "
         f"the confirmation up to {budget.confirm_calls:,} on {len(budget.confirm):,} others."
     )
@@ -114,7 +108,7 @@ def _show_budget(ablation: "Ablation") -> None:
         " to ".join(f"{min(detectable_pp(pairs, tests, one), 100):.1f}" for one in DISAGREEMENTS)
         for pairs, tests in ((len(budget.screen), rules), (len(budget.confirm), 1))
     )
-    _say(
+    say(
         f"The smallest effect that it can detect is {screen} points (80% power, if "
         f"{DISAGREEMENTS[0]:.0%} to {DISAGREEMENTS[1]:.0%} of answers change with the prompt). "
         f"The confirmation can likely show an equal prompt no worse to within {confirm} points; "
@@ -128,19 +122,19 @@ def _run(ablation: "Ablation", folder: "Location", options: "RunOptions") -> Non
     from wordtrial.study.screening import CONFIRM, SCREEN, after
 
     claim(folder, ablation)
-    _say(f"Stage 1: screening the rules, in {folder}")
+    say(f"Stage 1: screening the rules, in {folder}")
     options = replace(options, log_dir=(folder / SCREEN).url)
     spend = finish_stage("screen", ablation.screen(), options, ablation.screen_stages)
     table = screened_rules(folder, ablation)
     if dropped := prune(folder, ablation, table):
-        _say("Stage 2: testing the pruned prompt against the whole, on the held-out items.")
+        say("Stage 2: testing the pruned prompt against the whole, on the held-out items.")
         options = replace(options, log_dir=(folder / CONFIRM).url)
         spend = finish_stage("confirmation", ablation.confirmation(dropped), options, after(spend))
     findings = report_on(folder, ablation, table)
-    _say(f"Spent: {spend}.\n\nThe effect of having each rule, in points:")
+    say(f"Spent: {spend}.", "", "The effect of having each rule, in points:")
     for row in findings.shown:
         effect = f"{row['Effect (pp)']:>6} ({row['95% interval']})"
         text = " ".join(row["Text"].split())[:60]
-        _say(f"{effect:<25} {row['Verdict']:<14} [{row['Rule']}] {text}")
-    _say("\n".join(["", findings.headline, *findings.evidence]))
-    _say(f"Pruned prompt: {folder / PRUNED_FILE}\nReport: {folder / REPORT / 'report.html'}")
+        say(f"{effect:<25} {row['Verdict']:<14} [{row['Rule']}] {text}")
+    say("", findings.headline, *findings.evidence)
+    say(f"Pruned prompt: {folder / PRUNED_FILE}", f"Report: {folder / REPORT / 'report.html'}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wordtrial.cli.pairs import read_pairs
-from wordtrial.cli.terminal import how_many, printable
+from wordtrial.cli.terminal import how_many, one_line
 from wordtrial.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def audit(
         typer.echo(json.dumps([asdict(finding) for finding in findings], indent=2))
     else:
         for finding in findings:
-            typer.echo(printable(f"{finding.task}: {finding.code}: {finding.message}"))
+            typer.echo(one_line(f"{finding.task}: {finding.code}: {finding.message}"))
         typer.echo(f"{how_many(len(findings), 'finding')}. Items audited: {len(loaded):,}.")
     if findings:
         raise typer.Exit(1)

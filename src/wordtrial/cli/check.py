@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from wordtrial.cli.terminal import how_many, printable
+from wordtrial.cli.terminal import how_many, one_line
 from wordtrial.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def check(
         source = f"{file}:" if file else ""
         for each in found:
             line = f"{source}{each.line}:{each.column}: {each.word}    {each.context}"
-            typer.echo(printable(line))
+            typer.echo(one_line(line))
         typer.echo(f"{how_many(len(found), 'violation')} of {arm.name}.")
     if found:
         raise typer.Exit(1)

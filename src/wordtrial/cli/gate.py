@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from wordtrial.cli.pairs import read_pairs
-from wordtrial.cli.terminal import printable
+from wordtrial.cli.terminal import say
+from wordtrial.cli.shared_options import Baseline, TableColumns
 from wordtrial.errors import InputError
 from wordtrial.records import STUDY_RECORD_FILE
 
@@ -21,13 +22,8 @@ def gate(
         float | None,
         Option(metavar="POINTS", help="The loss that would matter: the study's, or 3."),
     ] = None,
-    baseline: Annotated[
-        str | None, Option(metavar="ARM", help="The arm to compare with: the study's, or control.")
-    ] = None,
-    column: Annotated[
-        list[str] | None,
-        Option(metavar="OURS=THEIRS", help="A trial table's name for one of our columns."),
-    ] = None,
+    baseline: Baseline = None,
+    column: TableColumns = None,
 ) -> None:
     """Print the summary. Exit 0 if no worse, 1 if worse, and 3 if neither is shown."""
     from wordtrial.analysis.gate import decide
@@ -43,8 +39,7 @@ def gate(
         first_is_baseline=False,  # a wrong guess would pass the worse arm
     )
     decision = decide(loaded.trials, loaded.design)
-    for line in (*summarise(loaded).lines(), "", decision.reason):
-        typer.echo(printable(line.replace("−", "-")))
+    say(*summarise(loaded).lines(), "", decision.reason)
     raise typer.Exit(decision.outcome.value)
 
 

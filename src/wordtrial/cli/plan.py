@@ -1,12 +1,13 @@
 """`wordtrial plan`: what a study will cost and what it can detect."""
 
 from math import ceil, isinf
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from wordtrial.cli.run import Count, Items, Models, StopEarly, Translators
+from wordtrial.cli.run_options import chosen_study
+from wordtrial.cli.shared_options import with_options_of
+from wordtrial.cli.terminal import plain_console
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -18,38 +19,22 @@ if TYPE_CHECKING:
     from wordtrial.study.spec.study import Study
 
 
+@with_options_of(chosen_study)
 def plan(
-    study: Annotated[Path, Argument(help="The study file.", show_default=False)],
-    model: Models = None,
-    translator: Translators = None,
-    items: Items = None,
-    count: Count = None,
-    stop_early: StopEarly = None,
-    prices: Annotated[Path | None, Option(help="Prices, in Inspect's model-cost format.")] = None,
     pilot: Annotated[
         list[str] | None, Option(help="Logs or a trial table, for variance and reply lengths.")
     ] = None,
     effect: Annotated[float, Option(help="The effect, in points, to find the items for.")] = 3.0,
     power: Annotated[float, Option(help="The chance of finding an effect.")] = 0.8,
+    **given: Any,
 ) -> None:
     """Show a study's calls, tokens, cost and detectable effect. No model is called."""
-    from rich.console import Console
-
     from wordtrial.analysis import read_trials
     from wordtrial.analysis.power import ASSUMED, pilot_variance
     from wordtrial.study.plan import forecast
     from wordtrial.study.plan.savings import expected_lines, one_trial_advice
-    from wordtrial.study.spec.study import load_study
 
-    loaded = load_study(
-        study,
-        models=model or (),
-        prices=prices,
-        translators=translator or (),
-        items=items,
-        count=count,
-        stop_early=stop_early,
-    )
+    loaded = chosen_study(**given)
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)
@@ -58,7 +43,7 @@ def plan(
     if loaded.file.stop_early:
         sensitivity += ["", *expected_lines(expected.size, variance, effect, loaded.file.margin_pp)]
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     console.print(
         f"Study {loaded.file.name}. Models: {len(loaded.models)}. Arms: {len(loaded.arms)}. "
         f"Items: {expected.size.items:,}. Cells: {expected.cells:,}. "

@@ -6,8 +6,8 @@ import typer
 from typer import Argument, Option
 
 from wordtrial.cli.shared_options import item_options
-from wordtrial.cli.terminal import encodable
-from wordtrial.errors import InputError, printable
+from wordtrial.cli.terminal import for_terminal
+from wordtrial.errors import InputError
 
 STUDY_ENDINGS = (".yaml", ".yml")
 
@@ -42,4 +42,4 @@ def preview(
         raise InputError("--condition, --column and -T are for items. A study gives its own.")
     else:
         blocks = study_preview(home_expanded(source), choice)
-    typer.echo(encodable(printable("\n\n".join(blocks))))
+    typer.echo(for_terminal("\n\n".join(blocks)))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wordtrial.cli.pairs import read_pairs
-from wordtrial.cli.terminal import printable
+from wordtrial.cli.terminal import plain_console, result_line
+from wordtrial.cli.shared_options import Baseline, TableColumns
 from wordtrial.memory import rarer_garbage_collection
 
 if TYPE_CHECKING:
@@ -31,17 +32,11 @@ def report(
         ),
     ],
     out: Annotated[str, typer.Option(metavar="DIR", help="The report's folder, or a URL.")],
-    column: Annotated[
-        list[str] | None,
-        typer.Option(metavar="OURS=THEIRS", help="A trial table's name for one of our columns."),
-    ] = None,
+    column: TableColumns = None,
     responses: Annotated[
         bool, typer.Option("--responses", help="Also run the analyses that read every reply.")
     ] = False,
-    baseline: Annotated[
-        str | None,
-        typer.Option(metavar="ARM", help="The arm to compare with: the study's, or control."),
-    ] = None,
+    baseline: Baseline = None,
     margin: Annotated[
         float | None,
         typer.Option(metavar="POINTS", help='The margin for "no effect": the study\'s, or 3.'),
@@ -66,8 +61,6 @@ def build_and_show(
     margin_pp: float | None = None,
 ) -> "Report":
     """Write the report while showing progress, then print its headline and where it is."""
-    from rich.console import Console
-
     with _progress_display() as progress, rarer_garbage_collection():  # for the imports too
         from wordtrial.analysis.report import write_report
 
@@ -80,7 +73,7 @@ def build_and_show(
             margin_pp=margin_pp,
             progress=progress,
         )
-    _show(written, Console(markup=False, emoji=False, highlight=False))
+    _show(written, plain_console())
     return written
 
 
@@ -106,13 +99,9 @@ def _progress_display() -> Iterator["Progress"]:
         yield show
 
 
-def _printable(text: str) -> str:
-    return printable(text.replace("−", "-"))
-
-
 def _show(written: "Report", console: "Console") -> None:
     def say(text: str, style: str = "") -> None:
-        console.print(_printable(text), style=style, soft_wrap=True)
+        console.print(result_line(text), style=style, soft_wrap=True)
 
     for line in written.summary:
         say(line)
@@ -149,5 +138,5 @@ def _print_table(data: "pd.DataFrame", console: "Console") -> None:
         header = column.header.replace(" ", "\n", 1)
         table.add_column(header, justify="right" if column.numeric else "left", overflow="fold")
     for row in zip(*(column.cells for column in columns), strict=True):
-        table.add_row(*map(_printable, row))
+        table.add_row(*map(result_line, row))
     console.print(table)

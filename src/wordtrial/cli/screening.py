@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from wordtrial.cli.run import EXIT_INCOMPLETE, EXIT_INTERRUPTED, RESUME
+from wordtrial.cli.run import EXIT_INCOMPLETE, RESUME, resumable
 
 if TYPE_CHECKING:
     from wordtrial.store.spend import Spend
@@ -17,21 +17,14 @@ def finish_stage(
     what: str, study: "Study", options: "RunOptions", stages: "Stages | None" = None
 ) -> "Spend":
     """Run whatever the study lacks, with no report, and return its spend. Exit if it cannot."""
-    from rich.console import Console
-
-    from wordtrial.store.folder import storage_fault
     from wordtrial.study.run.runner import study_run
     from wordtrial.study.run.stages import stages_of
 
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-    try:
-        with study_run(study, options, console, stages or stages_of) as running:
-            if not (problems := running.execute().problems):
-                return running.tally.spend
-    except KeyboardInterrupt:
-        console.print(f"Interrupted. {RESUME}")
-        raise typer.Exit(EXIT_INTERRUPTED) from None
-    except OSError as error:
-        problems = [storage_fault(options.log_dir, error)]
+    with (
+        resumable(options.log_dir) as console,
+        study_run(study, options, console, stages or stages_of) as running,
+    ):
+        if not (problems := running.execute().problems):
+            return running.tally.spend
     console.print("\n".join([f"The {what} is incomplete.", *problems, RESUME]))
     raise typer.Exit(EXIT_INCOMPLETE)

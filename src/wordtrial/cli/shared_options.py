@@ -1,7 +1,7 @@
 """Options that several commands take, each defined once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,20 +11,28 @@ from wordtrial.cli.pairs import read_pairs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+TableColumns = Annotated[
+    list[str] | None,
+    Option(metavar="OURS=THEIRS", help="A trial table's name for one of our columns."),
+]
+Baseline = Annotated[
+    str | None, Option(metavar="ARM", help="The arm to compare with: the study's, or control.")
+]
 
-def with_options_of(other: Callable[..., Any], *but: str) -> Callable[[Command], Command]:
-    """Give a command the options of `other` that it lacks. They arrive as its `**options`."""
+
+def with_options_of(
+    *others: Callable[..., Any], but: Collection[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command the options of `others` that it lacks. They arrive as its `**options`."""
 
     def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters
-        added = [p for p in inspect.signature(other).parameters.values() if p.name not in own]
-        parameters = [
-            parameter.replace(kind=parameter.KEYWORD_ONLY)
-            for parameter in (*own.values(), *added)
-            if parameter.kind != parameter.VAR_KEYWORD and parameter.name not in but
-        ]
-        vars(command)["__signature__"] = inspect.Signature(parameters)
-        command.__annotations__ = {p.name: p.annotation for p in parameters}
+        by_name: dict[str, inspect.Parameter] = {}
+        for function in (command, *others):
+            for name, parameter in inspect.signature(function).parameters.items():
+                if parameter.kind != parameter.VAR_KEYWORD and name not in but:
+                    by_name.setdefault(name, parameter.replace(kind=parameter.KEYWORD_ONLY))
+        vars(command)["__signature__"] = inspect.Signature(list(by_name.values()))
+        command.__annotations__ = {name: one.annotation for name, one in by_name.items()}
         return command
 
     return decorate
@@ -32,7 +40,34 @@ def with_options_of(other: Callable[..., Any], *but: str) -> Callable[[Command],
 
 def taken_by(function: Callable[..., Any], options: dict[str, Any]) -> dict[str, Any]:
     """Remove from `options` those of `function`, and return them."""
-    return {name: options.pop(name) for name in inspect.signature(function).parameters}
+    names = inspect.signature(function).parameters
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def study_keys(
+    margin: Annotated[
+        float | None,
+        Option(metavar="POINTS", help="The loss that would matter.", show_default="3"),
+    ] = None,
+    temperature: Annotated[
+        float | None, Option(min=0, max=2, help="Of each item's one trial.", show_default="0")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option(min=1, help="The cap on each reply.", show_default="2048")
+    ] = None,
+    answer_request: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="Replaces the line that ends each question; false removes it."),
+    ] = None,
+) -> dict[str, Any]:
+    """Those that were given, as the keys of a study file."""
+    keys = {
+        "margin_pp": margin,
+        "temperatures": None if temperature is None else [temperature],
+        "max_tokens": max_tokens,
+        "answer_request": False if answer_request == "false" else answer_request,
+    }
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def item_options(

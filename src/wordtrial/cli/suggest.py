@@ -4,12 +4,11 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 from wordtrial.cli import run as running
 from wordtrial.cli.screening import finish_stage
-from wordtrial.cli.terminal import printable
+from wordtrial.cli.terminal import say
 from wordtrial.errors import InputError
 from wordtrial.files import home_expanded
 
@@ -61,11 +60,7 @@ def suggest(
     if run:
         _run_stages(folder)
     else:
-        _say(f"To run both stages: wordtrial suggest {shlex.quote(str(folder.path))} --run")
-
-
-def _say(line: str) -> None:
-    typer.echo(printable(line))
+        say(f"To run both stages: wordtrial suggest {shlex.quote(str(folder.path))} --run")
 
 
 def _absolute(source: str) -> str:
@@ -82,11 +77,11 @@ def _write(folder: "SearchFolder", request: "Request") -> None:
                 f"{folder.path} holds a search from other logs or options. "
                 "Give another folder as --out."
             )
-        _say(f"{folder.path} already holds this search, and is kept as it is.")
+        say(f"{folder.path} already holds this search, and is kept as it is.")
         return
     source = read_source(request.logs, request.model, request.seed)
     for note in source.notes:
-        _say(note)
+        say(note)
     questions = [" ".join([item.question, *item.choices]) for item in source.items]
     candidates = find_candidates(source.replies, questions, request.words)
     if not candidates:
@@ -95,11 +90,11 @@ def _write(folder: "SearchFolder", request: "Request") -> None:
             "ban. Are they long enough to hold any reasoning?"
         )
     folder.write(request, source, candidates)
-    _say(f"Candidates from {len(source.replies):,} control replies:")
+    say(f"Candidates from {len(source.replies):,} control replies:")
     for candidate in candidates:
         listed = ", ".join(candidate.words)
-        _say(f"  {candidate.name} (in {candidate.load:.1%} of sentences): {listed}")
-    _say(f"Wrote them to {folder.path}, with half of the {len(source.items):,} items per stage.")
+        say(f"  {candidate.name} (in {candidate.load:.1%} of sentences): {listed}")
+    say(f"Wrote them to {folder.path}, with half of the {len(source.items):,} items per stage.")
 
 
 def _run_stages(folder: "SearchFolder") -> None:
@@ -110,15 +105,15 @@ def _run_stages(folder: "SearchFolder") -> None:
 
     # Once chosen, the winner stays: a second try on the same items would not be a confirmation.
     if not folder.study(CONFIRM).exists():
-        _say("Stage 1: screening the candidates on half of the items.")
+        say("Stage 1: screening the candidates on half of the items.")
         options = RunOptions(log_dir=str(folder.logs(SCREEN)))
         finish_stage("screen", load_study(folder.study(SCREEN)), options)
         if (winner := choose_winner(folder)) is None:
-            _say("Not confirmed: no candidate was ahead of the control, so none is tested.")
+            say("Not confirmed: no candidate was ahead of the control, so none is tested.")
             return
         folder.write_confirmation(winner)
-    _say("Stage 2: testing the screen's winner on the other half of the items.")
-    running.run(folder.study(CONFIRM), log_dir=str(folder.logs(CONFIRM)))
+    say("Stage 2: testing the screen's winner on the other half of the items.")
+    running.run(study=folder.study(CONFIRM), log_dir=str(folder.logs(CONFIRM)))
     _show_result(folder)
 
 
@@ -129,9 +124,9 @@ def _show_result(folder: "SearchFolder") -> None:
     verdict, contrasts = read_confirmation(folder)
     claim = "beats" if verdict == "confirmed" else "was not shown to beat"
     winner = contrasts["condition"].iloc[0]
-    _say(f"{verdict.capitalize()}: {winner} {claim} both the control and its placebo.")
+    say(f"{verdict.capitalize()}: {winner} {claim} both the control and its placebo.")
     for row in contrasts.to_dict("records"):
-        _say(
+        say(
             f"  against {row['reference']}: {points(row['effect_pp'])} points (95% interval "
-            f"{interval(row['low_pp'], row['high_pp'])}), {row['verdict']}".replace("−", "-")
+            f"{interval(row['low_pp'], row['high_pp'])}), {row['verdict']}"
         )
