@@ -6,6 +6,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
+from tests.support.commands import ROOT
 from tests.support.server import Reply, ScriptedServer
 from tests.support.studies import number_in, run_study, write_study
 from wordtrial.analysis.loading import load
@@ -13,6 +14,10 @@ from wordtrial.analysis.screening import is_screen
 from wordtrial.cli import app
 from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
+from wordtrial.assembly import ItemOptions
+from wordtrial.evals.catalogue import task_items
+from wordtrial.study.spec.study import load_study
+from wordtrial.study.suggest.source import read_source
 
 ITEMS = 12
 CHATTER = "This is very easy. It really adds up. However, we check. Thus it holds."
@@ -144,3 +149,38 @@ def test_unusable_sources_are_named(control, tmp_path):
     table = tmp_path / "trials.csv"
     table.write_text("model,task,item,condition,correct\nm,t,1,control,1\n")
     assert "does not hold the questions" in fault(table, "--out", tmp_path)
+
+
+@pytest.mark.parametrize("request_", [None, False, "End with ANSWER: and the number."])
+def test_the_items_are_the_studys_own_even_once_their_file_is_gone(server, tmp_path, request_):
+    rows = [{"id": f"q{n}", "question": f"What is {n} plus 1?", "answer": n + 1} for n in range(5)]
+    rows[0]["context"] = "There are 0 eggs.\n\nA) is no option. " * 50 + "Count them."
+    rows[1]["system_prompt"] = "Be calm."
+    turns = [("user", "2 plus 0?"), ("assistant", "2"), ("user", "And 1 more?")]
+    rows[2]["question"] = [{"role": role, "content": text} for role, text in turns]
+    rows[3] |= {"choices": ["4", "5"], "answer": "A"}
+    file = tmp_path / "sums.jsonl"
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    study = write_study(tmp_path, 0, conditions=["control"], answer_request=request_)
+    server.script = helped_by()
+    assert run_study(study).code == 0
+    given = load_study(study)
+    file.unlink()
+
+    suggest(tmp_path / "out", "--out", search := tmp_path / "search")
+    options = ItemOptions(answers="letter")
+    stored = [
+        item
+        for half in ("screen", "confirm")
+        for item in task_items(
+            "custom", options.model_copy(update={"items": f"items/{half}.jsonl"}), search
+        )
+    ]
+    assert {i.id: i.hash for i in stored} == {i.id: i.hash for i in given.tasks[0].items}
+    assert load_study(search / "screen.yaml").file.answer_request == given.file.answer_request
+
+
+def test_the_items_of_a_log_of_the_first_release_are_found():
+    source = read_source([str(ROOT / "tests/formats/1/out")], None, seed=0)
+    given = task_items("custom", ItemOptions(items="items.csv"), ROOT / "tests/formats/1")
+    assert [item.hash for item in source.items] == [item.hash for item in given]

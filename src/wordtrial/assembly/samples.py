@@ -22,6 +22,8 @@ from wordtrial.records import (
     AnswerKind,
     Brief,
     ItemRecord,
+    ItemText,
+    ITEM_TEXT_KEY,
     Protocol,
 )
 
@@ -111,6 +113,15 @@ def item_sample(item: Item, framing: Framing) -> Sample:
         target=list(item.accepted) if item.aliases else item.answer,
         metadata={**record, BRIEF_KEY: brief_of(item)} if item.grade else dict(record),
     )
+
+
+def control_sample(item: Item, framing: Framing) -> Sample:
+    """It also holds the item as given, so that a search can start from the control's log alone."""
+    sample = item_sample(item, framing)
+    turns = [(turn.role, turn.text) for turn in item.turns]
+    text = ItemText(question=item.question, context=item.context, turns=turns)
+    sample.metadata = (sample.metadata or {}) | {ITEM_TEXT_KEY: text}
+    return sample
 
 
 def brief_of(item: Item) -> Brief:

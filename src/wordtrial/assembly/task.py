@@ -11,7 +11,7 @@ from inspect_ai.scorer import Scorer
 
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.options import TrialSettings
-from wordtrial.assembly.samples import Framing, item_sample, rewritten_sample
+from wordtrial.assembly.samples import Framing, control_sample, item_sample, rewritten_sample
 from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
@@ -39,7 +39,7 @@ def trial_task(
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
     framing, is_graded = Framing.of(arm, settings), any(item.grade for item in items)
-    samples = _samples(items, framing, checked_rewrites(arm, rewrites))
+    samples = _samples(items, arm, framing, checked_rewrites(arm, rewrites))
     record = describe_arm(
         task,
         arm,
@@ -173,10 +173,10 @@ def checked_rewrites(arm: Arm, rewrites: "RewrittenItems | None") -> "RewrittenI
 
 
 def _samples(
-    items: Sequence[Item], framing: Framing, rewrites: "RewrittenItems | None"
+    items: Sequence[Item], arm: Arm, framing: Framing, rewrites: "RewrittenItems | None"
 ) -> list[Sample]:
     if rewrites is None:
-        return [item_sample(item, framing) for item in items]
+        return [(item_sample if arm.parts else control_sample)(item, framing) for item in items]
     return [rewritten_sample(row.item, row.text, row.record, framing) for row in rewrites.samples]
 
 

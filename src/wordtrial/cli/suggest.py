@@ -82,7 +82,7 @@ def _write(folder: "SearchFolder", request: "Request") -> None:
     source = read_source(request.logs, request.model, request.seed)
     for note in source.notes:
         say(note)
-    questions = [" ".join([item.question, *item.choices]) for item in source.items]
+    questions = [" ".join([item.context, item.question, *item.choices]) for item in source.items]
     candidates = find_candidates(source.replies, questions, request.words)
     if not candidates:
         raise InputError(

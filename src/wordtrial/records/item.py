@@ -1,6 +1,6 @@
 """What a sample's metadata says of its item."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from wordtrial.records.terms import AnswerKind, Grade
 
@@ -14,6 +14,14 @@ class ItemRecord(TypedDict):
     kind: AnswerKind | None  # None in another package's task
     options: int  # 2 for validity and yes or no, 0 for open answers
     difficulty: int | None
+
+
+class ItemText(TypedDict):
+    """An item's own words, apart from all that its prompt puts around them."""
+
+    question: str
+    context: str
+    turns: list[tuple[Literal["system", "user", "assistant"], str]]
 
 
 class RewriteRecord(TypedDict, total=False):

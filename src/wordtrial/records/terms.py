@@ -12,6 +12,7 @@ SOURCE_TEXT_KEY = "source_text"  # in a rewritten sample's metadata; whole only 
 REWRITTEN_TEXT_KEY = "rewritten_text"  # the same
 FOREIGN_PREFIX = "wordtrial:"  # before our keys in the metadata of another package's sample
 BRIEF_KEY = "wordtrial:brief"  # in a graded sample's metadata; whole only in full samples
+ITEM_TEXT_KEY = "wordtrial:item_text"  # in a control sample's metadata; whole only in full samples
 CRITERION_PREFIX = "criterion: "  # before each criterion's key in a `GradeRecord`
 GRADE_SCORER_NAME = "grade_scorer"  # holds the GradeRecord
 SCORER_NAME = "trial_scorer"

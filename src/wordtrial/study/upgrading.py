@@ -1,12 +1,16 @@
-"""Giving a trial that release 0.1.0 stored the state that it would get today."""
+"""Giving a trial that release 0.1.0 stored the state and the item that it would have today."""
 
+from dataclasses import replace
 from typing import Any
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import EvalError, EvalSample
 
+from wordtrial.assembly.samples import Framing, user_message
+from wordtrial.datasets.item import Item
+from wordtrial.errors import InputError
 from wordtrial.providers import failure_in, reply_in
-from wordtrial.records import ATTEMPTS_KEY, RETRY_FAILED_KEY, CallRecord
+from wordtrial.records import ATTEMPTS_KEY, RETRY_FAILED_KEY, CallRecord, Protocol
 from wordtrial.solvers.attempt import attempt_record
 
 _FROM_THE_CALL = (*CallRecord.__annotations__, "cut_off", "temperature_status")
@@ -47,3 +51,15 @@ def upgrade_sample(sample: EvalSample, model: str, *, is_foreign: bool) -> bool:
 def _upgraded(attempt: dict[str, Any], calls: list[ModelEvent]) -> dict[str, Any]:
     today = dict(attempt_record(calls[-1].output, calls, attempt["temperature"]))
     return attempt | {key: today[key] for key in _FROM_THE_CALL}
+
+
+def with_format_1_question(item: Item, sample: EvalSample, protocol: Protocol) -> Item:
+    """That release kept only the user message, which is the question, its options and a request."""
+    ending, asked = user_message(item, Framing(protocol)), str(sample.input)
+    whole = replace(item, question=asked.removesuffix(f"\n\n{ending}") if ending else asked)
+    if user_message(whole, Framing(protocol)) != sample.input:
+        raise InputError(
+            f"Item {item.id} of {item.task} was not asked as this wordtrial asks it. "
+            "Run the control again, and name its logs."
+        )
+    return whole

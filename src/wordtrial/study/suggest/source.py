@@ -2,25 +2,25 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from inspect_ai.log import EvalLog, EvalSample, read_eval_log, read_eval_log_samples_by_id
-from inspect_ai.scorer import Target
+from inspect_ai.log import EvalLog
 
-from wordtrial.analysis.default.paired import cell_means
 from wordtrial.analysis.loading import load, read_replies
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.conditions import Arm
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
-from wordtrial.records import ARM_KEY, CONTROL, ArmRecord, Protocol
+from wordtrial.records import ARM_KEY, CONTROL, ArmRecord
+from wordtrial.store.folder import Location
+from wordtrial.store.logs import Log
 from wordtrial.study.spec.models import TRANSPORT_SETTINGS, without_credentials
+from wordtrial.study.suggest.logged_items import Asked, logged_items
 
 MOST_REPLIES = 2000  # enough to rank words
-_BATCH = 200  # whole samples held at once
 _SET_BY_THE_STUDY = {"max_tokens", "temperature", "seed", "adaptive_connections", "system_message"}
 
 
@@ -37,16 +37,17 @@ def read_source(logs: Sequence[str], model: str | None, seed: int) -> Source:
     loaded = load(logs)
     notes = list(loaded.left_out)
     control = _control_trials(main_stage(loaded.trials), model, notes)
-    headers = {log: read_eval_log(log, header_only=True) for log in control["log"].unique()}
+    headers = {log: Log.open(Location.of(log)).header for log in control["log"].unique()}
     largest = headers[control["log"].value_counts().idxmax()]
     setup = _setup(largest)
     if any(_setup(header) != setup for header in headers.values()):
         notes.append(f"The logs differ in their settings. Those of {_arm(largest).task} are used.")
     drawn = control.sample(min(len(control), MOST_REPLIES), random_state=seed)
+    asked = logged_items(control)
     return Source(
         replies=list(read_replies(drawn)["response"].dropna()),
-        items=_items(control),
-        settings=setup[0],
+        items=[one.item for one in asked],
+        settings=setup[0] | _request(asked, _arm(largest), notes),
         shared_prompt=setup[1],
         notes=notes,
     )
@@ -104,38 +105,11 @@ def _setup(header: EvalLog) -> tuple[dict[str, Any], str | None]:
     return {k: v for k, v in keys.items() if v}, None if is_standard else arm.system_prompt
 
 
-def _items(control: pd.DataFrame) -> list[Item]:
-    """One for each distinct question, so that no copy of it can land in the other half."""
-    clusters = {(task, item): cluster for _, task, item, cluster in cell_means(control).index}
-    items = []
-    for log, rows in control.drop_duplicates("item_hash").groupby("log"):
-        for start in range(0, len(rows), _BATCH):
-            batch: list[Any] = list(rows.iloc[start : start + _BATCH].itertuples())
-            keys = [(row.sample_id, int(row.epoch)) for row in batch]
-            samples = read_eval_log_samples_by_id(str(log), keys, resolve_attachments="core")
-            for row, sample in zip(batch, samples, strict=True):
-                answer, *aliases = Target(sample.target)
-                item = Item(
-                    id=row.item,
-                    task=row.task,
-                    kind=row.kind,
-                    question="",
-                    answer=answer,
-                    aliases=tuple(aliases),
-                    choices=tuple(sample.choices or ()),
-                    cluster=f"cluster-{clusters[row.task, row.item]}",
-                )
-                items.append(_with_question(item, sample, row.protocol))
-    return sorted(items, key=lambda item: (item.task, item.id))
-
-
-def _with_question(item: Item, sample: EvalSample, protocol: Protocol) -> Item:
-    """The question is the user message without the options and the request that end it."""
-    ending, asked = user_message(item, Framing(protocol)), str(sample.input)
-    whole = replace(item, question=asked.removesuffix(f"\n\n{ending}") if ending else asked)
-    if user_message(whole, Framing(protocol)) != asked:
-        raise InputError(
-            f"Item {item.id} of {item.task} was not asked as this wordtrial asks it. "
-            "Run the control again, and name its logs."
-        )
-    return whole
+def _request(asked: Sequence[Asked], arm: ArmRecord, notes: list[str]) -> dict[str, Any]:
+    """The study key, if one is needed, that ends each question as the control's did."""
+    for request in (None, arm.answer_request):
+        framing = Framing(arm.protocol, request=request)
+        if all(user_message(item, framing) == message for item, message in asked):
+            return {} if request is None else {"answer_request": request or False}
+    notes.append("The questions ended in different requests. The search uses the usual ones.")
+    return {}

@@ -20,13 +20,20 @@ def as_jsonl(items: Sequence[Item]) -> str:
             "task": item.task,
             "cluster": item.cluster,
             "kind": item.kind,
-            "question": item.question,
+            "question": _question(item),
             "answer": item.accepted if item.aliases else item.answer,
         }
         | ({"choices": item.choices} if item.choices else {})
+        | ({"context": item.context} if item.context else {})
         for item in items
     )
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def _question(item: Item) -> object:
+    turns = [*item.turns, ("user", item.question)]
+    chat = [{"role": role, "content": text} for role, text in turns]
+    return chat if item.turns else item.question
 
 
 def check_unchanged(items: Sequence[Item], options: ItemOptions) -> None:
@@ -37,5 +44,5 @@ def check_unchanged(items: Sequence[Item], options: ItemOptions) -> None:
         read = task_items("custom", stored, Path(folder))
     for item, again in zip(items, read, strict=True):
         asked, asked_again = (user_message(one, Framing()) for one in (item, again))
-        if (asked, item.accepted) != (asked_again, again.accepted):
+        if (asked, item.turns, item.accepted) != (asked_again, again.turns, again.accepted):
             raise InputError(f"Item {item.id} of {item.task} cannot be stored as it was asked.")
