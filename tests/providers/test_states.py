@@ -56,6 +56,8 @@ FAILURES = {
     "error inside a choice": (ROUTER, chat(PARTIAL, "error", error=UPSTREAM)),
     "error beside a normal stop": (ROUTER, chat(PARTIAL, error=UPSTREAM)),
     "warming up": (ROUTER, chat("", None, tokens=(20, 0))),
+    "part of a text, and no reason": (ROUTER, chat(PARTIAL, None)),
+    "no reason, and half a last line": (OPENAI, chat("Step one.\nANSWER:", None)),
     "503 inside a 200": (ROUTER, router_error(503, "No provider is available", status=200)),
     "busy budget": (ROUTER, router_error(402, "Wait", reason="in_flight_budget_exhausted")),
     "abort": (VLLM, chat(PARTIAL, "abort")),

@@ -4,6 +4,7 @@ Inspect maps a stop reason that it does not know to "unknown", and some failures
 the provider's own body is read wherever there is one.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -22,6 +23,9 @@ _FURTHER_REASONS: dict[str, CallState] = {
     **dict.fromkeys(("length", "max_tokens", "max_length", "repetition"), "cut_off"),
     **dict.fromkeys(("refusal", "safety", "sensitive", "language"), "refused"),
 }
+_BROKE_OFF = "The reply broke off with no stop reason."
+# The last line that a trial, a grader or a judge is asked for.
+_CLOSING_LINE = re.compile(r"\b(ANSWER|GRADE|WINNER|VERDICT)\W{0,3}:[^\w\n]*\w.*\s*\Z")
 
 
 class Outcome(NamedTuple):
@@ -38,6 +42,7 @@ class _Stop(NamedTuple):
     fault: str | None = None
     refused: bool = False
     rejected: bool = False
+    lacks_reason: bool = False  # where its format has one for every finished reply
 
 
 def sort_output(
@@ -63,15 +68,18 @@ def sort_output(
         state = _FURTHER_REASONS.get(reason.lower(), "failed")
         fault = f"The reply broke off with the stop reason {reason!r}."
         return Outcome(state, reason, fault if state == "failed" else None)
-    return _without_reason(output, max_tokens, is_hosted=provider not in IN_PROCESS)
+    return _without_reason(output, stop, max_tokens, is_hosted=provider not in IN_PROCESS)
 
 
-def _without_reason(output: ModelOutput, max_tokens: int | None, is_hosted: bool) -> Outcome:
-    """`hf/` never gives a stop reason, and OpenRouter gives none while a model warms up."""
+def _without_reason(output: ModelOutput, stop: _Stop, max_tokens: int | None, is_hosted: bool) -> Outcome:
+    """`hf/` never gives a stop reason. A server gives none while a model warms up, or when it
+    loses a reply halfway, so there only the closing line shows that the text is whole."""
     if output.usage and max_tokens and output.usage.output_tokens >= max_tokens:
         return Outcome("cut_off", None)
     if is_hosted and not (output.completion.strip() or output.message.tool_calls):
         return Outcome("failed", None, "The response has neither text nor a stop reason.")
+    if stop.lacks_reason and not (output.message.tool_calls or _CLOSING_LINE.search(output.completion)):
+        return Outcome("failed", None, _BROKE_OFF)
     return Outcome("answered", None)
 
 
@@ -91,7 +99,7 @@ def _stop(call: ModelCall | None) -> _Stop:
         return _gemini_stop(body)
     if "stop_reason" in body or body.get("type") == "message":
         reason = body.get("stop_reason")
-        return _Stop(reason, None if reason else "The reply broke off with no stop reason.")
+        return _Stop(reason, None if reason else _BROKE_OFF)
     return _Stop()
 
 
@@ -102,7 +110,7 @@ def _chat_stop(choice: Mapping[str, Any], outer_error: object) -> _Stop:
         return _Stop(reason, f"The provider failed during the reply: {message}")
     if (choice.get("message") or {}).get("refusal"):
         return _Stop("refusal", refused=True)
-    return _Stop(reason and str(reason))
+    return _Stop(reason and str(reason), lacks_reason=not reason)
 
 
 def _responses_stop(body: Mapping[str, Any]) -> _Stop:
@@ -119,7 +127,7 @@ def _responses_stop(body: Mapping[str, Any]) -> _Stop:
 def _gemini_stop(body: Mapping[str, Any]) -> _Stop:
     if candidates := body.get("candidates"):
         reason = candidates[0].get("finishReason")
-        return _Stop(reason, None if reason else "The reply broke off with no stop reason.")
+        return _Stop(reason, None if reason else _BROKE_OFF)
     if reason := (body.get("promptFeedback") or {}).get("blockReason"):
         return _Stop(reason, refused=True, rejected=True)
     return _Stop(fault="The response has no candidate and no block reason.")
