@@ -83,6 +83,19 @@ def test_a_translator_with_no_accepted_rewrite_is_named_and_the_rest_runs(server
     assert Counter(read_trials(tmp_path / "out")["translator"]) == {"": 2, "openai/gpt-4.1": 2}
 
 
+def test_a_translator_whose_first_thirty_rewrites_all_fail_is_paid_no_more(server, tmp_path):
+    able = with_translator(answer_sum)
+    server.script = lambda request: "No." if request.model == "gpt-4" else able(request)
+    translators = ["openai/gpt-4.1", "openai/gpt-4"]
+    study = rewriting_study(tmp_path, 36, translator=translators, rewrite_attempts=1)
+    for _ in range(2):
+        result = run_study(study)
+        assert result.code == 1 and "the other 6 were not paid for" in result.output
+        assert "no rewrite by openai/gpt-4 was accepted" in result.output
+        calls = Counter(request.model for request in server.requests)
+        assert calls == {"gpt-4": 30, "gpt-4.1": 36, "gpt-4o": 72}
+
+
 @pytest.mark.parametrize("gone", ["gpt-4", "gpt-4o-mini", "gpt-4o"])
 def test_each_model_is_tried_first_and_one_that_is_gone_is_set_aside(server, tmp_path, gone):
     able = with_translator(answer_sum)

@@ -178,3 +178,9 @@ def test_mistakes_show_before_any_call(run, server, out):
         assert not server.requests
     with FileLock(out.with_name(f".{out.name}.lock")), pytest.raises(InputError, match="Another"):
         run()
+
+
+def test_one_rewrite_that_passes_among_the_first_lets_the_rest_be_made(run, server):
+    server.script = lambda request: translate(request) if len(server.requests) == 30 else "No."
+    summary = run([problem(500 + n) for n in range(33)], max_attempts=1, max_connections=1)
+    assert (summary.accepted, summary.rejected, len(server.requests)) == (1, 32, 33)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,7 +14,10 @@ from wordtrial.study.rewriting import frozen, prompts, tasks
 from wordtrial.study.rewriting.rewriter import Calls, Wanted
 from wordtrial.study.rewriting.summary import RewriteSummary, summarise
 from wordtrial.study.run.driver import Driver
+from wordtrial.study.run.jobs import Job
 from wordtrial.study.spec.models import ModelEntry
+
+REJECTED_TO_GIVE_UP = 30  # with none accepted, under a tenth would pass (95% confidence)
 
 
 def _sample_id(key: RowKey) -> str:
@@ -32,21 +35,25 @@ class Filling:
     wanted: dict[RowKey, Item]
     made: list[RewriteRow] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
+    untried: int = 0  # rows that are no longer wanted, since the translator was given up on
+
+    @property
+    def items(self) -> list[Item]:
+        return list(dict.fromkeys(self.wanted.values()))
 
     def missing(self) -> Wanted:
         lacking = (pair for pair in self.wanted.items() if pair[0] not in self.rows)
         return {_sample_id(key): (item, key[2]) for key, item in lacking}
 
     def unjudged(self, judge: ModelEntry) -> dict[str, RewriteRow]:
-        rows = (self.rows[key] for key in self.wanted if key in self.rows)
         return {
             _sample_id(row.key): row
-            for row in rows
+            for row in self._held()
             if row.accepted and getattr(row.current_verdict, "judge", None) != judge.label
         }
 
     def summary(self) -> RewriteSummary:
-        return summarise([self.rows[key] for key in self.wanted], self.made, self.verdicts)
+        return replace(summarise(self._held(), self.made, self.verdicts), untried=self.untried)
 
     def unfinished(self, judge: ModelEntry | None) -> tuple[str, int] | None:
         """The label of the model that owes it texts, and how many."""
@@ -55,6 +62,34 @@ class Filling:
         if judge and (unjudged := self.unjudged(judge)):
             return judge.label, len(unjudged)
         return None
+
+    def _held(self) -> list[RewriteRow]:
+        return [self.rows[key] for key in self.wanted if key in self.rows]
+
+    @property
+    def has_only_failed(self) -> bool:
+        held = self._held()
+        return len(held) >= REJECTED_TO_GIVE_UP and not any(row.accepted for row in held)
+
+    def sample_job(self) -> Job | None:
+        """Until a rewrite has passed, the calls for a fair few that show whether any can."""
+        held, missing = self._held(), self.missing()
+        count = max(REJECTED_TO_GIVE_UP - len(held), 0)
+        if len(missing) <= count or any(row.accepted for row in held):
+            return None
+        # The task is that of all the missing rows, whose logs a later job then finds.
+        job, chosen = self.recipe.rewriter.job(missing), sorted(missing, key=content_hash)[:count]
+        if job is None:
+            return None
+        return replace(job, clusters=[c for c in job.clusters if c.samples[0].id in chosen])
+
+    def give_up_if_all_failed(self) -> None:
+        made = self.recipe.rewriter.attempts(self.missing()).values()
+        passed = [row.accepted for row in self._held()] + [not tries[-1].faults for tries in made]
+        if len(passed) >= REJECTED_TO_GIVE_UP and not any(passed):
+            self.keep_rewrites()
+            self.untried = len(self.missing())
+            self.wanted = {key: item for key, item in self.wanted.items() if key in self.rows}
 
     def keep_rewrites(self) -> None:
         missing = self.missing()
@@ -115,7 +150,11 @@ def fill(
     only_try: bool = False,
 ) -> None:
     """Fill all the files side by side. With `only_try`, make one text with each model."""
-    lacking = [file for file in files if file.missing()]
+    sampled = [] if only_try else [(file, job) for file in files if (job := file.sample_job())]
+    driver.run([job for _, job in sampled])
+    for file, _ in sampled:
+        file.give_up_if_all_failed()
+    lacking = [file for file in files if file.missing() and not (only_try and file.has_only_failed)]
     jobs = (file.recipe.rewriter.job(file.missing()) for file in lacking)
     driver.run(list(filter(None, jobs)), only_try=only_try)
     for file in lacking:

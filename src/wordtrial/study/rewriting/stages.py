@@ -64,7 +64,8 @@ class _WithTranslators(Stage):
                     must_wait = must_wait or label not in run.tally.set_aside
                 if not one.missing():
                     run.console.print(f"{title} {job}: {one.summary()}")
-                    texts = apply_rewrites(job.task.items, one.out, condition=job.condition.name)
+                    items = one.items if one.untried else job.task.items
+                    texts = apply_rewrites(items, one.out, condition=job.condition.name)
                     made.append((job, texts))
         if must_wait:
             raise UnfinishedError("\n".join(["No arm runs before its rewrites are done.", *owed]))

@@ -17,6 +17,7 @@ class RewriteSummary:
     rejected: int
     failures: dict[str, int]  # check -> rejected rows whose last attempt failed it
     wrong_size_alone: int = 0  # rejected rows that failed no check but those of size
+    untried: int = 0  # left unmade, since all before them had failed
     retried: int  # accepted rows that took more than one attempt
     judged: int
     flagged: int
@@ -36,6 +37,8 @@ class RewriteSummary:
         if self.rejected:
             failed = ", ".join(f"{name} {count}" for name, count in self.failures.items())
             lines.append(f"{self.rejected} rejected and left out. Failed checks: {failed}.")
+        if self.untried:
+            lines.append(f"Since none passed, the other {self.untried:,} were not paid for.")
         if 2 * self.wrong_size_alone > self.rejected:
             lines.append(
                 f"{self.wrong_size_alone} of them failed on length or sentence count alone. If the "
