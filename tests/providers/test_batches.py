@@ -150,8 +150,7 @@ def test_batching_is_refused_where_calls_would_be_made_one_by_one(name):
 def test_ctrl_c_cancels_a_studys_batch_and_says_what_is_owed(provider, tmp_path):
     model = {"model": OPENAI, "settings": {"batch": {"size": 2, "tick": 0.05}}}
     study = write_study(tmp_path, models=[model])
-    # A background job inherits an ignored SIGINT.
-    with running(study, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with running(study) as process:
         wait_until(lambda: "/v1/batches/batch_1" in provider.paths or process.poll() is not None)
         process.send_signal(signal.SIGINT)
         output = " ".join(process.communicate(timeout=60)[0].split())

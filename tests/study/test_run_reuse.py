@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
@@ -9,6 +10,7 @@ from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
 from tests.support.studies import answer_sum, repeated_calls, run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import load
+from wordtrial.study.spec import study as spec
 from wordtrial.study.spec.models import ModelEntry
 
 
@@ -62,6 +64,28 @@ def test_an_edited_key_cluster_or_id_counts_at_once_and_costs_nothing(calls_for,
     assert set(trials["cluster"]) == {"one"}
     (log,) = map(read_eval_log, list_eval_logs(str(tmp_path / "out")))
     assert log.results.scores[0].metrics["accuracy"].value == pytest.approx(2 / 3)
+
+
+def test_an_edited_kind_counts_at_once_where_it_leaves_the_prompt_alone(calls_for, tmp_path):
+    rows = [{"id": "q0", "question": "What is 0 plus 1?"}]
+    keys = {"conditions": ["control"], "answer_request": "End with ANSWER: X."}
+    for kind, calls, correct in [("number", 2, 1), ("literal", 0, 0), ("number", 0, 1)]:
+        rows[0] |= {"kind": kind, "answer": "1.0"}
+        assert calls_for(rows, **keys) == calls
+        trials = read_trials(tmp_path / "out")
+        assert trials[["kind", "correct"]].to_numpy().tolist() == [[kind, correct]] * 2
+
+
+def test_an_edited_difficulty_relabels_stored_trials(calls_for, tmp_path, monkeypatch):
+    assert calls_for(sums(2)) == 8
+    load_items = spec.load_items
+    monkeypatch.setattr(
+        spec, "load_items", lambda *given: tuple(replace(i, difficulty=3) for i in load_items(*given))
+    )
+    for _ in range(2):
+        assert calls_for(sums(2)) == 0
+        assert read_trials(tmp_path / "out")["difficulty"].tolist() == [3] * 8
+        assert len(list_eval_logs(str(tmp_path / "out"))) == 2
 
 
 def test_two_items_with_one_text_never_share_a_reply(calls_for):

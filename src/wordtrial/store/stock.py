@@ -14,7 +14,7 @@ from wordtrial.store.folder import Location
 from wordtrial.store.journal import JOURNAL, Journal
 from wordtrial.store.logs import Log, TrialKey, close_abandoned, key_of
 from wordtrial.store.spend import Spend
-from wordtrial.store.trials import CellKey, State, state_of, trial_record
+from wordtrial.store.trials import CellKey, State, labels_of, state_of, trial_record
 
 SET_ASIDE = ".set-aside"  # ends the name of a log that is kept, but no longer read
 
@@ -25,6 +25,7 @@ class StoredTrial(NamedTuple):
     cut_off: bool
     spend: Spend
     started: datetime
+    labels: tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Stock:
                 cut_off=bool((trial_record(sample) or {}).get("cut_off")),
                 spend=Spend.of(sample.model_usage, self._prices),
                 started=datetime.fromisoformat(sample.started_at or log.header.eval.created),
+                labels=labels_of(sample),
             )
             for sample in summaries
         }

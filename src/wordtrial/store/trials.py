@@ -63,6 +63,12 @@ def input_hash(sample: Sample | EvalSample, arm: ArmRecord) -> str:
     return content_hash(asked, rewrite, str(sample.id), sample.choices, sample.target)
 
 
+def labels_of(sample: Sample | EvalSampleSummary) -> tuple[object, ...]:
+    """How an item is scored and grouped. No fingerprint holds these, since none did in format 1."""
+    metadata = sample.metadata or {}
+    return metadata.get("kind"), metadata.get("difficulty")
+
+
 def trial_record(sample: EvalSample | EvalSampleSummary) -> dict[str, Any] | None:
     """The sample's `TrialRecord`, if it was scored."""
     ours = [s.metadata for name, s in (sample.scores or {}).items() if OUR_SCORE.fullmatch(name)]

@@ -5,11 +5,11 @@ So each log still describes all its trials, and the analysis needs only the curr
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
@@ -18,9 +18,9 @@ from wordtrial.assembly import arm_record
 from wordtrial.errors import InputError
 from wordtrial.records import FOREIGN_PREFIX, FORMAT
 from wordtrial.store.folder import trials_folder
-from wordtrial.store.logs import write_log
-from wordtrial.store.stock import Stock, StoredLog
-from wordtrial.store.trials import input_hash, setup_hash
+from wordtrial.store.logs import TrialKey, write_log
+from wordtrial.store.stock import Stock, StoredLog, StoredTrial
+from wordtrial.store.trials import input_hash, labels_of, setup_hash
 from wordtrial.study.rescore import rescore_log
 from wordtrial.study.run.feed import MOST_SAMPLES
 from wordtrial.study.spec.cells import Cell
@@ -33,7 +33,7 @@ def carry_over(cells: Sequence[Cell], stock: Stock) -> int:
     Copies are scored again, so an edited key counts at once. Format 1's trials are always copied,
     since arms that two readers scored would differ by that alone. A complete study is left as is.
     """
-    if all(len(stock.done(cell.key)) >= cell.record.trials for cell in cells):
+    if all(_is_complete(cell, stock) for cell in cells):
         return 0
     by_name = defaultdict(list)
     for held in stock.logs:
@@ -51,13 +51,35 @@ def carry_over(cells: Sequence[Cell], stock: Stock) -> int:
     return copied
 
 
+def _is_complete(cell: Cell, stock: Stock) -> bool:
+    has_all = len(stock.done(cell.key)) >= cell.record.trials
+    return has_all and _has_labels(stock.trials_of(cell.key), _labels(cell))
+
+
+_Labels = Mapping[str, tuple[object, ...]]  # by a sample's id
+
+
+def _labels(cell: Cell) -> _Labels:
+    """None for another package's task, whose metadata is its own."""
+    samples = () if cell.task.entry.is_foreign else cell.build().dataset
+    return {str(sample.id): labels_of(sample) for sample in samples}
+
+
+def _has_labels(trials: Mapping[TrialKey, StoredTrial], labels: _Labels) -> bool:
+    stored = ((name, trial) for (name, _), trial in trials.items() if trial.state != "failed")
+    return all(labels.get(name, trial.labels) == trial.labels for name, trial in stored)
+
+
 class _Reuse:
     def __init__(self, cell: Cell, logs: Sequence[StoredLog], stock: Stock) -> None:
         self.cell, self.task = cell, cell.build()
         self.arm = arm_record(self.task)
         self.folder = trials_folder(stock.folder, cell.model.label, cell.task.name)
-        current = [held for held in logs if held.cell == cell.key and not _is_format_1(held)]
-        self.earlier = [held for held in logs if held.cell != cell.key or _is_format_1(held)]
+        own = [held for held in logs if held.cell == cell.key and not _is_format_1(held)]
+        # The newest copy of a trial counts, so a log with old labels hides all before it.
+        labels = _labels(cell) if own else {}
+        current = list(takewhile(lambda held: _has_labels(held.trials, labels), own))
+        self.earlier = [held for held in logs if not any(held is one for one in current)]
         has = [pair for held in current for pair in held.trials.items()]
         self.done = {key for key, trial in has if trial.state != "failed"}
         self.seen = {trial.uuid for _, trial in has}
