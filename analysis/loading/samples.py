@@ -9,8 +9,8 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 from wordtrial.analysis.loading.headers import Header
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
-from wordtrial.records import FORMAT, ArmRecord, content_hash, our_metadata
-from wordtrial.store.trials import score_values, trial_record
+from wordtrial.records import FORMAT, ArmRecord, our_metadata
+from wordtrial.store.trials import foreign_hash, score_values, trial_record
 
 GRADES = {CORRECT: 1.0, PARTIAL: 0.5, INCORRECT: 0.0, NOANSWER: 0.0}
 
@@ -44,10 +44,8 @@ def trial_row(sample: EvalSampleSummary, header: Header) -> dict[str, Any]:
 
 def _foreign_item(sample: EvalSampleSummary) -> dict[str, Any]:
     """Another package's sample has no `ItemRecord`, and its own metadata may use our names."""
-    asked = sample.input if isinstance(sample.input, str) else [part.text for part in sample.input]
-    item_hash = content_hash(asked, sample.choices, sample.target)
     ours = {"item": str(sample.id)} | our_metadata(sample.metadata)
-    return ours | {"cluster": ours["item"], "item_hash": item_hash}
+    return ours | {"cluster": ours["item"], "item_hash": foreign_hash(sample)}
 
 
 def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> float:

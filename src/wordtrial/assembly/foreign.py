@@ -35,6 +35,7 @@ from wordtrial.records import ARM_KEY, FOREIGN_PREFIX, content_hash
 from wordtrial.scorers import compliance_scorer
 from wordtrial.solvers import under_condition
 from wordtrial.solvers.overlay import question_of
+from wordtrial.store.trials import foreign_hash
 
 if TYPE_CHECKING:
     from wordtrial.datasets.rewrites import RewrittenItems
@@ -92,7 +93,7 @@ def foreign_task(
         arm,
         settings,
         system_prompt=text,
-        items_hash=content_hash(sorted((str(s.id), _sample_hash(s)) for s in originals)),
+        items_hash=content_hash(sorted((str(s.id), foreign_hash(s)) for s in originals)),
         inputs=[code, task.version, args or {}, epochs, settled]
         + [row.record for row in (rewrites.samples if rewrites else ())],
         task_hash=content_hash(code, task.version, args or {}, settled),
@@ -238,8 +239,3 @@ def _choose_score(spec: str, task: Task, score: str | None) -> str:
     if score is not None and score.partition(".")[0] not in names:
         raise unknown(f"score of {spec}", score, names)
     return score or names[0]
-
-
-def _sample_hash(sample: Sample) -> str:
-    text = sample.input if isinstance(sample.input, str) else [m.text for m in sample.input]
-    return content_hash(text, sample.choices, sample.target)

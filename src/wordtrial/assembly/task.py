@@ -20,6 +20,7 @@ from wordtrial.scorers import compliance_scorer, trial_scorer
 from wordtrial.solvers import condition_prompt, trial_attempts
 from wordtrial.solvers.overlay import Overlay
 from wordtrial.solvers.prompt import opened
+from wordtrial.store.trials import input_text
 
 if TYPE_CHECKING:
     from wordtrial.datasets.rewrites import RewrittenItems
@@ -46,7 +47,7 @@ def trial_task(
         settings,
         system_prompt=arm.system_prompt(settings.protocol, settings.shared_prompt),
         items_hash=content_hash(sorted((i.id, i.task, i.cluster, i.hash) for i in items)),
-        inputs=[(sample.id, _input_text(sample), _labels(sample)) for sample in samples],
+        inputs=[(sample.id, input_text(sample), _labels(sample)) for sample in samples],
         answer_request="\n".join(
             dict.fromkeys(framing.answer_request(item.kind) for item in items)
         ).strip(),
@@ -178,11 +179,6 @@ def _samples(
     if rewrites is None:
         return [(item_sample if arm.parts else control_sample)(item, framing) for item in items]
     return [rewritten_sample(row.item, row.text, row.record, framing) for row in rewrites.samples]
-
-
-def _input_text(sample: Sample) -> object:
-    given = sample.input
-    return given if isinstance(given, str) else [(turn.role, turn.text) for turn in given]
 
 
 def _labels(sample: Sample) -> list[object]:

@@ -48,10 +48,10 @@ def _results_of(source: str) -> str:
     path = Path(source)
     if path.suffix.lower() not in (".yaml", ".yml"):
         return source
-    from wordtrial.store.folder import file_name
+    from wordtrial.store.folder import usual_folder
     from wordtrial.study.spec.file import read_study_file
 
-    for folder in (path.parent, Path("logs") / file_name(read_study_file(path).name)):
+    for folder in (path.parent, usual_folder(read_study_file(path).name)):
         if (folder / STUDY_RECORD_FILE).exists():
             return str(folder)
     raise InputError(f"{source} has no results in {folder}. Run it, or name its --log-dir here.")

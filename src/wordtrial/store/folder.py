@@ -144,6 +144,11 @@ class Location:
                     self.write(copy.read_bytes())
 
 
+def usual_folder(study: str) -> Path:
+    """Where a study of this name runs, unless it is told otherwise."""
+    return Path("logs") / file_name(study)
+
+
 def trials_folder(study: Location, model: str, task: str) -> Location:
     """Where a study keeps the logs of one task on one model."""
     return study / TRIALS / file_name(model) / file_name(task)

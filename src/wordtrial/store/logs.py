@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,10 +84,9 @@ class Log:
         if not (isinstance(arm, dict) and arm.get("format") == 1):
             return
         suspects = [key for key, summary in summaries.items() if _may_have_failed(summary)]
-        for start in range(0, len(suspects), _SAMPLES_AT_ONCE):
-            for sample in self.samples(suspects[start : start + _SAMPLES_AT_ONCE]):
-                fault = failure_in(sample, in_any_call=bool(arm.get("score")))
-                summaries[key_of(sample)].error = fault
+        for sample in self.each_sample(suspects):
+            fault = failure_in(sample, in_any_call=bool(arm.get("score")))
+            summaries[key_of(sample)].error = fault
 
     def samples(self, keys: Iterable[TrialKey] | None = None) -> list[EvalSample]:
         """Whole samples: these, in this order, or else all."""
@@ -97,6 +96,11 @@ class Log:
             saved = _read_samples(path, keys and [key for key in keys if key not in found])
         found |= {key_of(sample): sample for sample in saved}
         return list(found.values()) if keys is None else [found[key] for key in keys]
+
+    def each_sample(self, keys: Sequence[TrialKey]) -> Iterator[EvalSample]:
+        """As `samples`, but with only some of them in memory at a time."""
+        for start in range(0, len(keys), _SAMPLES_AT_ONCE):
+            yield from self.samples(keys[start : start + _SAMPLES_AT_ONCE])
 
     def _journal(self) -> list[EvalSample]:
         """To be read before the log, which has a sample by the time that the journal loses it."""

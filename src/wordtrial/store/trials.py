@@ -49,14 +49,24 @@ def setup_hash(arm: ArmRecord, max_tokens: int | None, epoch: int) -> str:
     return content_hash(arm.prompt_hash, bans, arm.max_retries, temperature, max_tokens, epoch)
 
 
+def input_text(sample: Sample | EvalSample) -> object:
+    given = sample.input
+    return given if isinstance(given, str) else [(turn.role, turn.text) for turn in given]
+
+
+def foreign_hash(sample: Sample | EvalSampleSummary) -> str:
+    """Of another package's sample, as `Item.hash` is of one of ours."""
+    text = sample.input if isinstance(sample.input, str) else [turn.text for turn in sample.input]
+    return content_hash(text, sample.choices, sample.target)
+
+
 def input_hash(sample: Sample | EvalSample, arm: ArmRecord) -> str:
     """With `setup_hash` and the model, a trial's identity.
 
     Our own key and labels are not part of it, since they only score the reply. Another package's
     solver may use any part of a sample.
     """
-    given = sample.input
-    asked = given if isinstance(given, str) else [(turn.role, turn.text) for turn in given]
+    asked = input_text(sample)
     if arm.score is None:
         return content_hash(asked)
     rewrite = our_metadata(sample.metadata or {}).get("rewrite_hash")

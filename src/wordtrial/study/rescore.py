@@ -1,6 +1,5 @@
 """Scoring stored replies again with the current instruments."""
 
-import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +10,6 @@ from inspect_ai.scorer import ScoreEdit
 from wordtrial.errors import InputError
 from wordtrial.records import (
     ARM_KEY,
-    FOREIGN_SCORER_NAME,
     RETRY_FAILED_KEY,
     SCORER_NAME,
     STUDY_RECORD_FILE,
@@ -19,6 +17,7 @@ from wordtrial.records import (
 from wordtrial.scorers.reading import Question, score_trial
 from wordtrial.store.folder import BATCHES, REPORT, TRIALS, Location
 from wordtrial.store.logs import Log, write_log
+from wordtrial.store.trials import OUR_SCORE
 from wordtrial.study.upgrading import upgrade_sample
 
 
@@ -114,9 +113,7 @@ def rescore_log(log: EvalLog, counts: Rescored | None = None) -> None:
 
 def _rescore_sample(log: EvalLog, sample: EvalSample, counts: Rescored) -> None:
     for name, old in (sample.scores or {}).items():
-        # `inspect score` numbers a score that it appends, and the report reads the last.
-        kind = name.rpartition("/")[2].rstrip(string.digits)
-        if kind not in (SCORER_NAME, FOREIGN_SCORER_NAME):
+        if not OUR_SCORE.fullmatch(name):
             continue
         # Not by the scorer's name: a task may have gone from graded to keyed since the trial ran.
         is_foreign = (log.eval.metadata or {})[ARM_KEY].get("score")

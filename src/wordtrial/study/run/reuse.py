@@ -127,8 +127,7 @@ class _Reuse:
             if key[1] in epochs and trial.state != "failed" and trial.uuid not in self.seen
         ]
         if keys and self._is_same_model(held) and self._is_same_task(held):
-            for start in range(0, len(keys), MOST_SAMPLES):
-                yield from held.log.samples(keys[start : start + MOST_SAMPLES])
+            yield from held.log.each_sample(keys)
 
     def _is_same_model(self, held: StoredLog) -> bool:
         model, logged = self.cell.model, held.cell and held.cell.model_hash

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -15,7 +14,7 @@ from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError, printable
 from wordtrial.providers import check_batches, default_connections, settle_batches
 from wordtrial.records import CellRecord, LooksRecord, StudyRecord
-from wordtrial.store.folder import BATCHES, Location, file_name
+from wordtrial.store.folder import BATCHES, Location, usual_folder
 from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record, revised, write_record
 from wordtrial.store.spend import Cap
@@ -46,7 +45,7 @@ Stages = Callable[["StudyRun"], Sequence[Stage]]
 
 
 def study_folder(study: Study, log_dir: str | None) -> Location:
-    return Location.of(log_dir or Path("logs") / file_name(study.file.name))
+    return Location.of(log_dir or usual_folder(study.file.name))
 
 
 @contextmanager

@@ -14,8 +14,6 @@ from wordtrial.store.folder import Location
 from wordtrial.store.logs import Log
 from wordtrial.study.upgrading import with_format_1_question
 
-_BATCH = 200  # whole samples held at once
-
 
 class Asked(NamedTuple):
     item: Item
@@ -38,10 +36,9 @@ def logged_items(control: pd.DataFrame) -> list[Asked]:
 def _with_samples(trials: pd.DataFrame) -> Iterator[tuple[Any, EvalSample]]:
     for location, rows in trials.groupby("log"):
         log = Log.open(Location.of(str(location)))
-        for start in range(0, len(rows), _BATCH):
-            batch: list[Any] = list(rows.iloc[start : start + _BATCH].itertuples())
-            samples = log.samples((row.sample_id, int(row.epoch)) for row in batch)
-            yield from zip(batch, samples, strict=True)
+        listed: list[Any] = list(rows.itertuples())
+        keys = [(row.sample_id, int(row.epoch)) for row in listed]
+        yield from zip(listed, log.each_sample(keys), strict=True)
 
 
 def _item(row: Any, sample: EvalSample, cluster: str) -> Item:
