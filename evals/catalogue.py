@@ -13,7 +13,9 @@ from wordtrial.evals.gsm8k import GSM8K
 from wordtrial.evals.musr import MUSR
 from wordtrial.evals.reasoning import REASONING
 
-TASKS.update({task.name: task for task in (*REASONING.values(), FACTUAL_RECALL, MUSR, GSM8K, CUSTOM)})
+TASKS.update(
+    {task.name: task for task in (*REASONING.values(), FACTUAL_RECALL, MUSR, GSM8K, CUSTOM)}
+)
 TASK_NAMES = tuple(TASKS)
 
 

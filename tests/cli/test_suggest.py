@@ -11,10 +11,10 @@ from tests.support.server import Reply, ScriptedServer
 from tests.support.studies import number_in, run_study, write_study
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.screening import is_screen
+from wordtrial.assembly import ItemOptions
 from wordtrial.cli import app
 from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
-from wordtrial.assembly import ItemOptions
 from wordtrial.evals.catalogue import task_items
 from wordtrial.study.spec.study import load_study
 from wordtrial.study.suggest.source import read_source

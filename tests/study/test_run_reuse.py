@@ -80,7 +80,9 @@ def test_an_edited_difficulty_relabels_stored_trials(calls_for, tmp_path, monkey
     assert calls_for(sums(2)) == 8
     load_items = spec.load_items
     monkeypatch.setattr(
-        spec, "load_items", lambda *given: tuple(replace(i, difficulty=3) for i in load_items(*given))
+        spec,
+        "load_items",
+        lambda *given: tuple(replace(i, difficulty=3) for i in load_items(*given)),
     )
     for _ in range(2):
         assert calls_for(sums(2)) == 0

@@ -17,13 +17,13 @@ from wordtrial.conditions.request import filled
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.records import (
     BRIEF_KEY,
+    ITEM_TEXT_KEY,
     REWRITTEN_TEXT_KEY,
     SOURCE_TEXT_KEY,
     AnswerKind,
     Brief,
     ItemRecord,
     ItemText,
-    ITEM_TEXT_KEY,
     Protocol,
 )
 

@@ -11,8 +11,8 @@ from wordtrial.cli.compare import compare
 from wordtrial.cli.run_options import run_options
 from wordtrial.cli.screening import finish_stage
 from wordtrial.cli.shared_options import item_options, study_keys, taken_by, with_options_of
-from wordtrial.errors import InputError
 from wordtrial.cli.terminal import for_terminal, say
+from wordtrial.errors import InputError
 from wordtrial.files import home_expanded
 
 if TYPE_CHECKING:

@@ -73,9 +73,9 @@ def audit(
 
 def _load(source: str, task: str | None, given: dict[str, Any]) -> "list[Item]":
     from wordtrial.assembly import ItemOptions
-    from wordtrial.evals.catalogue import TASK_NAMES, task_items
     from wordtrial.assembly.sources import generating_tasks
     from wordtrial.datasets.generators import difficulty_levels
+    from wordtrial.evals.catalogue import TASK_NAMES, task_items
     from wordtrial.files import validated
 
     if source in TASK_NAMES:

@@ -7,8 +7,8 @@ import typer
 from typer import Argument, Option
 
 from wordtrial.cli.pairs import read_pairs
-from wordtrial.cli.terminal import say
 from wordtrial.cli.shared_options import Baseline, TableColumns
+from wordtrial.cli.terminal import say
 from wordtrial.errors import InputError
 from wordtrial.records import STUDY_RECORD_FILE
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wordtrial.cli.pairs import read_pairs
-from wordtrial.cli.terminal import plain_console, result_line
 from wordtrial.cli.shared_options import Baseline, TableColumns
+from wordtrial.cli.terminal import plain_console, result_line
 from wordtrial.memory import rarer_garbage_collection
 
 if TYPE_CHECKING:

@@ -44,8 +44,8 @@ def rewrite(
     Exits with 1 if no rewrite passed, or if some calls got no reply.
     """
     from wordtrial.assembly import ItemOptions
-    from wordtrial.evals.catalogue import task_items
     from wordtrial.conditions import load_arm
+    from wordtrial.evals.catalogue import task_items
     from wordtrial.files import validated
     from wordtrial.store.spend import Spend
     from wordtrial.study.rewriting import UnfinishedError, rewrite_items

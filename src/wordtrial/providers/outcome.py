@@ -71,14 +71,18 @@ def sort_output(
     return _without_reason(output, stop, max_tokens, is_hosted=provider not in IN_PROCESS)
 
 
-def _without_reason(output: ModelOutput, stop: _Stop, max_tokens: int | None, is_hosted: bool) -> Outcome:
+def _without_reason(
+    output: ModelOutput, stop: _Stop, max_tokens: int | None, is_hosted: bool
+) -> Outcome:
     """`hf/` never gives a stop reason. A server gives none while a model warms up, or when it
     loses a reply halfway, so there only the closing line shows that the text is whole."""
     if output.usage and max_tokens and output.usage.output_tokens >= max_tokens:
         return Outcome("cut_off", None)
     if is_hosted and not (output.completion.strip() or output.message.tool_calls):
         return Outcome("failed", None, "The response has neither text nor a stop reason.")
-    if stop.lacks_reason and not (output.message.tool_calls or _CLOSING_LINE.search(output.completion)):
+    if stop.lacks_reason and not (
+        output.message.tool_calls or _CLOSING_LINE.search(output.completion)
+    ):
         return Outcome("failed", None, _BROKE_OFF)
     return Outcome("answered", None)
 

@@ -51,5 +51,3 @@ class Rules(BaseModel):
 
     condition: str
     bans: tuple[Ban, ...] = ()
-
-

@@ -7,5 +7,3 @@ import json
 def content_hash(*parts: object) -> str:
     """A short hash of JSON-like values that is the same on every machine."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
-
-

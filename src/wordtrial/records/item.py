@@ -50,5 +50,3 @@ class Brief(TypedDict):
     question: str
     reference: str
     criteria: list[str]
-
-

@@ -48,5 +48,3 @@ def our_metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
     """What a rewrite added to the metadata of another package's sample."""
     ours = (key for key in metadata if key.startswith(FOREIGN_PREFIX))
     return {key.removeprefix(FOREIGN_PREFIX): metadata[key] for key in ours}
-
-

@@ -107,5 +107,3 @@ class GradeRecord(TypedDict, total=False):
     rival: str  # in a pair: the baseline, whose own rows have none
     rival_hash: str  # of its reply
     orders_disagree: bool  # absent where the replies were equal, and tied without a call
-
-

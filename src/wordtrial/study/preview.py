@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from inspect_ai import Task
 
 from wordtrial.assembly import TrialSettings, trial_task
-from wordtrial.evals.catalogue import task_items
 from wordtrial.assembly.own import own_table
 from wordtrial.assembly.preview import key_line, prompt_text, table_text
 from wordtrial.conditions import Arm, load_arm
 from wordtrial.datasets.item import Item
 from wordtrial.datasets.rewrites import RewrittenItem, RewrittenItems, apply_rewrites
 from wordtrial.errors import InputError
+from wordtrial.evals.catalogue import task_items
 from wordtrial.files import validated
 from wordtrial.records import CONTROL
 from wordtrial.study.rewriting.swapping import SWAP_LABEL, TableRewriter

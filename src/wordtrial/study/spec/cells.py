@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from inspect_ai import Task
 
 from wordtrial.assembly import TrialSettings, arm_record, foreign_task, trial_task
-from wordtrial.evals.catalogue import TASKS
 from wordtrial.conditions import Arm
 from wordtrial.errors import InputError
+from wordtrial.evals.catalogue import TASKS
 from wordtrial.records import ARM_KEY, CellRecord, content_hash
 from wordtrial.store.trials import MODEL_HASH_KEY, CellKey
 from wordtrial.study.spec.models import ModelEntry

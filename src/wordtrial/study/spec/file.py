@@ -6,12 +6,12 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from wordtrial.assembly import ItemOptions
-from wordtrial.evals.catalogue import TASK_NAMES
 from wordtrial.assembly.foreign import short_name
 from wordtrial.assembly.options import Temperatures
 from wordtrial.conditions.request import AnswerRequest
 from wordtrial.datasets.generators import difficulty_levels
 from wordtrial.errors import InputError, unknown
+from wordtrial.evals.catalogue import TASK_NAMES
 from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
 from wordtrial.study.spec.models import ModelEntry

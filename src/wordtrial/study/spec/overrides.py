@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordtrial.evals.catalogue import task_items
 from wordtrial.datasets.item import DEFAULT_SEED
 from wordtrial.errors import InputError
+from wordtrial.evals.catalogue import task_items
 from wordtrial.files import validated
 from wordtrial.study.spec.file import StudyFile, TaskEntry
 from wordtrial.study.spec.models import ModelEntry

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from wordtrial.assembly import TrialSettings
-from wordtrial.evals.catalogue import TASKS, task_items
 from wordtrial.assembly.foreign import foreign_items
 from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.sources import user_path
@@ -16,6 +15,7 @@ from wordtrial.conditions import Arm, Condition, load_arm
 from wordtrial.conditions.arm import distinct_conditions, parts_of, stack
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
+from wordtrial.evals.catalogue import TASKS, task_items
 from wordtrial.files import read_text, validated
 from wordtrial.providers import Price, read_prices
 from wordtrial.records import LevelRecord

@@ -43,7 +43,9 @@ def _with_samples(trials: pd.DataFrame) -> Iterator[tuple[Any, EvalSample]]:
 
 def _item(row: Any, sample: EvalSample, cluster: str) -> Item:
     answer, *aliases = Target(sample.target)
-    text: ItemText = sample.metadata.get(ITEM_TEXT_KEY, {"question": "", "context": "", "turns": []})
+    text: ItemText = sample.metadata.get(
+        ITEM_TEXT_KEY, {"question": "", "context": "", "turns": []}
+    )
     item = Item(
         id=row.item,
         task=row.task,

@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wordtrial.assembly import ItemOptions
-from wordtrial.evals.catalogue import task_items
 from wordtrial.assembly.samples import Framing, user_message
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
+from wordtrial.evals.catalogue import task_items
 
 
 def as_jsonl(items: Sequence[Item]) -> str:
