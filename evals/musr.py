@@ -1,6 +1,6 @@
 """MuSR (Sprague et al. 2024), the main task of the etymology paper.
 
-inspect eval evals/musr.py -T condition=anglish -T rewrites=anglish.jsonl --model openai/gpt-5.6-terra
+inspect eval evals/musr.py -T condition=anglish -T rewrites=musr.jsonl --model openai/gpt-5.6-terra
 """
 
 from pathlib import Path

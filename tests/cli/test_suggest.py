@@ -17,6 +17,7 @@ from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
 from wordtrial.evals.catalogue import task_items
 from wordtrial.study.spec.study import load_study
+from wordtrial.study.suggest.folder import SearchFolder
 from wordtrial.study.suggest.source import read_source
 
 ITEMS = 12
@@ -168,16 +169,11 @@ def test_the_items_are_the_studys_own_even_once_their_file_is_gone(server, tmp_p
     file.unlink()
 
     suggest(tmp_path / "out", "--out", search := tmp_path / "search")
-    options = ItemOptions(answers="letter")
-    stored = [
-        item
-        for half in ("screen", "confirm")
-        for item in task_items(
-            "custom", options.model_copy(update={"items": f"items/{half}.jsonl"}), search
-        )
-    ]
+    SearchFolder(search).write_confirmation("neutral_ban")
+    halves = [load_study(search / f"{half}.yaml") for half in ("screen", "confirm")]
+    stored = [item for half in halves for item in half.tasks[0].items]
     assert {i.id: i.hash for i in stored} == {i.id: i.hash for i in given.tasks[0].items}
-    assert load_study(search / "screen.yaml").file.answer_request == given.file.answer_request
+    assert {half.file.answer_request for half in halves} == {given.file.answer_request}
 
 
 def test_the_items_of_a_log_of_the_first_release_are_found():

@@ -1,12 +1,14 @@
 """Folders that release 0.1.0 left when it was killed. Never edit the samples.
 
 `own/` has 7 of its 16 trials, and `theirs/`, of another package's task, 4 of its 6.
+`stop-arg/` and `stop-body/` have 5 of 8, from a model with a `stop_token`.
 """
 
 import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support.studies import answer_sum, run_study, write_items
 from wordtrial.analysis import read_trials
@@ -53,3 +55,16 @@ def test_an_edit_to_another_packages_task_is_not_mistaken_for_growth(folder, ser
     code.write_text(code.read_text().replace("numeric=True", "numeric=False"))
     assert run_study(folder / "theirs.yaml", log_dir=folder / "theirs").code == 0
     assert len(server.requests) == 6
+
+
+@pytest.mark.parametrize("name", ["stop-arg", "stop-body"])
+@pytest.mark.parametrize(("token", "calls"), [("END", 8 - 5), ("STOP", 8)])
+def test_a_stop_token_repays_nothing_unless_it_has_changed(folder, server, name, token, calls):
+    study = folder / f"{name}.yaml"
+    content = yaml.safe_load(study.read_text().replace("END", token))
+    content["models"][0]["base_url"] = server.environment["OPENAI_BASE_URL"]
+    study.write_text(yaml.safe_dump(content))
+    result = run_study(study, log_dir=folder / name)
+    assert (result.code, len(server.requests)) == (0, calls), result.output
+    assert ("The plan has changed" in result.output) == (token != "END")
+    assert len(trials_in(folder / name)) == 8

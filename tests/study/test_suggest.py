@@ -3,9 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.studies import write_study
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.study.screening import halves
+from wordtrial.study.spec.file import read_study_file
 from wordtrial.study.suggest.candidates import find_candidates
 
 TWINS = [
@@ -44,3 +46,8 @@ def test_candidates_are_frequent_light_visible_and_not_the_questions_own():
     ]
     assert found["intensifiers"].load == pytest.approx(4 / 7)
     assert find_candidates(["ANSWER: B"] * 9, [], size=5) == []
+
+
+def test_a_screen_that_the_first_release_wrote_is_still_one(tmp_path):
+    assert read_study_file(write_study(tmp_path, name="Screening only, not a result")).screening
+    assert not read_study_file(write_study(tmp_path)).screening

@@ -27,7 +27,8 @@ def with_options_of(
 
     def decorate(command: Command) -> Command:
         by_name: dict[str, inspect.Parameter] = {}
-        for function in (command, *others):
+        functions: list[Callable[..., Any]] = [command, *others]
+        for function in functions:
             for name, parameter in inspect.signature(function).parameters.items():
                 if parameter.kind != parameter.VAR_KEYWORD and name not in but:
                     by_name.setdefault(name, parameter.replace(kind=parameter.KEYWORD_ONLY))

@@ -16,7 +16,7 @@ from wordtrial.records import (
 )
 from wordtrial.store.folder import Location
 
-_FORMAT_1_SCREEN = "Screening only, not a result"  # its name was all that marked a screen
+FORMAT_1_SCREEN = "Screening only, not a result"  # its name was all that marked a screen
 _ANALYSIS_FIELDS = {
     "baseline": "baseline",
     "margin_pp": "equivalence margin",
@@ -55,7 +55,7 @@ def read_record(folder: Location) -> StudyRecord | None:
         raise InputError(
             f"{location} is damaged. Restore it, or delete it and lose the first plan."
         ) from error
-    if content["format"] == 1 and content.get("name") == _FORMAT_1_SCREEN:
+    if content["format"] == 1 and content.get("name") == FORMAT_1_SCREEN:
         content["screening"] = True
     return validated(StudyRecord, content, location)
 

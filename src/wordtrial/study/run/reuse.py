@@ -16,7 +16,7 @@ from inspect_ai.log import EvalLog, EvalSample
 
 from wordtrial.assembly import arm_record
 from wordtrial.errors import InputError
-from wordtrial.records import FOREIGN_PREFIX, FORMAT
+from wordtrial.records import FOREIGN_PREFIX, FORMAT, StudyRecord
 from wordtrial.store.folder import trials_folder
 from wordtrial.store.logs import TrialKey, write_log
 from wordtrial.store.stock import Stock, StoredLog, StoredTrial
@@ -24,7 +24,7 @@ from wordtrial.store.trials import input_hash, labels_of, setup_hash
 from wordtrial.study.rescore import rescore_log
 from wordtrial.study.run.feed import MOST_SAMPLES
 from wordtrial.study.spec.cells import Cell
-from wordtrial.study.spec.models import without_credentials
+from wordtrial.study.spec.models import ModelEntry, missed_by_format_1
 
 
 def carry_over(cells: Sequence[Cell], stock: Stock) -> int:
@@ -126,16 +126,8 @@ class _Reuse:
             for key, trial in held.trials.items()
             if key[1] in epochs and trial.state != "failed" and trial.uuid not in self.seen
         ]
-        if keys and self._is_same_model(held) and self._is_same_task(held):
+        if keys and _is_same_model(self.cell.model, held) and self._is_same_task(held):
             yield from held.log.each_sample(keys)
-
-    def _is_same_model(self, held: StoredLog) -> bool:
-        model, logged = self.cell.model, held.cell and held.cell.model_hash
-        if logged == model.hash:
-            return True
-        args = held.log.header.eval.model_args  # which show what format 1's hash left out
-        has_args = all(args.get(k) == v for k, v in without_credentials(model.args).items())
-        return _is_format_1(held) and logged == model.format_1_hash and has_args
 
     def _is_same_task(self, held: StoredLog) -> bool:
         """Whether another package's task had the same code, arguments and settings."""
@@ -182,6 +174,28 @@ class _Reuse:
         task = self.folder.name.replace("_", "-")  # Inspect parts a log's name at underscores
         stem = f"{now.astimezone(UTC):%Y-%m-%dT%H-%M-%S}-00-00_{task}_{name}"
         write_log(self.folder / f"{stem}.eval", log, samples)
+
+
+def _is_same_model(model: ModelEntry, held: StoredLog) -> bool:
+    logged = held.cell and held.cell.model_hash
+    if not (_is_format_1(held) and logged == model.format_1_hash):
+        return logged == model.hash
+    header = held.log.header  # which shows what that hash left out
+    config = header.eval.model_generate_config.merge(header.plan.config)
+    then = {"args": header.eval.model_args, "settings": config.model_dump(mode="json")}
+    now = {"args": model.args, "settings": model.reply_settings}
+    return missed_by_format_1(then) == missed_by_format_1(now)
+
+
+def update_model_hashes(record: StudyRecord, models: Sequence[ModelEntry], stock: Stock) -> None:
+    """Give a plan of format 1 today's hashes, or a model that is unchanged would look edited."""
+    for model in models if record.format < FORMAT else ():
+        old = (model.label, model.format_1_hash)
+        logs = [held for held in stock.logs if held.cell and held.cell[:2] == old]
+        if all(_is_same_model(model, held) for held in logs):
+            for cell in (*record.first.cells, *record.current.cells):
+                if (cell.model, cell.model_hash) == old:
+                    cell.model_hash = model.hash
 
 
 def _is_format_1(held: StoredLog) -> bool:

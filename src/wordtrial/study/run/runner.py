@@ -28,7 +28,7 @@ from wordtrial.study.run.options import RunOptions
 from wordtrial.study.run.outcome import Outcome, reasons
 from wordtrial.study.run.pilot import with_chosen_levels
 from wordtrial.study.run.progress import showing_progress
-from wordtrial.study.run.reuse import carry_over
+from wordtrial.study.run.reuse import carry_over, update_model_hashes
 from wordtrial.study.run.stage import Stage, UnfinishedError
 from wordtrial.study.run.stages import stages_of
 from wordtrial.study.run.tally import Tally, price_needed
@@ -193,6 +193,7 @@ class StudyRun:
             first = StudyRecord(name=file.name, screening=file.screening, first=plan, current=plan)
             write_record(self.folder, first.model_copy(update={"looks": looks}))
             return
+        update_model_hashes(record, self.study.models, self.stock)
         updated = revised(record, plan, looks)
         write_record(self.folder, updated)
         for change in updated.changes[len(record.changes) :]:

@@ -14,6 +14,7 @@ from wordtrial.errors import InputError, unknown
 from wordtrial.evals.catalogue import TASK_NAMES
 from wordtrial.files import UserModel, as_list, check_format, read_yaml, validated
 from wordtrial.records import CONTROL, Direction, Protocol
+from wordtrial.store.plan import FORMAT_1_SCREEN
 from wordtrial.study.spec.models import ModelEntry
 from wordtrial.study.spec.validation import ValidationSettings
 
@@ -139,4 +140,5 @@ def read_study_file(path: Path) -> StudyFile:
     check_format(content.get("format", FORMAT), FORMAT, path)
     if "translator" in content and "translators" in content:
         raise InputError(f"{path}: give `translator` or `translators`, not both.")
-    return validated(StudyFile, {"name": path.stem} | content, path)
+    implied = {"name": path.stem, "screening": content.get("name") == FORMAT_1_SCREEN}
+    return validated(StudyFile, implied | content, path)

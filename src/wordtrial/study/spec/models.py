@@ -1,7 +1,7 @@
 """A model as a study names it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from inspect_ai.model import GenerateConfig
@@ -34,6 +34,17 @@ def without_credentials(
         for name, value in values.items()
         if not is_secret(str(name))
     }
+
+
+def missed_by_format_1(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, at any depth, that shape replies but are not in a `format_1_hash`."""
+    missed = {}
+    for name, value in values.items():
+        if _FORMAT_1_CREDENTIAL.search(str(name)):
+            missed |= without_credentials({name: value})
+        elif isinstance(value, dict) and (inner := missed_by_format_1(value)):
+            missed[name] = inner
+    return missed
 
 
 class ModelEntry(UserModel):

@@ -95,6 +95,7 @@ class SearchFolder:
         screen = read_yaml(self.study(SCREEN), passed_on=PASSED_ON)
         confirm = screen | {
             "name": f"Confirmation of {load_arm(winner, self.path).name}",
+            "screening": False,
             "conditions": [CONTROL, winner, placebo],
             "tasks": [self._record().confirm_on],
             "primary": [winner, [winner, placebo]],
