@@ -38,7 +38,7 @@ def without_credentials(
 
 def missed_by_format_1(values: Mapping[str, Any]) -> dict[str, Any]:
     """The values, at any depth, that shape replies but are not in a `format_1_hash`."""
-    missed = {}
+    missed: dict[str, Any] = {}
     for name, value in values.items():
         if _FORMAT_1_CREDENTIAL.search(str(name)):
             missed |= without_credentials({name: value})
