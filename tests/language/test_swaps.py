@@ -143,3 +143,20 @@ def test_a_faulty_table_is_refused_by_cause(tmp_path, rewrite, cause):
     (tmp_path / "own.yaml").write_text(f"rewrite: {rewrite}")
     with pytest.raises(InputError, match=cause):
         load_arm("own.yaml", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("anglish", "He waited as she approached."),
+        ("anglish", "She gestured to him with unease."),
+        ("anglish", "It was malicious."),
+        ("anglish", "What is the final value?"),
+        ("classical", "He chose it carefully."),
+        ("classical", "She was also there, and found the time."),
+        ("classical", "She lay lifeless, and the scent lingered on."),
+        ("classical", "She said yes."),
+    ],
+)
+def test_a_built_in_pair_is_not_used_in_a_sense_that_it_lacks(name, text):
+    assert Swapper(builtin_swaps(name)).swapped(text) == text
