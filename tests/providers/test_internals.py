@@ -13,7 +13,10 @@ from inspect_ai.model._providers.util.batch import Batcher
 from packaging.requirements import Requirement
 
 from tests.support.commands import ROOT
+from tests.support.evaluate import evaluate
 from tests.support.providers import ANSWER, PARTIAL, chat
+from tests.support.studies import run_study, write_study
+from wordtrial.evals import custom
 from wordtrial.providers import WatchedModel, ask, internals
 from wordtrial.study.spec.models import ModelEntry
 
@@ -80,3 +83,14 @@ def test_a_failure_that_was_cached_unguarded_is_asked_for_again(server, tmp_path
             return await ask(model, "Well?", cache=True)
 
     assert anyio.run(unguarded_and_then_ours).text == ANSWER and len(server.requests) == 2
+
+
+def test_a_study_has_no_panel_laid_out_and_leaves_inspect_as_it_was(server, tmp_path, monkeypatch):
+    laid_out = []
+    monkeypatch.setattr(
+        "inspect_ai._display.rich.display.tasks_results", lambda tasks: laid_out.append(tasks) or ""
+    )
+    assert run_study(write_study(tmp_path, 1)).code == 0
+    assert not laid_out
+    evaluate(custom(items=str(tmp_path / "sums.jsonl")), tmp_path / "plain")
+    assert len(laid_out) == 1

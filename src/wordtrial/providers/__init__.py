@@ -9,6 +9,7 @@ from wordtrial.providers.asking import ask
 from wordtrial.providers.batches import check_batches, settle_batches
 from wordtrial.providers.faults import CallFailedError, CallNotMadeError
 from wordtrial.providers.guard import guard_calls, watching
+from wordtrial.providers.internals import without_result_panels
 from wordtrial.providers.opening import OpenModels, WatchedModel, default_connections
 from wordtrial.providers.prices import Price, Prices, read_prices
 from wordtrial.providers.redaction import is_credential
@@ -37,4 +38,5 @@ __all__ = [
     "reply_of",
     "settle_batches",
     "watching",
+    "without_result_panels",
 ]

@@ -4,11 +4,13 @@ No public route does this work: Inspect logs a provider's error, key and all, be
 it; a hook can neither reject a reply nor have it retried; and a batch's id is told to nobody.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial, wraps
 from typing import Any, Protocol
 
+from inspect_ai._display.rich import display as rich_display
 from inspect_ai.model import (
     ChatMessage,
     GenerateConfig,
@@ -145,6 +147,17 @@ def _intercept_batches() -> None:
             current.batch_collected(batch.id)
 
     batcher._wrapped_create_batch, batcher._resolve_inflight_batch = created, resolved
+
+
+@contextmanager
+def without_result_panels() -> Iterator[None]:
+    """Even with `display="none"`, Inspect lays out a panel for each task, and then drops it."""
+    display: Any = rich_display
+    usual, display.tasks_results = display.tasks_results, lambda tasks: ""
+    try:
+        yield
+    finally:
+        display.tasks_results = usual
 
 
 def count_usage(model: Model, usage: ModelUsage) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, EvalSample
 
 from wordtrial.memory import rarer_garbage_collection
-from wordtrial.providers import WatchedModel
+from wordtrial.providers import WatchedModel, without_result_panels
 from wordtrial.store.folder import storage_fault
 from wordtrial.store.logs import key_of
 from wordtrial.study.run.dispatch import Dispatcher
@@ -47,9 +47,11 @@ class Evaluation(TaskSource):
 
     def run(self, options: Mapping[str, Any]) -> None:
         """`options` are further arguments of Inspect's `eval`."""
+        display = options.get("display", "none")
         with (
             TemporaryDirectory(prefix="wordtrial-", ignore_cleanup_errors=True) as folder,
             rarer_garbage_collection(),
+            without_result_panels() if display == "none" else nullcontext(),
         ):
             self._scratch = Scratch(Path(folder))
             ours: dict[str, Any] = {
@@ -65,7 +67,7 @@ class Evaluation(TaskSource):
             }
             self._first = self._deal()
             if self._first:
-                eval(self, **{"display": "none", **options, **ours})
+                eval(self, **{**options, "display": display, **ours})
         if self._first and not self._has_ended:
             raise KeyboardInterrupt  # Inspect absorbs it, and the caller must not carry on
 
