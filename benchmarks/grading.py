@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,32 +30,37 @@ WAYS = ("reference", "rubric", "pairwise")
 PAIR = [("arm", "control")]
 
 
-def write(request):
+def write(request, draw):
     """Right 80% of the time, and 55% under the ban on fillers. Each arm draws for itself."""
     rate = 0.55 if "basically" in request.system else 0.8
-    is_right = random.Random(request.system + request.user).random() < rate
+    is_right = random.Random(request.system + request.user + draw).random() < rate
     number = re.search(r"\d+", request.user)[0]
     return f"Topic {number} is {'right' if is_right else 'wrong'}."
 
 
-def planted():
-    print("Through the scripted server, 150 items: a loss of 25 points, and none")
-    with ScriptedServer(script(write)) as server:
+def planted_effects(grade, draw):
+    writer = script(partial(write, draw=draw))
+    with ScriptedServer(writer) as server, tempfile.TemporaryDirectory() as folder:
         os.environ.update(server.environment)
-        for grade in WAYS:
-            with tempfile.TemporaryDirectory() as folder:
-                arms = ["control", "neutral_ban", "no_have"]
-                study = graded_study(Path(folder), grade, 150, ["It is true."], conditions=arms)
-                assert run_study(study).code == 0
-                rows = compare(read_trials(Path(folder) / "out")).set_index("condition")
+        arms = ["control", "neutral_ban", "no_have"]
+        study = graded_study(Path(folder), grade, 150, ["It is true."], conditions=arms)
+        assert run_study(study).code == 0
+        return compare(read_trials(Path(folder) / "out")).set_index("condition")
+
+
+def planted(own_draws=3):
+    """The three ways share the first draw of replies, so they should agree on it."""
+    print("Through the scripted server, 150 items: a loss of 25 points, and none")
+    for grade in WAYS:
+        for draw in ("", *(f" {grade} {number}" for number in range(own_draws))):
+            rows = planted_effects(grade, draw)
             for arm, truth in (("neutral_ban", -25), ("no_have", 0)):
                 row = rows.loc[arm]
-                found = row.low_pp <= truth <= row.high_pp and (row.p_adjusted < 0.05) == (
-                    truth < 0
-                )
+                covered = row.low_pp <= truth <= row.high_pp
+                found = covered and (row.p_adjusted < 0.05) == (truth < 0)
                 print(
-                    f"  {grade}, {truth}: {row.effect_pp:+.1f} ({row.low_pp:+.1f} to "
-                    f"{row.high_pp:+.1f}), {row.verdict} [{row.caveats}] {verdict(found)}"
+                    f"  {draw.strip() or grade}, {truth}: {row.effect_pp:+.1f} ({row.low_pp:+.1f} "
+                    f"to {row.high_pp:+.1f}), {row.verdict} [{row.caveats}] {verdict(found)}"
                 )
 
 
