@@ -11,6 +11,7 @@ from wordtrial.scorers.extraction.markup import Plain
 from wordtrial.scorers.extraction.mathematics import same_expression
 from wordtrial.scorers.extraction.values import value_of
 
+READABLE_KINDS = tuple(kind for kind in get_args(AnswerKind) if kind != "free")  # that is graded
 _YES_NO = {"true": "yes", "false": "no"}
 _SPACE_BY_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
 _REASON = re.compile(r"(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*|,? because .*")
@@ -21,8 +22,8 @@ _INTEGER = re.compile(r"-?\d{1,100}")
 
 
 def check_kind(kind: str) -> None:
-    if kind not in get_args(AnswerKind):
-        raise unknown("answer kind", kind, get_args(AnswerKind))
+    if kind not in READABLE_KINDS:
+        raise unknown("answer kind", kind, READABLE_KINDS)
 
 
 def same_answer(answer: str | None, target: str | Sequence[str], kind: str) -> bool:

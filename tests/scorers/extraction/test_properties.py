@@ -1,15 +1,14 @@
 """What holds for every reply, and for bad arguments."""
 
 import re
-from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordtrial.errors import InputError
-from wordtrial.records import AnswerKind
 from wordtrial.scorers.extraction import extract_answer, same_answer
+from wordtrial.scorers.extraction.equality import READABLE_KINDS
 
 KINDS = ["choice", "validity", "number", "text"]
 OPTIONS = ["Ana", "red oak", "12", "No"]
@@ -34,7 +33,7 @@ def answers(reply):
 
 @given(noise.map("".join) | st.text(), st.lists(st.text(max_size=4), max_size=5), st.booleans())
 def test_nothing_raises_and_a_span_lies_inside_the_text(reply, choices, cut_off):
-    for kind in get_args(AnswerKind):
+    for kind in READABLE_KINDS:
         for method in ("default", "paper"):
             found = extract_answer(reply, kind, choices, method=method, cut_off=cut_off)
             assert found.rule
@@ -135,6 +134,7 @@ def test_a_verdict_survives_a_long_run_of_one_thing(unit):
     ("arguments", "message"),
     [
         ({"kind": "letter"}, "Unknown answer kind 'letter'"),
+        ({"kind": "free"}, "Unknown answer kind 'free'"),
         ({"method": "papers"}, "Did you mean 'paper'?"),
         ({"text": None}, "must be text"),
         ({"choices": "ABCD"}, "not one string"),
