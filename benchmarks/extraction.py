@@ -3,7 +3,8 @@
     WORDTRIAL_REFERENCE_DATA=... python -m benchmarks.extraction [--bytes 1000000] [--patterns]
 
 A reply is read right when the parser gives the answer that the reply gives, or none where it gives
-none. The labels are model-made, or come from the replying model's own answer field.
+none. The labels are model-made, or come from the replying model's own answer field. The extractor
+was developed on these replies, so expect less on others.
 """
 
 import argparse
@@ -17,15 +18,14 @@ import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import get_args
 from unittest import mock
 
 from inspect_ai import scorer, solver
 from inspect_ai.model import ChatMessageUser, ModelName, ModelOutput
 
 from benchmarks.targets import verdict
-from wordtrial.records import AnswerKind
 from wordtrial.scorers.extraction import cues, extract_answer, has_paper_cascade, same_answer
+from wordtrial.scorers.extraction.equality import READABLE_KINDS
 
 SOURCES = ("chat", "musr", "gsm8k", "mathvista")
 LOCAL_REPLIES = Path(__file__).with_name("smollm2_replies.jsonl")
@@ -36,7 +36,6 @@ TARGET_MS = 0.7
 REPLY_WORDS = 400
 GROWTH = 10  # the large text is this many times the small one
 LINEAR_SLACK = 2  # linear growth gives a ratio of 1 in time per byte, and quadratic gives GROWTH
-KINDS = get_args(AnswerKind)
 CHOICES = ["Ana", "red oak", "12", "No"]
 PATHOLOGICAL = {
     "asterisks": "*",
@@ -231,7 +230,7 @@ def report_growth(size):
     for name, unit in PATHOLOGICAL.items():
         large = unit * (size // len(unit))
         small = unit * (size // GROWTH // len(unit))
-        times = [(seconds(small, k, CHOICES, 2), seconds(large, k, CHOICES, 2)) for k in KINDS]
+        times = [[seconds(text, k, CHOICES, 2) for text in (small, large)] for k in READABLE_KINDS]
         ratio = max(long / short / GROWTH for short, long in times)
         worst = max(worst, ratio)
         print(f"  {name:22}{max(long for _, long in times):8.3f}{ratio:8.2f}")

@@ -16,6 +16,7 @@ _ANSWER_ABOVE = re.compile(r"(?:answer|conclusion|\bis|\bbe|remains)\b[^.\n]*\n\
 _PRONOUN = re.compile(r"\b(?:he|she|him|her)(?= (?:[a-z]+ ){0,2}(?:the|most) )")
 _SUBJECT = re.compile(r" (?:is|are|was|has|does|would|seems) (?!correct|right|the )")
 _DRAWN = cues.pattern("^ (?:so|but|overall|based) | but [^@]*@")
+_OF_THE_ANSWER = cues.pattern(" (?:VERDICT|(?:likel|probabl|plausibl|correct|right|fit)\\w* )")
 _DENIED = re.compile(r"(?:answer|option)(?: is:?|:)\s{0,4}")
 _SINGLED_OUT = cues.pattern(r"@ END")
 _AS_WELL = cues.pattern(r"@ (?:is )?(?:also|equally) ")
@@ -106,7 +107,12 @@ def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
     rivals = any(each.rank is best.rank and each.answer != best.answer for each in found)
     sentence = cues.sentence_around(text, best.start, best.end)
     closes = not text[ending.sentence_end(text, best.end) :].strip()
-    if rivals and best.rule is Rule.DESCRIBED and not _DRAWN.search(sentence):
+    # "Ana is the culprit. The best witness is Mack" gives two roles, and only one was asked for.
+    other_role = not _OF_THE_ANSWER.search(sentence) and any(
+        each.answer != best.answer and _is_identified(text, each) for each in found
+    )
+    contested = other_role or (rivals and best.rule is Rule.DESCRIBED)
+    if contested and best.rule in (Rule.DESCRIBED, Rule.IMPLIED) and not _DRAWN.search(sentence):
         lettered = any(
             m.labelled or m.end - m.start == 1 for m in mentions if m.start == best.start
         )
@@ -123,6 +129,13 @@ def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
         return _only_option(found)
     undecided = rivals and (not closes or cues.is_supposed(sentence))
     return no_answer(Rule.SEVERAL_OPTIONS) if undecided else best
+
+
+def _is_identified(text: str, found: Candidate) -> bool:
+    if found.rank is not Rank.IMPLIED:
+        return False
+    sentence = cues.sentence_around(text, found.start, found.end)
+    return bool(cues.CUES["identified"].pattern.search(sentence)) or "@ did it " in sentence
 
 
 def _by_pronoun(text: str, found: list[Candidate]) -> Iterator[Candidate]:

@@ -83,6 +83,13 @@ def is_list(marked: list[Declaration]) -> bool:
     return len({line.content for line in lines}) == 3 and lines[2].end - lines[0].start < 40
 
 
+def without_bullet(marked: Declaration, text: str) -> Declaration:
+    """A dash that opens the line under "Answer:" is no minus sign."""
+    if marked.rule is Rule.ANSWER_LINE and text.startswith("\n- ", marked.start - 1):
+        return marked._replace(start=marked.start + 2, content=marked.content[2:])
+    return marked
+
+
 def fields_of(text: str) -> list[Declaration]:
     """The XML elements and JSON members that hold a value. Models' JSON is often not valid."""
     found = []

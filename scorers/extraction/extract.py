@@ -13,6 +13,7 @@ from wordtrial.scorers.extraction.declarations import (
     declarations,
     fields_of,
     is_list,
+    without_bullet,
 )
 from wordtrial.scorers.extraction.equality import check_kind
 from wordtrial.scorers.extraction.markup import Plain
@@ -125,6 +126,7 @@ class _Reader:
         return self._unless_retracted(found, text[end - offset :], end)
 
     def _declared(self, marked: Declaration, text: str, offset: int) -> Extraction | None:
+        marked = without_bullet(marked, text) if self.kind == "number" else marked
         content, offset_in_reply = Plain(marked.content), offset + marked.start
         if not marked.content.strip():
             return None

@@ -8,7 +8,7 @@ from wordtrial.language.letterforms import LETTERFORM, plain_letters
 _MARKUP = re.compile(
     r"""\*\**|__*|```\w*(?=\n)|`|\$|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?
     |\}|\ \\sqrt\ ?|\\sqrt\ ?|\\[dt]?frac\d(?=\d)|\\(?:[a-zA-Z]+|[^\w\r\n*])|\^\{?\\circ\}?
-    |<<[^<>\n]{1,80}>>|</?(?:b|i|u|em|strong|p|br)\ ?/?>|<\|[a-z_]{1,20}\|>""",
+    |<<[^<>\n]{1,80}>>|</?(?:b|i|u|em|strong|p|br)\ ?/?>|<\|[a-z_]{1,20}\|>|=\ [-−]\ (?=\d)""",
     re.VERBOSE,
 )
 # Apart, since a pattern whose every branch starts with a literal skips ordinary text much faster.
@@ -21,6 +21,7 @@ _SYMBOLS = {
     **dict.fromkeys(["\\rightarrow", "\\Rightarrow", "\\implies", "\\to", "\\therefore"], "→"),
     **dict.fromkeys(["^\\circ", "^{\\circ}", "^\\circ}"], "°"),
     **dict.fromkeys(["\\ ", "\\;", "\\quad", "\\qquad"], " "),
+    **dict.fromkeys(["= - ", "= − "], "= -"),
     **dict(zip("’‘“”−。İ", "''\"\"-.I", strict=True)),  # İ would be longer in lower case
     **dict(zip(["{,}", "\\%", "\\#", "\\&", "\\div", "\\approx", "\\pi"], ",%#&÷≈π", strict=True)),
     **dict(zip(["\\times", "\\cdot", "\\pm", "\\mp", "\\checkmark"], "××±±✓", strict=True)),

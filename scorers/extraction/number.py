@@ -25,6 +25,7 @@ _SUBJECT = re.compile(r"one (?:of|way|must)|\w+ [a-z]+ (?:costs?|is|are|takes?|h
 _GOES_ON = re.compile(
     r"[.,\n] ?(?:so|therefore|thus)\b\D{0,80}\d|=.{0,200}\n.*=|=[^=]{1,30}, [^=]{1,30}="
 )
+_ABBREVIATED = re.compile(r"[$€£][\d.,]+ ?(?i:[kmb])\b(?!\$)|\d(?:[MB]| ?(?:bn|mn|mil))\b")
 _LABEL_BEFORE = re.compile(
     r"(?:(?:step|question|figure|confiden\w+(?: \w+){0,2}:?|the (?:first|last|other)|than) |\d:)\Z"
 )
@@ -67,11 +68,23 @@ def opening_number(content: Plain, choices: tuple[str, ...]) -> Candidate | None
     )
     if number is None or _STEP_NUMBER.match(text) or _SUBJECT.match(text, start):
         return no_answer(Rule.NOT_A_NUMBER) if text.startswith(("√", "π"), start) else None
-    return None if _GOES_ON.search(text, number.end()) else _outcome(number, len(text))
+    if _GOES_ON.search(text, number.end()):
+        return None
+    return _unless_abbreviated(_outcome(number, len(text)), content)
 
 
 def read_number(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
-    text = reply.lower
+    return _unless_abbreviated(_in_prose(reply.lower, cut_off), reply)
+
+
+def _unless_abbreviated(found: Candidate, reply: Plain) -> Candidate:
+    """Only the original's capitals and currency signs tell $3M from three metres."""
+    start, end = reply.original_span(found.start, found.end)
+    scaled = found.answer and _ABBREVIATED.search(reply.original[max(0, start - 1) : end + 5])
+    return no_answer(Rule.NOT_A_NUMBER) if scaled else found
+
+
+def _in_prose(text: str, cut_off: bool) -> Candidate:
     if announced := next(_announcements(text), None):
         shortened = cut_off and announced.end == len(text) and ending.may_go_on("number", text)
         return no_answer(Rule.CUT_OFF) if shortened else announced

@@ -38,6 +38,27 @@ _SPELLED = re.compile(
 )
 _MINUS = re.compile(r"(?:(?<![\w)%°])(?<![\d)] )[-–][€£¥₹]?|\bnegative |(?<![\d)] )\bminus )\Z")
 _SYMBOLIC = re.compile(r" ?[*×/]? ?(?:[π√^]|pi\b|sqrt)|[²³]|[kxyn]\b|[:/.,]\d")
+# A dash that stands apart from the answer may be its sign, a bullet or punctuation.
+_UNCLEAR_SIGN = re.compile(r"(?:±|\+/-|[<≤≥]) ?\Z|(?:\A|\bis |\bbe |: )[-–] \Z")
+_UNIT_PAIRS = [
+    ("years?", "months?"),
+    ("weeks?", "days?"),
+    ("days?", "hours?"),
+    ("h|hrs?|hours?", "m|mins?|minutes?"),
+    ("mins?|minutes?", "s|secs?|seconds?"),
+    ("'|ft|foot|feet", '"|in|inch|inches'),
+    ("lbs?|pounds?", "oz|ounces?|pence"),
+    ("dollars?|euros?", "cents?"),
+    ("kg|kilograms?", "g|grams?"),
+    ("km|m|meters?|metres?", "cm|centimeters?|centimetres?"),
+]
+_IN_TWO_UNITS = re.compile(
+    "|".join(
+        rf"(?:\d ?|\b(?:{_NUMBER_WORD}) )(?:{large})\.?,? ?(?:and )?"
+        rf"(?:\d+ ?|(?:(?:{_NUMBER_WORD})[ -])+)(?:{small})(?!\w)"
+        for large, small in _UNIT_PAIRS
+    )
+)
 _OPERATOR_AFTER = re.compile(
     r"(?:[%°]| ?[a-z]+(?:/[a-z]+)?)?\)? ?(?:[+×*÷/]|[-–x] |-(?=\d)|plus|minus|times) ?\(?\.?\d"
 )
@@ -92,9 +113,12 @@ def is_bare_numeral(text: str) -> bool:
 
 
 def is_symbolic(number: re.Match[str]) -> bool:
-    """Whether the number is only part of a value, as in 8π, 2^5, 3:15 or ±12."""
-    signs = number.string.endswith(("±", "± ", "+/-", "<", "< ", "≤ ", "≥ "), 0, number.start())
-    return signs or bool(_SYMBOLIC.match(number.string, number.end()))
+    """Whether the number is only part of a value, as in 8π, 3:15, ±12 or 2 hours 30 minutes."""
+    text, (start, end) = number.string, number.span()
+    if _UNCLEAR_SIGN.search(text, max(0, start - 6), start) or _SYMBOLIC.match(text, end):
+        return True
+    measures = _IN_TWO_UNITS.finditer(text, max(0, start - 30), end + 40)
+    return any(measure.start() < end <= measure.end() for measure in measures)
 
 
 def starts_sum(number: re.Match[str]) -> bool:

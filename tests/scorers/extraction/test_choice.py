@@ -402,3 +402,21 @@ def test_how_firmly_the_evidence_points_makes_no_difference(degree):
     assert (
         read(f"While Mackenzie had a motive, the evidence points {degree} to Ana.", SUSPECTS) == "A"
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Ana is the murderer. The best witness is Mackenzie", None),
+        ("Ana is the murderer. Mackenzie is the strongest witness.", None),
+        ("The closest friend is Mackenzie. The murderer is Ana.", None),
+        ("Ana is the murderer. The witness is Mackenzie.", None),
+        ("Ana did it. The best witness is Mackenzie.", None),
+        ("Ana is the murderer. The most reliable witness is Mackenzie.", None),
+        ("Ana is the sister. The most likely murderer is Mackenzie.", "B"),
+        ("Ana is the sister. The best answer is Mackenzie.", "B"),
+        ("Ana is the sister. So the murderer is Mackenzie.", "B"),
+    ],
+)
+def test_a_name_in_another_role_does_not_take_the_answers_place(reply, expected):
+    assert read(reply, SUSPECTS) == expected

@@ -228,3 +228,46 @@ def test_a_reply_stopped_at_the_cap_needs_an_explicit_verdict():
 )
 def test_numbers_near_the_answer(reply, expected):
     assert read(reply) == expected
+
+
+@pytest.mark.parametrize("frame", ["ANSWER: {}", "The answer is {}.", "{}", "So it is {}."])
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2 hours 30 minutes",
+        "2 hours and 30 minutes",
+        "two hours and thirty minutes",
+        "2h 30m",
+        "5 feet, 10 inches",
+        "5'10\"",
+        "3 dollars and 50 cents",
+        "$3M",
+        "**$1.5m**",
+        "£3 B",
+        "3M",
+        "3bn",
+        "- 5",
+    ],
+)
+def test_part_of_a_value_is_not_taken_for_the_whole(frame, written):
+    assert read(frame.format(written)) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("ANSWER: 150 minutes (2 hours 30 minutes)", "150"),
+        ("So 2 hours 30 minutes = 150 minutes.", "150"),
+        ("She works 5 days, 8 hours each. So she works 40 hours.", "40"),
+        ("ANSWER: 3m", "3"),
+        ("ANSWER: $3 m$", "3"),
+        ("ANSWER: $3 more", "3"),
+        ("ANSWER: x = - 5", "-5"),
+        ("So x = 2 - 7 = - 5", "-5"),
+        ("Answer - 5", "5"),
+        ("She is left with:\n- 5 apples", "5"),
+        ("Final answer:\n- 5 apples", "5"),
+    ],
+)
+def test_the_look_alikes_of_a_partial_value_are_read(reply, expected):
+    assert read(reply) == expected

@@ -144,3 +144,8 @@ def test_a_verdict_survives_a_long_run_of_one_thing(unit):
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=re.escape(message)):
         extract_answer(**{"text": "B", "kind": "choice", **arguments})
+
+
+def test_a_free_answer_is_no_kind_that_can_be_read():
+    with pytest.raises(InputError, match="kind 'free'"):
+        extract_answer("Lima", "free")
