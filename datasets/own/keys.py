@@ -32,6 +32,7 @@ _LATEX = re.compile(
 _ALGEBRA = re.compile(
     r"(?=.*(?:\d[a-z]\b.*[-+=]|[-+=].*\d[a-z]\b|\b[a-z] ?[+=] ?-?\w))[-+*/=().\da-z ]+"
 )
+_SOLVED_FOR = re.compile(r"^[A-Za-z] ?= ?")
 _WORD = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]{3,}")
 _LATEX_TEXT = re.compile(r"\\(?:text|mbox|textbf)\{([^{}]*)\}")
 _MARKUP = re.compile(r"[{}*`]|^_.*_$|<\w+>")
@@ -159,7 +160,8 @@ def _key(answer: str, neighbours: Neighbours) -> Key:
     digits = re.sub(r"\\!\s*|\\(?=[$%])", "", answer).replace("{,}", ",")
     # Among expressions, "2, 3" lists two roots, and "2 n" has no unit.
     if not neighbours.are_math or is_number(digits):
-        bare = without_unit(digits, any_word=neighbours.are_numbers)
+        bare = _SOLVED_FOR.sub("", digits) if neighbours.are_numbers else digits
+        bare = without_unit(bare, any_word=neighbours.are_numbers)
         if number := read_number(bare, neighbours.comma):
             return Key("number", (number,))
     if _is_math(answer, neighbours):

@@ -10,6 +10,7 @@ from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.answers import Answers, ChoiceRow, choice_keys
 from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, Draft, RowReader
 from wordtrial.datasets.own.columns import Source
+from wordtrial.datasets.own.doubts import warn_of_doubtful_keys
 from wordtrial.datasets.own.graded import criteria_in, graded_item
 from wordtrial.datasets.own.keys import Neighbours, check_kind, open_key
 from wordtrial.datasets.own.numbers import Comma, shows_decimal_comma
@@ -41,6 +42,7 @@ def table_items(
         items |= _open_items(table, [draft for draft in group if not draft.item.choices], comma)
         items |= _choice_items([draft for draft in group if draft.item.choices])
     unique = _with_unique_ids(table, [items[id(row)] for row in table.rows])
+    warn_of_doubtful_keys(table, drafts, unique)
     if any(draft.is_keyed and draft.item.answer != "A" for draft in drafts):
         return unique
     return [  # or the first option would always be right

@@ -15,12 +15,17 @@ SAMPLE_ROWS = 200
 
 _OPTIONS = re.compile(r"option|choice|candidate|alternative|distractor|ending\d|^sol\d|^ans\w*\d$")
 _CONTENT = re.compile(r"image|figure|table|context|hypothesis|instruction|^input$|^prompt$")
+_BOOKKEEPING = re.compile(
+    r"(?:^|[._])(?:u{0,2}id|qid|idx|index|no|(?:sub)?(?:topic|subject|category|domain)|type|level"
+    r"|difficulty|grade|source|split|dataset|tag|lang|language|author|date|version|url|license|meta"
+    r"|metadata|answer|truth|gold|expected)s?(?:$|[._])"
+)
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|\S+")
 
 
 class Unused(NamedTuple):
     name: str
-    matters: bool  # it holds long text, or its header promises a part of the question
+    matters: bool  # it holds long text, or its header is not one of those that only file an item
 
 
 def unused_columns(
@@ -41,7 +46,8 @@ def unused_columns(
             words = sum(len(_WORD.findall(text)) for cell in unsent for text in _texts(cell))
             is_long = words >= LONG_WORDS * min(len(filled), SAMPLE_ROWS)
             is_named = are_variables or _OPTIONS.search(name) or _CONTENT.search(name)
-            unused.append(Unused(name, bool(unsent and (is_long or is_named))))
+            matters = is_long or is_named or not _BOOKKEEPING.search(name)
+            unused.append(Unused(name, bool(unsent and matters)))
     _check_keys_are_no_positions(table, columns, items)
     _check_questions_are_whole(table, columns, items)
     return unused

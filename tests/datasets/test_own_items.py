@@ -1,11 +1,13 @@
 import datetime
 import json
+import re
 
 import openpyxl
 import pytest
 
 from wordtrial.datasets.own import file_items, hub_items, sources
 from wordtrial.errors import InputError
+from wordtrial.tables import table_of_records
 
 CLEAN = 'id,question,A,B,C,answer\n07,"Café, or tea?",None,NA,07,B\nq2,Which?,red,green,blue,C\n'
 ROWS = [
@@ -268,3 +270,41 @@ def test_labels_out_of_order_never_move_the_key(read):
 def test_a_task_typed_in_two_ways_is_one_task(read):
     items = read("task,question,answer\nSums,1?,1\nsums,2?,2\nsums,3?,3\nwords,Hi?,Hello\n")
     assert [item.task for item in items] == ["sums", "sums", "sums", "words"]
+
+
+@pytest.mark.parametrize(
+    ("key", "kind", "warning"),
+    [
+        ("NYC|New York", "text", "one text.*`aliases`"),
+        ("NYC; New York", "text", "one text"),
+        ("NYC / New York", "text", "one text"),
+        ("NYC or New York", "text", "one text"),
+        ("13 m", "number", "unit is not compared"),
+        ("x = 5", "math", "by its value"),
+    ],
+)
+def test_a_key_that_may_be_meant_otherwise_is_named(read, caplog, key, kind, warning):
+    content = f"question,answer,kind\nCapital?,Lima,\nAnd this?,{key},"
+    as_typed = read(content + "text")[1]
+    assert (as_typed.kind, as_typed.answer, caplog.text) == ("text", key, "")
+    assert read(content + kind)[1].kind == kind
+    assert not caplog.text
+    assert read(content)[1].kind == kind
+    assert re.search(f"row 3: the answer '{re.escape(key)}' .*{warning}", caplog.text)
+
+
+@pytest.mark.parametrize("key", ["AC/DC", "P(A|B)", "|x|", "Oregon", "$1,200", "2x + 1"])
+def test_a_plain_key_draws_no_warning(read, caplog, key):
+    read(f'question,answer\nWhich?,"{key}"\n')
+    assert not caplog.text
+
+
+def test_an_equation_among_numbers_is_asked_as_they_are(read):
+    items = read("question,answer\n1 + 1?,2\n2 + 2?,4\nSolve 2x = -10.,x = -5\n")
+    assert (items[2].kind, items[2].answer) == ("number", "-5")
+
+
+def test_a_short_unused_column_matters_unless_it_only_files_the_item():
+    row = {"question": "Plural?", "answer": "mice", "word": "mouse", "topic": "nouns", "src_id": 7}
+    unused = sources.read_items(table_of_records("items", [(1, row)]), sources.Layout()).unused
+    assert [column.name for column in unused if column.matters] == ["word"]
