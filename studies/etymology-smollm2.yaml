@@ -1,5 +1,5 @@
 # Control against both swaps, on a model that runs on two CPU cores. That model is at chance on the
-# paper's mysteries, so these are 60 model-written sums, each with words that both tables can swap.
+# paper's mysteries, so these are 60 model-written sums, most with words that both tables can swap.
 # docs/benchmarks.md has the result.
 format: 1
 name: etymology-smollm2
