@@ -11,7 +11,8 @@ from scipy.special import expit
 
 from benchmarks.targets import verdict
 from wordtrial.analysis.ablation.foldover import foldover
-from wordtrial.analysis.ablation.rules import HALVES, rule_effects
+from wordtrial.analysis.ablation.pairs import HALVES
+from wordtrial.analysis.ablation.rules import rule_effects
 from wordtrial.analysis.default.effects import named_effects
 from wordtrial.analysis.default.interval import mean_difference
 from wordtrial.analysis.design import Design

@@ -35,7 +35,7 @@ def foldover(pairs: int, rules: int, seed: int) -> Integers:
 
 
 def estimates(
-    differences: Floats, signs: Integers, cluster: Integers, *, is_score: bool = True
+    differences: Floats, signs: Integers | Floats, cluster: Integers, *, is_score: bool = True
 ) -> list[Estimate]:
     """Each rule's effect by least squares, leaving out pairs whose difference is NaN.
 

@@ -21,6 +21,11 @@ from wordtrial.analysis.report.rendering import HTML, csv_text, templates
 from wordtrial.errors import printable
 
 SUMMARY_FORMAT = 1
+ONLY_THE_SCORE = (
+    "Only the score on these items was tested. Keep any rule that serves something else, such as "
+    "tone, safety or a case that no item raises."
+)
+LABEL_WIDTH = 48  # the most that the forest plot shows whole
 FOREST = Plot(
     "forest",
     partial(draw_forest, names="label"),
@@ -79,7 +84,10 @@ class Findings:
         caveats = self.rules.assign(text=self.rules["caveat_text"].str.split("\n")).explode("text")
         for text, rows in caveats[caveats["text"] != ""].groupby("text", sort=False):
             which = f"Rule {rows['rule'].iloc[0]}" if len(rows) == 1 else f"{len(rows)} rules"
-            lines.append(f"{which} stayed, as inconclusive. {text}")
+            is_withheld = (rows["verdict"] == "inconclusive").all()
+            lines.append(f"{which} stayed, as inconclusive. {text}" if is_withheld else str(text))
+        if self.recommended:
+            lines.append(ONLY_THE_SCORE)
         return lines
 
     @property
@@ -130,4 +138,6 @@ def write_findings(findings: Findings, out: str) -> None:
 
 
 def _label(row: dict[str, str]) -> str:
-    return f"[{row['Rule']}] {' '.join(row['Text'].split())}"
+    """A rule is known by its opening words, where the plot would cut out the middle."""
+    text = f"[{row['Rule']}] {' '.join(row['Text'].split())}"
+    return text if len(text) <= LABEL_WIDTH else f"{text[: LABEL_WIDTH - 1]}…"

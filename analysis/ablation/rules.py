@@ -6,35 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.ablation.foldover import estimates
+from wordtrial.analysis.ablation.grader import GraderChecks
+from wordtrial.analysis.ablation.pairs import Pairs
 from wordtrial.analysis.answers import chance_levels, is_lost
 from wordtrial.analysis.default.caveats.caveat import Caveat
 from wordtrial.analysis.default.caveats.readings import SUGGESTIVE
 from wordtrial.analysis.default.caveats.room import MANY_LOST, ROOM
-from wordtrial.analysis.default.interval import ALPHA, Estimate, Floats
+from wordtrial.analysis.default.interval import ALPHA, Estimate
 from wordtrial.analysis.default.paired import adjusted
+from wordtrial.analysis.design import has
 from wordtrial.analysis.layout.cells import points
-
-HALVES = ("first_half", "second_half")  # the screen's arms
-_MEASURES = ("correct", "lost", "words", "input_tokens", "output_tokens")
-
-
-class _Pairs:
-    def __init__(self, trials: pd.DataFrame, signs: pd.DataFrame) -> None:
-        measured = trials.assign(lost=is_lost(trials).astype("float64")).set_index("item")
-        self._first, self._second = (
-            measured[measured["condition"] == arm].reindex(signs.index, columns=list(_MEASURES))
-            for arm in HALVES
-        )
-        clusters = measured["cluster"].groupby(level=0).first().reindex(signs.index)
-        self._signs, self._cluster = signs.to_numpy(), pd.factorize(clusters)[0]
-        self.has_lost = (self._first["lost"] + self._second["lost"]).to_numpy() > 0
-
-    def change(self, measure: str) -> Floats:
-        return (self._first[measure] - self._second[measure]).to_numpy("float64")
-
-    def effects(self, differences: Floats, *, is_score: bool = True) -> list[Estimate]:
-        return estimates(differences, self._signs, self._cluster, is_score=is_score)
 
 
 def rule_effects(
@@ -43,7 +24,7 @@ def rule_effects(
     """The effect of having each rule, best first, and whether the pruned prompt drops it.
 
     "Helps" and "hurts" have Holm's correction. "No effect" is an interval inside the margin, with
-    none: it only proposes a cut, which is then tested. A caveat makes a verdict inconclusive.
+    none: it only proposes a cut, which is then tested. Most caveats make it inconclusive.
 
     Args:
         trials: Those of the arms in `HALVES`.
@@ -51,13 +32,17 @@ def rule_effects(
         rules: In the order of those columns: `rule`, `text` and an estimate of `tokens`.
         margin_pp: The margin for "no effect".
     """
-    pairs, margin = _Pairs(trials, signs), margin_pp / 100
+    pairs, margin = Pairs(trials, signs), margin_pp / 100
     score, lost = pairs.change("correct"), pairs.change("lost")
     effects, losses = pairs.effects(score), pairs.effects(lost)
     readings = (pairs.effects(np.where(pairs.has_lost, np.nan, score)), pairs.effects(score + lost))
-    words, read, written = (pairs.effects(pairs.change(m), is_score=False) for m in _MEASURES[2:])
+    words, read, written = (
+        pairs.effects(pairs.change(measure), is_score=False)
+        for measure in ("words", "input_tokens", "output_tokens")
+    )
     p_adjusted = adjusted(pd.Series([effect.p for effect in effects]), "holm")
     no_room = list(_no_room(trials, margin))
+    grader = GraderChecks(trials, pairs, margin) if has(trials, "grade") else None
 
     def row(n: int, rule: dict[Any, Any]) -> dict[str, Any]:
         effect, verdict, caveats = effects[n], "inconclusive", no_room
@@ -66,7 +51,9 @@ def rule_effects(
             caveats = list(_rests_on_lost(effect, losses[n], [one[n] for one in readings]))
         elif -margin < effect.low and effect.high < margin:
             verdict = "no effect"
-        verdict = "inconclusive" if caveats else verdict
+        if grader:
+            caveats = [*caveats, *grader.caveats(n, effect, is_clear=p_adjusted[n] < ALPHA)]
+        verdict = "inconclusive" if any(caveat.hides_effect for caveat in caveats) else verdict
         return {
             "rule": rule["rule"],
             "text": rule["text"],

@@ -111,4 +111,12 @@ def _row(tested: Tested) -> dict[str, Any]:
         "another_model_low_pp": 100 * another[0],
         "another_model_high_pp": 100 * another[1],
     }
-    return row | {"look": tested.look} if tested.look else row
+    where_they_apply = {"look": tested.look, "grade": _way_of_grading(comparison)}
+    return row | {name: value for name, value in where_they_apply.items() if value}
+
+
+def _way_of_grading(comparison: Comparison) -> str | None:
+    ways = comparison.cells.column("grade")[comparison.paired]
+    if ways.isna().all():
+        return None
+    return str(ways.iloc[0]) if ways.nunique(dropna=False) == 1 else "mixed"

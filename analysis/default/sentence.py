@@ -46,7 +46,7 @@ def _claim(row: Any, caveats: int) -> str:
 def _evidence(row: Any) -> str:
     if pd.isna(row.effect_pp):
         return f"No model answered the same item in this arm and in {row.reference}."
-    accuracy = f"{row.accuracy_pct:.1f}% correct against {row.reference_pct:.1f}%"
+    accuracy = _scores(row)
     if pd.isna(row.p):
         return f"{accuracy}, on too few items for an interval."
     p, look = p_value(row.p_adjusted), getattr(row, "look", None)
@@ -55,18 +55,28 @@ def _evidence(row: Any) -> str:
         f"{interval(row.low_pp, row.high_pp)}, adjusted p {'< 0.001' if '<' in p else '= ' + p})."
     )
     if row.verdict == "inconclusive":
-        return f"{evidence} {_what_would_settle(row)}"
+        return f"{evidence} {_what_would_settle(row)}".strip()
     if look and look < LOOKS:
         high = "" if row.verdict == "no effect" else ", and an effect that stops early runs high"
         evidence += f" The verdict was reached at look {look} of {LOOKS}{high}."
     return evidence
 
 
+def _scores(row: Any) -> str:
+    ours, theirs = f"{row.accuracy_pct:.1f}%", f"{row.reference_pct:.1f}%"
+    grade = getattr(row, "grade", None)
+    if grade == "pairwise":
+        return f"It wins {ours} of the pairs against {theirs}, with ties shared"
+    if isinstance(grade, str):
+        return f"A mean grade of {ours} against {theirs}"
+    return f"{ours} correct against {theirs}"
+
+
 def _what_would_settle(row: Any) -> str:
     if "interim" in str(row.caveats).split():
         return "The rest of the study may settle it."
     if pd.isna(row.items_needed):
-        return "More items like these would not settle it."
+        return "" if row.no_worse else "More items like these would not settle it."
     advice = f"A new study of about {_size(row, row.items_needed)} would settle it at worst"
     if row.items_for_effect > row.items_needed:
         advice += f"; an effect as small as the one seen would take {row.items_for_effect:,.0f}"

@@ -33,8 +33,13 @@ def _characters(cells: Cells) -> Floats:
 def length_gaps(comparison: Comparison) -> Floats:
     """By row, the log of how many times longer the arm's replies are. 0 where no model grades."""
     words, characters = (comparison.change(one).round(9) for one in (_words, _characters))
+    return np.where(comparison.paired, noticeable_gaps(words, characters), 0.0)
+
+
+def noticeable_gaps(words: Floats, characters: Floats) -> Floats:
+    """From two log ratios: that of the words, or where it is 0 a large one of the characters."""
     gaps = np.where((words == 0) & (abs(characters) > NOTICEABLE), characters, words)
-    return np.where(comparison.paired & ~np.isnan(characters), np.nan_to_num(gaps), 0.0)
+    return np.where(np.isnan(characters), 0.0, np.nan_to_num(gaps))
 
 
 def at_equal_length(comparison: Comparison) -> Estimate:

@@ -50,6 +50,7 @@ def test_a_capped_ablation_resumes_prunes_and_confirms_on_unseen_items(ablate, s
     assert "screen is incomplete" in ablate("--cap-tokens", "500", code=1)
     output = ablate()
     assert "Recommended: pruned.txt drops 1 of 3 rules" in output
+    assert "Only the score on these items was tested" in output
     assert (FOLDER / "pruned.txt").read_text() == "# Rules\n1. Be polite.\n2. Add up.\n"
     rules = pd.read_csv(FOLDER / "report/tables/rules.csv")
     assert list(zip(rules["rule"], rules["verdict"], strict=True)) == [
@@ -73,10 +74,12 @@ def test_a_capped_ablation_resumes_prunes_and_confirms_on_unseen_items(ablate, s
 def test_a_graders_calls_count_and_it_never_sees_the_prompt(ablate, server, grade):
     def script(request):
         if request.model == "gpt-4o":
-            return f"{'Splendid' if 'Add up' in request.system else 'Dismal'} {number_in(request)}"
+            return (
+                f"{'Splendid' if 'Add up' in request.system else 'Dreadful'} {number_in(request)}"
+            )
         if grade == "reference":
             return f"GRADE: {'C' if 'Splendid' in request.user else 'I'}"
-        is_first = request.user.find("Splendid") < request.user.find("Dismal")
+        is_first = request.user.find("Splendid") < request.user.find("Dreadful")
         return f"WINNER: {'A' if is_first else 'B'}"
 
     server.script = script

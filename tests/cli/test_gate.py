@@ -143,3 +143,30 @@ def test_the_workflows_commands_fail_a_worse_prompt_and_pay_for_the_baseline_onc
     assert push("Ponder.") == 3
     assert [request.system for request in server.requests if request.system] == ["Ponder."] * 20
     assert ["hurts" in summary for summary in posted] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("column", "old", "new", "is_named", "code"),
+    [
+        ("model_name", "small", "large", True, 3),
+        ("temperature", "0", "1", True, 0),
+        ("max_tokens", "100", "900", True, 0),
+        ("quantisation", "fp16", "int4", True, 0),
+        ("question", "Hard {n}?", "Easy {n}?", True, 0),
+        ("question", "Same {n}?", "Same {n}?", False, 0),
+        ("model_name", "small", "small", False, 0),
+        ("system_prompt", "Be kind.", "Be brief.", False, 0),
+        ("run_id", "a1", "b2", False, 0),
+        ("latency", "1.{n}", "2.{n}", False, 0),
+    ],
+)
+def test_a_table_whose_arms_differ_in_more_says_so(tmp_path, column, old, new, is_named, code):
+    rows = [
+        f"{n},{arm},{n % 4 > 0},{value.format(n=n)}\n"
+        for arm, value in (("control", old), ("new", new))
+        for n in range(200)
+    ]
+    (tmp_path / "t.csv").write_text("".join([f"item,condition,correct,{column}\n", *rows]))
+    result = wordtrial("gate", tmp_path / "t.csv")
+    assert (f"also differ in {column!r}" in result.output) == is_named, result.output
+    assert result.exit_code == code

@@ -13,6 +13,7 @@ from tests.support.graded_trials import (
 )
 from wordtrial.analysis import compare
 from wordtrial.analysis.default.effects import effects
+from wordtrial.analysis.default.sentence import sentence
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.grading.tables import corrected_effects, effects_at_equal_length
 
@@ -67,3 +68,20 @@ def test_who_graded_and_what_went_ungraded_are_caveats(rng):
     )
     grades = Counter({("arm", "graded"): 200, ("arm", "given_up"): 60})
     assert effects(trials, Design(grades=grades))["caveats"][0] == "ungraded_replies"
+
+
+@pytest.mark.parametrize(("grade", "score"), [("pairwise", 0.5), ("rubric", 0.5), ("reference", 1)])
+def test_one_grade_for_every_reply_is_no_plain_null(rng, grade, score):
+    trials = graded_table(grade, np.full((2, 200), score), lengths(rng, 200))
+    (row,) = compare(trials).itertuples()
+    assert "grades_all_alike" in row.caveats and row.verdict == "inconclusive"
+    assert row.no_worse == (score == 1)
+    assert "would not settle" not in sentence(row) or not row.no_worse
+    for excused in (trials.assign(reply_hash=trials["item"]), trials.assign(human_score=score)):
+        assert "grades_all_alike" not in compare(excused)["caveats"][0]
+
+
+@pytest.mark.parametrize(("grade", "words"), [("pairwise", "It wins"), ("rubric", "A mean grade")])
+def test_a_grade_is_not_called_correct(rng, grade, words):
+    (row,) = compare(noisy_study(rng, grade, 50)).itertuples()
+    assert words in sentence(row) and "% correct" not in sentence(row)

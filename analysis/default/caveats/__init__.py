@@ -1,6 +1,7 @@
 """The questions that every verdict has to answer. A new one is a function, and a line here."""
 
 from wordtrial.analysis.default.caveats import (
+    confounds,
     delivery,
     grader,
     progress,
@@ -16,6 +17,7 @@ QUESTIONS = (
     progress.interim,
     delivery.setting_not_sent,
     delivery.served_models_differ,
+    confounds.arms_differ_otherwise,
     *grader.QUESTIONS,
     room.at_floor_or_chance,
     room.at_ceiling,

@@ -19,6 +19,7 @@ from wordtrial.records import UNGRADED
 MANY_SPLITS = 0.25  # of the pairs
 NEARLY_ALL = 0.9  # of the items whose score changed
 POOR_AGREEMENT = 0.75
+MANY_ALIKE = 20  # different replies with one grade
 
 
 def _rows(tested: Tested, column: str) -> pd.DataFrame:
@@ -63,14 +64,39 @@ def ungraded_replies(tested: Tested) -> Caveat | None:
 
 
 def orders_disagree(tested: Tested) -> Caveat | None:
-    rows = _rows(tested, "orders_disagree")
-    if rows.empty or (share := rows["orders_disagree"].mean()) < MANY_SPLITS:
+    return swayed_by_order(_rows(tested, "orders_disagree"))
+
+
+def swayed_by_order(rows: pd.DataFrame) -> Caveat | None:
+    if not has(rows, "orders_disagree") or (share := rows["orders_disagree"].mean()) < MANY_SPLITS:
         return None
     text = (
         f"The grader changed its mind in {share:.0%} of the pairs when their order was swapped. "
         "Those count as ties, which draws the effect towards zero."
     )
     return Caveat("grader_order", text)
+
+
+def grades_all_alike(tested: Tested) -> Caveat | None:
+    return one_grade_for_all(_rows(tested, "grade"))
+
+
+def one_grade_for_all(rows: pd.DataFrame) -> Caveat | None:
+    """A grader that does not read the replies finds no effect, with a narrow interval."""
+    if not has(rows, "grade") or rows["correct"].nunique() != 1 or swayed_by_order(rows):
+        return None
+    if has(rows, "reply_hash"):  # equal replies deserve equal grades
+        replies = rows.groupby(["model", "task", "item"], observed=True)["reply_hash"]
+        rows = rows[replies.transform("nunique") > 1]
+    is_checked = "human_score" in rows and rows["human_score"].count() >= FEWEST_LABELS
+    if len(rows) < MANY_ALIKE or is_checked or not (score := rows["correct"].iloc[0]):
+        return None  # labels, and the floor, have caveats of their own
+    text = (
+        "The grader scored every reply the same, so nothing shows that it would notice a worse "
+        "one. Check it with `wordtrial label`."
+    )
+    # Full marks throughout may well be earned, as at any ceiling.
+    return Caveat("grades_all_alike", text, hides_loss=bool(score < 1))
 
 
 def rests_on_length(tested: Tested) -> Caveat | None:
@@ -116,9 +142,13 @@ def people_disagree(tested: Tested) -> Caveat | None:
 
 
 def grader_under_test(tested: Tested) -> Caveat | None:
-    rows = _rows(tested, "self_graded")
-    if rows.empty or not (models := list(rows["model"][rows["self_graded"] == 1].unique())):
+    return grades_itself(_rows(tested, "self_graded"))
+
+
+def grades_itself(rows: pd.DataFrame) -> Caveat | None:
+    if not has(rows, "self_graded") or not (own := rows["self_graded"] == 1).any():
         return None
+    models = list(rows["model"][own].unique())
     text = f"The grader is itself under test, as {some(models)}, and may favour its own style."
     return Caveat("grader_under_test", text, hides_effect=False, hides_loss=False)
 
@@ -127,6 +157,7 @@ QUESTIONS = (
     graded_differently,
     ungraded_replies,
     orders_disagree,
+    grades_all_alike,
     rests_on_length,
     people_disagree,
     grader_under_test,
