@@ -41,12 +41,11 @@ def load(
     baseline: str | None = None,
     margin_pp: float | None = None,
     progress: Callable[[int, int], None] | None = None,
-    first_is_baseline: bool = True,
 ) -> Loaded:
     """The trials in these logs, folders and tables, with their design and what was left out.
 
-    A source may be `ARM=PATH`, and with `first_is_baseline` the first such arm stands in for a
-    missing baseline. `progress` is called with the steps done and the steps in all.
+    A source may be `ARM=PATH`, and the first such arm stands in for a missing baseline.
+    `progress` is called with the steps done and the steps in all.
     """
     named = list(map(split_arm, [sources] if isinstance(sources, str | PathLike) else sources))
     if not named:
@@ -82,7 +81,8 @@ def load(
         scored = tool_trials(theirs, columns or {}, notes)
         parts.append(Loaded(trials=completed(scored, "The results", notes)))
     if not parts:
-        raise InputError(" ".join(["No trials could be read.", *notes, _HOW_TO_NAME]))
+        hint = [] if any(found.studies for _, found in ours) else [_HOW_TO_NAME]
+        raise InputError(" ".join(["No trials could be read.", *notes, *hint]))
     loaded = joined(parts)
     trials = with_clusters(typed(loaded.trials))
     trials = with_distinct_items(trials, conflicts)
@@ -90,7 +90,7 @@ def load(
     conflicts.extend(conflicts_in_trials(trials))
 
     chosen = chosen_design(trials, baseline, margin_pp)
-    first = named[0][0] if first_is_baseline else None
+    first = named[0][0]
     if first and (trials["condition"] != chosen.baseline).all():
         chosen = replace(chosen, baseline=first)
     saved = read_saved_arms(tables, notes)

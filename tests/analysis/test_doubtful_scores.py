@@ -81,6 +81,5 @@ def test_the_first_named_source_is_the_baseline_and_none_serves_twice(tmp_path):
         arm(name, RIGHT).to_csv(tmp_path / f"{name}.csv", index=False)
     sources = [f"old={tmp_path}/a.csv", f"new={tmp_path}/b.csv"]
     assert load(sources).design.baseline == "old"
-    assert load(sources, first_is_baseline=False).design.baseline == "control"
     with pytest.raises(InputError, match="both old and new"):
         load([sources[0], f"new={tmp_path}/a.csv"])

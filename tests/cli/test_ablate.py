@@ -99,3 +99,19 @@ def test_a_screen_never_passes_the_gate(ablate, server):
     )
     assert (screen.exit_code, confirm.exit_code) == (3, 0)
     assert "this is a screen" in screen.output
+    with pytest.raises(InputError, match="Gate its confirmation"):
+        CliRunner().invoke(app, ["gate", str(FOLDER)], catch_exceptions=False)
+
+
+def test_a_second_grader_makes_the_confirmation_exploratory(ablate, server):
+    def script(request):
+        if request.model == "gpt-4o":
+            is_good = number_in(request) % 4 and "Guess" not in request.system
+            return "Splendid" if is_good else "Dreadful"
+        return f"GRADE: {'C' if 'Splendid' in request.user else 'I'}"
+
+    server.script = script
+    options = ["--grade", "reference", "--pin", "1,3", "--grader"]
+    first, second = (ablate(*options, f"openai/{name}") for name in ("gpt-4o-mini", "gpt-4.1"))
+    assert "Recommended" in first and "extended_after_report" not in first
+    assert "extended_after_report" in second

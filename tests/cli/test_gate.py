@@ -170,3 +170,22 @@ def test_a_table_whose_arms_differ_in_more_says_so(tmp_path, column, old, new, i
     result = wordtrial("gate", tmp_path / "t.csv")
     assert (f"also differ in {column!r}" in result.output) == is_named, result.output
     assert result.exit_code == code
+
+
+def test_the_first_named_source_is_the_baseline(tmp_path):
+    for name, right in (("old", 160), ("new", 100)):
+        rows = "".join(f"{n},{n < right}\n" for n in range(200))
+        (tmp_path / f"{name}.csv").write_text(f"item,correct\n{rows}")
+    result = wordtrial("gate", f"old={tmp_path}/old.csv", f"new={tmp_path}/new.csv")
+    assert result.exit_code == 1 and "new is worse than old" in result.output
+
+
+def test_a_refused_comparison_is_not_judged_by_an_earlier_ones_trials(server, tmp_path):
+    server.script = lambda request: f"ANSWER: {number_in(request) + 1}"
+    write_items(tmp_path / "sums.jsonl", 4)
+    given = ["--items", tmp_path / "sums.jsonl", "--log-dir", tmp_path / "out", "--model"]
+    assert wordtrial("compare", "control", "elaborated", *given, "openai/gpt-4o").exit_code == 0
+    with pytest.raises(InputError, match="nowhere"):
+        wordtrial("compare", "control", "neutral_ban", *given, "nowhere/model")
+    with pytest.raises(InputError, match="never ran"):
+        wordtrial("gate", tmp_path / "out", "--margin", "90")

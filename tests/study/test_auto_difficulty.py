@@ -77,3 +77,14 @@ def test_plan_and_preview_need_no_pilot_and_a_lone_task_is_refused(tmp_path):
     assert "A pilot will choose" in CliRunner().invoke(app, ["preview", path]).output
     with pytest.raises(InputError, match="only a study runs"):
         task_items(TASK, ItemOptions(items="generated", difficulty="auto"), tmp_path)
+
+
+def test_a_model_that_guesses_between_two_options_fits_no_level(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(levels, "PILOT_ITEMS", 4)
+    levels._pilot_items.cache_clear()
+    server.script = lambda request: "ANSWER: VALID"
+    path = write_study(tmp_path, 0, tasks=[AUTO | {"task": "syllogisms"}], temperatures=[0])
+    output = " ".join(run_study(path).output.split())
+    levels._pilot_items.cache_clear()
+    assert "looked for 70% to 85% right, and found 50% at level 1" in output
+    assert "Warning (no_level_fits)" in output

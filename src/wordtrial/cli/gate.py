@@ -31,13 +31,10 @@ def gate(
     from wordtrial.analysis.report.summary import summarise
 
     columns = read_pairs(column, "--column", "OURS=THEIRS, as in item=item_id")
-    loaded = load(
-        map(_results_of, sources),
-        columns=columns,
-        baseline=baseline,
-        margin_pp=margin,
-        first_is_baseline=False,  # a wrong guess would pass the worse arm
-    )
+    results = list(map(_results_of, sources))
+    for source in results:
+        _check_has_verdict(source)
+    loaded = load(results, columns=columns, baseline=baseline, margin_pp=margin)
     decision = decide(loaded.trials, loaded.design)
     say(*summarise(loaded).lines(), "", decision.reason)
     raise typer.Exit(decision.outcome.value)
@@ -55,3 +52,26 @@ def _results_of(source: str) -> str:
         if (folder / STUDY_RECORD_FILE).exists():
             return str(folder)
     raise InputError(f"{source} has no results in {folder}. Run it, or name its --log-dir here.")
+
+
+def _check_has_verdict(source: str) -> None:
+    """Such a folder holds trials, but not of the change that the user means."""
+    from wordtrial.store.folder import Location
+
+    folder = Location.of(source)
+    try:
+        if not folder.path.is_dir() or (folder / STUDY_RECORD_FILE).exists():
+            return
+    except Exception as error:  # each file system has errors of its own
+        raise InputError(f"Cannot read {source}: {error}") from error
+    from wordtrial.study.ablate.folder import RECORD as ABLATION
+    from wordtrial.study.compare.folder import RECORD as COMPARISON
+    from wordtrial.study.screening import CONFIRM
+
+    if (folder / COMPARISON).exists():
+        raise InputError(
+            f"The last comparison in {source} never ran, so there is nothing to judge. Put right "
+            "what `wordtrial compare` refused, and run it again."
+        )
+    if (folder / ABLATION).exists():
+        raise InputError(f"{source} is an ablation. Gate its confirmation, {folder / CONFIRM}.")

@@ -33,6 +33,7 @@ class LevelRecord(BaseModel):
     task: str
     level: int
     tried: dict[int, float]  # level -> the baseline's accuracy in the pilot
+    least: float = FITTING_ACCURACY[0]  # that fits: more where a guess is often right
 
     @property
     def cell_task(self) -> str:
@@ -41,7 +42,7 @@ class LevelRecord(BaseModel):
 
     @property
     def fits(self) -> bool:
-        return FITTING_ACCURACY[0] <= self.tried[self.level] <= FITTING_ACCURACY[1]
+        return self.least <= self.tried[self.level] <= FITTING_ACCURACY[1]
 
     def in_words(self) -> str:
         who = f"{self.model} on {self.task}"
@@ -49,7 +50,7 @@ class LevelRecord(BaseModel):
             right = self.tried[self.level]
             return f"Difficulty for {who}: level {self.level}, with {right:.0%} right in the pilot."
         tried = ", ".join(f"{right:.0%} at level {n}" for n, right in sorted(self.tried.items()))
-        low, high = FITTING_ACCURACY
+        low, high = self.least, FITTING_ACCURACY[1]
         return (
             f"No level fits {who}: the pilot looked for {low:.0%} to {high:.0%} right, and found "
             f"{tried}. It runs at the nearest, level {self.level}."

@@ -13,6 +13,7 @@ from wordtrial.errors import InputError, invalid
 from wordtrial.files import check_format
 from wordtrial.records import STUDY_RECORD_FILE, content_hash
 from wordtrial.store.folder import REPORT, Location
+from wordtrial.store.plan import read_record, write_record
 from wordtrial.store.stock import Stock
 from wordtrial.study.ablate.ablation import Ablation
 from wordtrial.study.ablate.prompt import Rule
@@ -76,6 +77,9 @@ def report_on(folder: Location, ablation: Ablation, table: pd.DataFrame) -> Find
     confirmation = None
     if table["dropped"].any():
         confirmation = write_report((folder / CONFIRM).url, (folder / CONFIRM / REPORT).url)
+        # Another grader may yet be tried, and the held-out items have then been seen.
+        if record := read_record(folder / CONFIRM):
+            write_record(folder / CONFIRM, record.model_copy(update={"reported": True}))
     findings = Findings(
         model=ablation.file.models[0].label,
         rules=table,

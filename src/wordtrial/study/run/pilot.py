@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from wordtrial.datasets.generators import difficulty_levels
+from wordtrial.datasets.item import Item
 from wordtrial.records import FITTING_ACCURACY, LevelRecord
 from wordtrial.store.trials import state_of, trial_record
 from wordtrial.study.run.outcome import missing_lines
@@ -18,27 +19,33 @@ if TYPE_CHECKING:
     from wordtrial.study.run.runner import StudyRun
 
 LOW, HIGH = FITTING_ACCURACY
-MIDDLE = (LOW + HIGH) / 2
-# A pilot is noisy, so near the band's edge the search goes on, in case another level fits better.
-NEAR_ENOUGH = (HIGH - LOW) / 4
+CLEAR_OF_CHANCE = 0.2  # under 1% of pilots get this far above it by guessing between two options
 
 
-def next_level(levels: Sequence[int], tried: Mapping[int, float]) -> int | None:
+def least_accuracy(items: Sequence[Item]) -> float:
+    """The least that fits. A model that only guesses has no skill for a wording to change."""
+    options = [len(item.choices) or 2 * (item.kind == "validity") for item in items]
+    chance = fmean(1 / count if count else 0 for count in options)
+    return max(LOW, round(chance + CLEAR_OF_CHANCE, 2))
+
+
+def next_level(levels: Sequence[int], tried: Mapping[int, float], low: float = LOW) -> int | None:
     """By bisection, the level to try after those whose accuracy is known. None ends the search."""
-    left = list(levels)
+    left, middle = list(levels), (low + HIGH) / 2
     for level, accuracy in tried.items():
-        if abs(accuracy - MIDDLE) <= NEAR_ENOUGH:
+        # A pilot is noisy, so near the band's edge another level may fit better.
+        if abs(accuracy - middle) <= (HIGH - low) / 4:
             return None
-        left = [one for one in left if (one > level if accuracy > MIDDLE else one < level)]
+        left = [one for one in left if (one > level if accuracy > middle else one < level)]
     return left[len(left) // 2] if left else None
 
 
-def best_level(tried: Mapping[int, float]) -> int:
+def best_level(tried: Mapping[int, float], low: float = LOW) -> int:
     if min(tried.values()) > HIGH:
         return max(tried)
-    if max(tried.values()) < LOW:
+    if max(tried.values()) < low:
         return min(tried)
-    return min(tried, key=lambda level: abs(tried[level] - MIDDLE))
+    return min(tried, key=lambda level: abs(tried[level] - (low + HIGH) / 2))
 
 
 def with_chosen_levels(run: "StudyRun") -> Study:
@@ -48,10 +55,12 @@ def with_chosen_levels(run: "StudyRun") -> Study:
     tasks = {task.name: task for task in study.tasks if task.entry.is_auto}
     wanted = [(model.label, name) for name in tasks for model in study.models]
     tried: dict[tuple[str, str], dict[int, float]] = {k: {} for k in wanted if k not in chosen}
+    least = {name: least_accuracy(task.items) for name, task in tasks.items()}
+    levels = {name: difficulty_levels(task.entry.task) for name, task in tasks.items()}
     while cells := {
         (model, task, level): pilot_cell(study, tasks[task], model, level)
         for (model, task), own in tried.items()
-        if (level := next_level(difficulty_levels(tasks[task].entry.task), own)) is not None
+        if (level := next_level(levels[task], own, least[task])) is not None
     }:
         run.console.print("Pilot, to choose the difficulty:")
         if run.run_trials(list(cells.values())):
@@ -60,7 +69,9 @@ def with_chosen_levels(run: "StudyRun") -> Study:
         for (model, task, level), cell in cells.items():
             tried[model, task][level] = _accuracy(run, cell)
     for (model, task), own in tried.items():
-        chosen[model, task] = LevelRecord(model=model, task=task, level=best_level(own), tried=own)
+        chosen[model, task] = LevelRecord(
+            model=model, task=task, level=best_level(own, least[task]), tried=own, least=least[task]
+        )
     for key in wanted:
         run.console.print(chosen[key].in_words())
     return replace(at_levels(study, [chosen[key] for key in wanted]), levels=(*chosen.values(),))
