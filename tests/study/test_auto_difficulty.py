@@ -84,7 +84,7 @@ def test_a_model_that_guesses_between_two_options_fits_no_level(server, tmp_path
     levels._pilot_items.cache_clear()
     server.script = lambda request: "ANSWER: VALID"
     path = write_study(tmp_path, 0, tasks=[AUTO | {"task": "syllogisms"}], temperatures=[0])
-    output = " ".join(run_study(path).output.split())
+    output = " ".join(run_study(path, report=True).output.split())
     levels._pilot_items.cache_clear()
-    assert "looked for 70% to 85% right, and found 50% at level 1" in output
+    assert "looked for 60% to 85% right, and found 50% at level 1" in output
     assert "Warning (no_level_fits)" in output

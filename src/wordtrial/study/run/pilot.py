@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wordtrial.study.run.runner import StudyRun
 
 LOW, HIGH = FITTING_ACCURACY
-CLEAR_OF_CHANCE = 0.2  # under 1% of pilots get this far above it by guessing between two options
+CLEAR_OF_CHANCE = 0.1  # nearer than this, a verdict may get the caveat `at_chance`
 
 
 def least_accuracy(items: Sequence[Item]) -> float:
