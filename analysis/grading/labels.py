@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from wordtrial.errors import invalid
-from wordtrial.files import check_format
+from wordtrial.files import restored
 from wordtrial.records import content_hash
 from wordtrial.store.folder import LABELS, Location
 
@@ -30,12 +29,7 @@ def read_labels(folders: Iterable[Location]) -> dict[str, float]:
     labels: dict[str, float] = {}
     for file in (folder / LABELS for folder in folders):
         if file.exists():
-            try:
-                stored = _Stored.model_validate_json(file.read())
-            except ValidationError as error:
-                raise invalid(str(file), error) from error
-            check_format(stored.format, FORMAT, file)
-            labels |= stored.labels
+            labels |= restored(_Stored, file.read(), FORMAT, file).labels
     return labels
 
 

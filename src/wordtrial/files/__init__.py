@@ -1,6 +1,6 @@
 """Reading the text and YAML files that users write."""
 
-from wordtrial.files.settings import UserModel, as_list, check_format, validated
+from wordtrial.files.settings import UserModel, as_list, check_format, restored, validated
 from wordtrial.files.text import decoded, home_expanded, read_decoded, read_text, unfenced
 from wordtrial.files.yaml_files import as_yaml, read_yaml
 
@@ -14,6 +14,7 @@ __all__ = [
     "read_decoded",
     "read_text",
     "read_yaml",
+    "restored",
     "unfenced",
     "validated",
 ]

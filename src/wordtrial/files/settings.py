@@ -61,6 +61,19 @@ def validated(model: type[Model], content: object, source: object) -> Model:
         raise invalid(str(source), error) from error
 
 
+class _Numbered(BaseModel):
+    format: Any = 1
+
+
+def restored(model: type[Model], data: bytes, supported: int, source: object) -> Model:
+    """JSON that we stored. Its format is checked first, since a later one may have other fields."""
+    try:
+        check_format(_Numbered.model_validate_json(data).format, supported, source)
+        return model.model_validate_json(data)
+    except ValidationError as error:
+        raise invalid(str(source), error) from error
+
+
 def check_format(found: object, supported: int, source: object) -> None:
     """Refuse stored data whose format number this release does not know."""
     if str(found) not in map(str, range(1, supported + 1)):

@@ -14,10 +14,11 @@ from wordtrial.analysis.ablation.foldover import foldover
 from wordtrial.analysis.ablation.pairs import HALVES
 from wordtrial.analysis.design import DEFAULT_MARGIN_PP
 from wordtrial.analysis.screening import SCREEN_NAME
-from wordtrial.assembly import arm_record, task_items
+from wordtrial.assembly import arm_record
 from wordtrial.assembly.task import TASK_VERSION, task_version
 from wordtrial.conditions import Arm, Condition
 from wordtrial.datasets.item import Item
+from wordtrial.evals.catalogue import task_items
 from wordtrial.files import validated
 from wordtrial.providers import Price
 from wordtrial.records import ARM_KEY, content_hash

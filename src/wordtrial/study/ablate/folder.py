@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from wordtrial.analysis.ablation.report import Findings, write_findings
 from wordtrial.analysis.ablation.rules import rule_effects
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.report import write_report
-from wordtrial.errors import InputError, invalid
-from wordtrial.files import check_format
+from wordtrial.errors import InputError
+from wordtrial.files import restored
 from wordtrial.records import STUDY_RECORD_FILE, content_hash
 from wordtrial.store.folder import REPORT, Location
 from wordtrial.store.plan import read_record, write_record
@@ -42,7 +42,7 @@ def claim(folder: Location, ablation: Ablation) -> None:
     }
     hashes = {name: content_hash(value) for name, value in shaping.items()}
     if (folder / RECORD).exists():
-        earlier = _read(folder / RECORD).hashes
+        earlier = restored(_Record, (folder / RECORD).read(), FORMAT, folder / RECORD).hashes
         changed = [name for name in hashes if hashes[name] != earlier.get(name)]
         if changed and _has_trials(folder / SCREEN):
             raise InputError(
@@ -89,15 +89,6 @@ def report_on(folder: Location, ablation: Ablation, table: pd.DataFrame) -> Find
     )
     write_findings(findings, (folder / REPORT).url)
     return findings
-
-
-def _read(file: Location) -> _Record:
-    try:
-        record = _Record.model_validate_json(file.read())
-    except ValidationError as error:
-        raise invalid(str(file), error) from error
-    check_format(record.format, FORMAT, file)
-    return record
 
 
 def _has_trials(folder: Location) -> bool:

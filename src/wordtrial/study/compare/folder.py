@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from wordtrial.assembly.sources import HUB_PREFIX, user_path
-from wordtrial.errors import InputError, invalid
-from wordtrial.files import as_list, as_yaml, check_format, read_text, read_yaml, validated
+from wordtrial.errors import InputError
+from wordtrial.files import as_list, as_yaml, read_text, read_yaml, restored, validated
 from wordtrial.records import STUDY_RECORD_FILE, content_hash
 from wordtrial.store.folder import Location
 from wordtrial.store.locks import locked
@@ -79,12 +79,7 @@ def write_comparison(comparison: Comparison, folder: Location) -> Written:
 
 def _last_record(folder: Location) -> _Record | None:
     if (folder / RECORD).exists():
-        try:
-            record = _Record.model_validate_json((folder / RECORD).read())
-        except ValidationError as error:
-            raise invalid(str(folder / RECORD), error) from error
-        check_format(record.format, FORMAT, folder / RECORD)
-        return record
+        return restored(_Record, (folder / RECORD).read(), FORMAT, folder / RECORD)
     if (folder / STUDY).exists() or (folder / STUDY_RECORD_FILE).exists():
         raise InputError(f"{folder} holds another study. Give this one a --log-dir of its own.")
     return None
