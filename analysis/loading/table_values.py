@@ -10,6 +10,7 @@ NO = ("false", "f", "no", "n", "incorrect", "i", "fail", "wrong", "falsch", "fau
 FLAGS = dict.fromkeys(YES, 1.0) | dict.fromkeys(NO, 0.0)
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "<na>", "nat", "-")
 _BY_POINTS = r"-?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"
+_IN_THOUSANDS = r"[1-9]\d{0,2}(?:[,. '’]\d{3})+"
 _BY_COMMA = r"-?[1-9]\d{0,2},\d{3}"
 
 
@@ -22,11 +23,11 @@ def has_decimal_comma(cells: pd.Series) -> bool:
 
 
 def parsed(
-    cells: pd.Series, kind: Kind, *, points_group: bool = False
+    cells: pd.Series, kind: Kind, *, points_group: bool = False, counts: bool = False
 ) -> tuple[pd.Series, pd.Series]:
     """The values, NaN where blank or unreadable, and the cells that were unreadable.
 
-    With `points_group`, 1.200 is twelve hundred.
+    With `points_group`, 1.200 is twelve hundred. With `counts`, so are 1,200 and 1 200.
     """
     if kind == "text":
         return cells.mask(cells == ""), cells[:0]
@@ -34,6 +35,8 @@ def parsed(
     positions, spellings = pd.factorize(cells)
     tidy = pd.Series(spellings, dtype="str").str.normalize("NFKC").str.strip()
     blank = tidy.str.lower().isin(BLANKS)
+    if counts:
+        tidy = tidy.mask(tidy.str.fullmatch(_IN_THOUSANDS), tidy.str.replace(r"\D", "", regex=True))
     if points_group and kind == "number":
         tidy = tidy.mask(tidy.str.fullmatch(_BY_POINTS), tidy.str.replace(".", ""))
     values = _values(tidy.mask(blank), kind)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ from wordtrial.tables import header_key
 # Names that can mean only one thing, and without which the check of the answers cannot run.
 ALIASES = {"answer": "extracted_answer", "target": "correct_answer"}
 NO_ANSWER = ("NA", "None", "null", "nan")
+NAMES = ("model", "task", "item", "condition", "cluster")
 FREE_TEXT = ("response", "violation_words")
 WITHOUT_TRIAL = [name for name in TRIAL_KEY if name != "trial"]
 
@@ -99,8 +101,9 @@ def _trials(
     for name in cells:
         kind = "text" if name == "trial" else KINDS.get(str(name), "text")
         text = cells[name] if name in FREE_TEXT else cells[name].str.strip()
+        text = _composed(text) if name in NAMES else text
         is_count = str(name).endswith("tokens")  # so it has no decimals in any table
-        values, unreadable = parsed(text, kind, points_group=commas or is_count)
+        values, unreadable = parsed(text, kind, points_group=commas or is_count, counts=is_count)
         if unreadable.empty:
             columns[name] = values
             continue
@@ -112,6 +115,11 @@ def _trials(
     trials = _with_unanswered_wrong(pd.DataFrame(columns), location, notes)
     _check_filled(trials, location)
     return completed(trials, location, notes)
+
+
+def _composed(names: pd.Series) -> pd.Series:
+    """An accent is the same whether it is stored with its letter or, as by macOS, after it."""
+    return names.map({name: normalize("NFC", name) for name in names.unique()}).astype("str")
 
 
 def _place(location: str, cells: pd.Series) -> str:

@@ -39,7 +39,7 @@ _MARKUP = re.compile(r"[{}*`]|^_.*_$|<\w+>")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 _SPOILT_NUMBER = re.compile(
     r"(?!\d+$)(?:(?:about|approx\.?|approximately|around|[~≈])\s*\d.*|[-\u2212$€£]*\d[\d.,\s]*[oOl]?[\d.,\s]*\??"
-    r"|[\d.,]+ (?:or \d.*|hundred|thousand|[mb]illion)|n/a|tb[cd]|todo|nan|null|[?-]+"
+    r"|[\d.,]+ (?:or \d.*|hundred|thousand|[mb]illion)|n/a|tb[cd]|todo|nan|-?inf|null|[?-]+"
     r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)",
     re.IGNORECASE,
 )

@@ -168,3 +168,15 @@ def test_a_point_groups_digits_among_decimal_commas(saved):
     text += "\nm;t;1;control;1;1.200;0,5\nm;t;2;control;0;900;1.250"
     trials = read_trials(saved(text))
     assert trials[["output_tokens", "seconds"]].to_numpy().tolist() == [[1200, 0.5], [900, 1250]]
+
+
+@pytest.mark.parametrize("tokens", ["1,407", "1.407", "1\u00a0407", "1'407"])
+def test_a_count_of_tokens_may_be_grouped_in_any_way(saved, tokens):
+    trials = read_trials(saved(f'{HEADER},output_tokens\nm,t,1,control,1,"{tokens}"'))
+    assert trials["output_tokens"].tolist() == [1407]
+
+
+def test_an_accent_stored_apart_from_its_letter_makes_no_second_name(saved):
+    text = f"{HEADER}\nm,caf\u00e9,\u00e91,control,1\nm,cafe\u0301,e\u03011,e_prime,0"
+    trials = read_trials(saved(text))
+    assert trials[["task", "item"]].to_numpy().tolist() == [["caf\u00e9", "\u00e91"]] * 2

@@ -207,6 +207,7 @@ def test_a_set_in_any_usual_spelling_makes_sets_of_its_neighbours(read, written)
         (["input,__expected", "Hi,icontains: bonjour"], "row 2: .*check on a reply"),
         (["question,answer", "a,1", "b,2", "c,3", "d,4..5"], "row 5: .*as a number"),
         (["question,answer", "a,1", "b,2", "c,3", "d,n/a"], "row 5: .*as a number"),
+        (["question,answer", "a,1", "b,2", "c,3", "d,inf"], "row 5: .*as a number"),
         (["question,answer", "Which? (A) x (B) y,(B)", "Which? (A) The,(A)"], "row 3: .*no options"),
         (["lang,input,target", "French,Hello,Bonjour", "Italian,Hello,Ciao"], "row 3: .*context=lang"),
         (["input,label", "Dull film,0"], "no column 'answer'"),
