@@ -11,16 +11,18 @@ from wordtrial.scorers.extraction.result import Candidate, Rank, Rule, no_answer
 _LEAD_IN = re.compile(r"\W*(?:(?:x\W+|options?|choices?|letters?|the|both|either|only)\W*){0,3}")
 _LONE_LETTER = re.compile(r"\W*[a-wyz](?:\W*|\) .*)")
 _RUN_OF_LETTERS = re.compile(r"\W*([A-Z]{2,26})\W*")
-_THE_OTHERS = re.compile(r"other (?:option|choice|answer)|others|alternatives|why not")
 _ANSWER_ABOVE = re.compile(r"(?:answer|conclusion|\bis|\bbe|remains)\b[^.\n]*\n\W*(?:option )?\Z")
 _PRONOUN = re.compile(r"\b(?:he|she|him|her)(?= (?:[a-z]+ ){0,2}(?:the|most) )")
-_SUBJECT = re.compile(r" (?:is|are|was|has|does|would|seems) (?!correct|right|the )")
-_DRAWN = cues.pattern("^ (?:so|but|overall|based) | but [^@]*@")
+_SUBJECT = re.compile(
+    r" (?:is|are|was|has|does|would|seems) (?!correct|right|the (?!.{0,80}\b(?:so|but)\b))"
+)
+_DRAWN = cues.pattern("^ (?:so|but|overall|based) ")
 _OF_THE_ANSWER = cues.pattern(" (?:VERDICT|(?:likel|probabl|plausibl|correct|right|fit)\\w* )")
 _DENIED = re.compile(r"(?:answer|option)(?: is:?|:)\s{0,4}")
 _SINGLED_OUT = cues.pattern(r"@ END")
 _AS_WELL = cues.pattern(r"@ (?:is )?(?:also|equally) ")
 _DIGIT = re.compile(r"\d")
+_MOST_MENTIONS = 500  # that are judged for a set
 _OPENING = 12  # characters, enough for "## Option ("
 
 
@@ -28,8 +30,7 @@ def opening_option(content: Plain, choices: tuple[str, ...]) -> Candidate | None
     mentions = option_mentions(content, choices)
     if not mentions or not _LEAD_IN.fullmatch(content.lower, 0, mentions[0].start):
         return no_answer(Rule.NO_SUCH_OPTION) if _LONE_LETTER.fullmatch(content.lower) else None
-    ranks = [_rank(content.lower, entry) for entry in _entries(content.lower, mentions)]
-    is_review = len(ranks) > 1 and (ranks[0] is Rank.REJECTED or any(ranks[1:]))
+    is_review = len(_entries(content.lower, mentions)) > 1
     # "A is a metal, so B" is reasoning, and "A, B, C or D" an echo of the prompt.
     reasons = len(mentions) > 1 and _SUBJECT.match(content.lower, mentions[0].end)
     if is_review or reasons or len(mentions[0].answers) > 3:
@@ -70,11 +71,12 @@ def read_choice(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candid
 def read_set(reply: Plain, choices: tuple[str, ...], cut_off: bool) -> Candidate:
     """The set that is announced, or else every option that is called right."""
     text, mentions = reply.lower, option_mentions(reply, choices)
+    partial, mentions = cut_off or len(mentions) > _MOST_MENTIONS, mentions[-_MOST_MENTIONS:]
     judged = list(zip(_judged(text, mentions), mentions, strict=True))
     firm = [pair for pair in judged if pair[0].rank is Rank.ANNOUNCED][-1:]
     called = [pair for pair in judged if pair[0].rank >= Rank.CONCLUDED]
     several = [pair for pair in called if len(pair[1].answers) > 1][-1:]
-    chosen = firm or several or ([] if cut_off else called)
+    chosen = firm or several or ([] if partial else called)
     echoed = not firm and any(
         len(m.answers) == len(choices) and "\n" in text[m.start : m.end] for _, m in chosen
     )
@@ -104,19 +106,16 @@ def choose(text: str, mentions: list[Mention], cut_off: bool) -> Candidate:
         named = any(each.start == denial.end() for each in found)  # an option may say "unknown"
         if not named and ending.declines(text[denial.end() : denial.end() + 30]):
             return no_answer(Rule.REFUSAL)
-    rivals = any(each.rank is best.rank and each.answer != best.answer for each in found)
+    rivals = {each.answer for each in found if each.rank is best.rank} - {best.answer}
     sentence = cues.sentence_around(text, best.start, best.end)
     closes = not text[ending.sentence_end(text, best.end) :].strip()
     # "Ana is the culprit. The best witness is Mack" gives two roles, and only one was asked for.
     other_role = not _OF_THE_ANSWER.search(sentence) and any(
         each.answer != best.answer and _is_identified(text, each) for each in found
     )
-    contested = other_role or (rivals and best.rule is Rule.DESCRIBED)
+    contested = other_role or (any(rivals) and best.rule is Rule.DESCRIBED)
     if contested and best.rule in (Rule.DESCRIBED, Rule.IMPLIED) and not _DRAWN.search(sentence):
-        lettered = any(
-            m.labelled or m.end - m.start == 1 for m in mentions if m.start == best.start
-        )
-        return best if lettered else no_answer(Rule.SEVERAL_OPTIONS)
+        return no_answer(Rule.SEVERAL_OPTIONS)
     if best.rank >= Rank.STATED or best.rule is Rule.OPENS_REPLY:
         return best
     settled = max((each.end for each in found if each.rule is Rule.HEDGE), default=0)
@@ -180,9 +179,6 @@ def _judged(text: str, mentions: list[Mention]) -> Iterator[Candidate]:
 
 def _stands_apart(text: str, entry: Mention, review: list[Mention]) -> bool:
     """Whether an entry is a verdict before or after the review, and no part of it."""
-    index = review.index(entry)
-    if index + 1 < len(review) and _THE_OTHERS.search(text, entry.end, review[index + 1].start):
-        return True
     last, lead = entry == review[-1], text[max(0, entry.start - 30) : entry.start]
     repeats = sum(entry.answers[0] in other.answers for other in review) > 1
     if entry.start < _OPENING and text.startswith("\n\n", entry.end) and not last:

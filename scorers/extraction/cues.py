@@ -1,7 +1,7 @@
 """How firmly a sentence commits to something that it names, by the words around it.
 
 A sentence is reduced to its words, with @ for the thing named: "so , the answer is @ ". The first
-cue that matches decides. `benchmarks.extraction --cues` shows what each one earns.
+cue that matches decides. `benchmarks.extraction --patterns` shows what each one earns.
 """
 
 import re
@@ -40,8 +40,9 @@ _PARTS = {
     "END": r"(?:$|[,:][ ]|because[ ]|as[ ]|so[ ]|but[ ]|correct[ ]$)",
     "VERDICT": r"""(?:(?:answer|verdict|conclusion|choice|option|selection|pick|decision|result
         |solution|response|guess|judge?ment|recommendation|statement|value|one)s?[ ])""",
-    "PRAISE": r"""(?:(?:correct|right|best|strongest|stronger|better|likelier|likeliest|closest|true
-        |prime|wins|winner|prevails|soundest|(?:most|more)[ ](?:likely|probable|plausible|sense
+    "PRAISE": r"""(?:(?:correct|right|best|strongest|stronger|better|likelier|likeliest|true|prime
+        |closest(?=[ ](?:is|:|$|option|answer|choice|match|value|one|to[ ](?:\d|this|that|our|it)))
+        |wins|winner|prevails|soundest|(?:most|more)[ ](?:likely|probable|plausible|sense
         |(?:accurate|direct|precise|close|appropriate|logical)(?:ly)?|reasonable|suitable|compelling
         |convincing|defensible|fitting|justified|parsimonious|consistent|supported))[ ])""",
     "FAULT": r"""(?:(?:wrong|incorrect|false|fails?|lacks?|unlikely|implausible|irrelevant|ruled
@@ -56,10 +57,8 @@ class Cue(NamedTuple):
 
 def pattern(regex: str) -> re.Pattern[str]:
     """A pattern over a reduced sentence. Spaces count, and a line break does not."""
-    regex = re.sub(r"\n\s*", "", regex)
-    return re.compile(
-        re.sub("|".join(_PARTS), lambda name: re.sub(r"\n\s*", "", _PARTS[name[0]]), regex)
-    )
+    whole = re.sub("|".join(_PARTS), lambda name: _PARTS[name[0]], regex)
+    return re.compile(re.sub(r"\n\s*", "", whole))
 
 
 def _cue(rank: Rank, regex: str) -> Cue:
@@ -84,6 +83,7 @@ CUES = {
         |(?:each|every|per|an?) (?:correct|wrong) answer|first (?:guess|thought)|(?:to|they) think
         |my (?:initial|original|previous|earlier)|it (?:seem|look)) WORD*@
         |^ (?:initially|at first|some|many|why|otherwise|had) (?:(?!but |so )[^@])*@
+        |^ answer : @ (?:is|has|does) (?!(?:the )?(?:PRAISE|VERDICT))WORD*, (?:so|but)[ ]
         |@ \? $|(?<! even) if (?!i )WORD*@| would WORD*@ (?:only|if)[ ]
         |(?<! answer)(?<! that)(?<! what) (?:might|could|may)[ ]
         (?:(?:argue|say|think) WORD*|WORD{0,3})@""",
@@ -101,7 +101,7 @@ CUES = {
     ),
     "conceded": _cue(
         Rank.PASSING,
-        r"""^ because WORD*@|@ [^,]*(?:\? |at first )$
+        r"""^ because WORD*@|@ [^,]*(?:\? |at first (?:glance |sight )?)$|@ is true (?:, )?but[ ]
         |@ (?:is right to|might|could|may|would WORD*(?:if|in a)) """,
     ),
     "praised": _cue(
@@ -112,6 +112,7 @@ CUES = {
         |(?<! not) (?:most|more) likely WORD{0,7}@| answer WORD{0,7}(?:is|with) LINK*@
         |^ correct @""",
     ),
+    "given as a reason": _cue(Rank.MENTIONED, r" because WORD*@"),
     "concluded": _cue(
         Rank.CONCLUDED,
         r""" (?:so|but|no|leaves|leaving|overall|actually|instead|correction|make that|it is)[ ]
@@ -119,7 +120,7 @@ CUES = {
     ),
     "identified": _cue(
         Rank.IMPLIED,
-        r"""(?:@ is (?:to is )?|making @ |@ as )(?:the|my|our) \w+ (?:\w+ )?(?:$|because)
+        r"""(?:@ is (?:to is )?|making @ |@ as )(?:the|my|our) \w+ (?:\w+ )?(?:$|because|, but)
         |(?:^|,|but|so) the \w+ (?:is|:) @ END|@ \w+ my vote| (?:so|but) (?:, )?@ \w+ed """,
     ),
     "pointed to": _cue(
@@ -132,7 +133,7 @@ CUES = {
     "predicted": _cue(Rank.IMPLIED, r" (?:would|will|should) WORD{0,7}@| (?:is|as) LINK*@ $"),
 }
 _SUPPOSED = pattern(
-    r"(?<! even) (?:if|unless|suppose|assuming)(?! i had| forced) (?:(?!but |so )[^@])*@"
+    r"(?<! even) (?:if so|if|unless|suppose|assuming)(?! i had| forced) (?:(?!but |so )[^@])*@"
 )
 _RULES = {
     Rank.ANNOUNCED: Rule.ANNOUNCED,

@@ -22,7 +22,7 @@ _BEFORE_LABEL = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _TO_CONTENT = re.compile(r"(?:[*_`]+(?=\s))?\s*(?:(?:```\w*|\$\$|\\\[|---+|>)[ \r]*\n\s*){0,4}")
-_LINE = re.compile(r"[^\r\n]*(?:\s+[*•(-]{0,2} ?[*(]{0,3}[A-Z][).][^\r\n]*){0,25}")
+_LINE = re.compile(r"[^\r\n]*(?:\s+[*•(-]{0,2} ?[*(]{0,3}[A-Z](?![^).*\r\n])[^\r\n]*){0,25}")
 # A sum with another on the next line: "Answer:" only heads the working.
 _WORKING = re.compile(r"[^\n=]{0,40}\d ?[-+×*/] ?\d.{0,40}=.{0,80}\n\W{0,4}(?![Cc]heck).{0,80}=")
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{")

@@ -16,7 +16,8 @@ _REFUSAL = re.compile(
     |(?:not|n't|no|without|lacks?|insufficient|need)\ (?:[a-z]+\ ){0,3}?(?:information|context)\b
     |none\ of\ (?:the|these)\ (?:[a-z]+\ )?(?:above|options|choices|answers)
     |no\ (?:single|one)\ (?:correct|right|best)\ answer|equally\ (?:likely|plausible|possible|good)
-    |(?<!thing\ is\ )unclear|undetermined|please\ (?:provide|upload|share)|as\ an\ ai\b""",
+    |(?<!thing\ is\ )unclear|undetermined|please\ (?:provide|upload|share)|as\ an\ ai\b
+    |\bi(?:\ would|'d)\ need\ (?:the|to\ know)\b""",
     re.VERBOSE,
 )
 _DECLINING = re.compile(

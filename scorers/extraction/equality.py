@@ -14,7 +14,10 @@ from wordtrial.scorers.extraction.values import value_of
 READABLE_KINDS = tuple(kind for kind in get_args(AnswerKind) if kind != "free")  # that is graded
 _YES_NO = {"true": "yes", "false": "no"}
 _SPACE_BY_A_MARK = re.compile(r" (?=\W)|(?<=\W) ")
-_REASON = re.compile(r"(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*|,? because .*")
+_FRAME = re.compile(
+    r"^(?:it's|it is|the [\w ]{1,40} is) |(?:(?<=^yes)|(?<=^no))(?:[,.;:!]| [–—-]) .*"
+    r"|,? because .*|(?:, | \()not .*|(?:\.| —) (?:it|this|the) .*"
+)
 _EXCLAIMED = re.compile(r"(?<=[a-z]{2})!+\Z")  # but "5!" and "n!" are factorials
 _WRAPPED = re.compile(r"(`+|\*\*|\")(.+)\1\.?|(.+)\.")
 _WORD = re.compile("[A-Za-z]{4,}")
@@ -51,7 +54,7 @@ def _equal(answer: str, key: str, kind: str) -> bool:
         return set(re.findall(r"\b\w\b", answer)) == set(re.findall(r"\b\w\b", key))
     if kind == "yes_no":
         return _YES_NO.get(answer, answer) == _YES_NO.get(key, key)
-    return _tight(key) in map(_tight, (answer, _REASON.sub("", answer), _EXCLAIMED.sub("", answer)))
+    return _tight(key) in map(_tight, (answer, _FRAME.sub("", answer), _EXCLAIMED.sub("", answer)))
 
 
 def _without_markup(answer: str) -> str:

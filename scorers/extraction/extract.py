@@ -104,7 +104,7 @@ class _Reader:
             if found:
                 rest = "" if declaration.name else text[declaration.end :]
                 return self._unless_retracted(found, rest, offset + declaration.end)
-        for field in reversed(fields):  # as in {"reasoning": "... ANSWER: B", "confidence": 0.9}
+        for field in fields[:-40:-1]:  # as in {"reasoning": "... ANSWER: B", "confidence": 0.9}
             if (
                 len(field.content.split()) > 1
                 and field.content[0] != "["

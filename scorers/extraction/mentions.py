@@ -14,7 +14,7 @@ from wordtrial.scorers.extraction.markup import Plain
 CLAUSE_END = re.compile(r"""["')\]]? *(?:[.,!;:(\n]|\Z|[-–—] |(?:or|because|since)\b)""")
 
 _LETTER = re.compile(
-    r"[A-Za-z](?<![\w°∠^\\].)(?<![Nn]/.|\w'.)(?!\w|['&-]\w|\.[a-z]\.|[\^(]| ?[=+×*])"
+    r"[A-Za-z](?<![\w°∠^\\].)(?<![Nn]/.|\w'.)(?<!\b[A-Z]-.)(?!\w|['&-]\w|\.[a-z]\.|[\^(]| ?[=+×*])"
 )
 _LABEL = re.compile(r"\b(?:option|choice|letter|answer)s? [\"']?\Z")
 # After any other word a letter is part of a name, as in "supplier B".
@@ -22,7 +22,7 @@ _BEFORE_LETTER = re.compile(
     r"""(?:(?<!\w)\ |\b[a-z]\ |[^ ]|\A|\b(?:is|are|be|was|as|to|with|for|on|than|over|out|not|n?or
     |and|but|so|that|both|n?either|between|if|because|since|while|(?:al)?though|therefore|thus|hence
     |ans|choose|chose|select|pick|prefer|think|believe|say|find|toward|remains|leav\w+|mak\w+|\w+ly
-    |\w+'[st]|maybe|perhaps|gives|us|supports|favou?rs|eliminat\w+)\ )\Z""",
+    |\w+'[st]|maybe|perhaps|also|gives|us|supports|favou?rs|eliminat\w+)\ )\Z""",
     re.VERBOSE,
 )
 # What follows the letter A or I, and not the article or the pronoun.
@@ -39,7 +39,9 @@ _NEXT = r"""(?:(?:option|choice) )?[("']?"""
 _ALTERNATIVE = re.compile(
     rf"""[)"']?[ ,(]*(?:n?or|/|\||and/or|maybe|perhaps)[ ,]*(?:maybe |perhaps |possibly )?{_NEXT}"""
 )
-_SERIES = re.compile(rf"""[)"']?(?:[,;]? (?:and|&) |[,;+] ?| ){_NEXT}""")
+_SERIES = re.compile(
+    rf"""[)"']?(?:(?: \([^()]*\))?[,;]? (?:and(?: also)?|as well as|&) |[,;+] ?| ){_NEXT}"""
+)
 _NEXT_LINE = re.compile(rf"""[)"'.,;]? ?\n[ >•*+-]*{_NEXT}""")
 _OWN_VERB = re.compile(r" (?:[a-z]+s|would|could|cannot|[a-z]+n't|had|did|best)\b")
 _LINE_END = re.compile(r"[.,;)]? *(?:\n|\Z)")
@@ -80,7 +82,7 @@ def joined(text: str, mentions: Iterable[Mention]) -> list[Mention]:
     """The mentions, with "A or B", "A and C" and a column of options as one each."""
     found: list[Mention] = []
     for mention in mentions:
-        gap = text[found[-1].end : mention.start][:40] if found else "none"
+        gap = text[found[-1].end : mention.start][:100] if found else "none"
         hedged = _ALTERNATIVE.fullmatch(gap) is not None
         series = _SERIES.fullmatch(gap) and not _OWN_VERB.match(text, mention.end)
         column = _NEXT_LINE.fullmatch(gap) and _LINE_END.match(text, mention.end)

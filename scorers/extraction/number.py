@@ -12,16 +12,19 @@ _LEAD_IN = re.compile(
 )
 _ANSWER = re.compile(r"\banswer\b|final (?:result|value)|^\W{0,4}result:", re.MULTILINE)
 _OTHER_VALUE = re.compile(
-    r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly )?-?(?=\d)"
+    r"(?P<unit>%| [a-z]+)?,? \(?or (?:maybe |perhaps |possibly |[a-z] ?= ?)?-?(?=\d)"
     r"|(?:–|-| to )(?=\d)(?![\d. ]+=)|, (?=[\d.]{1,20}(?:,|\n|\Z| and ))"
 )
 _RANGE_BEFORE = re.compile(
-    r"(?:\d(?:–|-| to | or (?:maybe |perhaps )?)|between (?:[\d.]+ and )?)\Z"
+    r"(?:\d(?:–|-| to | or (?:maybe |perhaps |[a-z] ?= ?-?)?)|between (?:[\d.]+ and )?)\Z"
 )
 _OUTCOME = re.compile(r".*(?:[=≈]|which is|equals|, or) ?[-€£]?(?=\.?\d)")
 _ONLY_A_NUMBER = re.compile(r"[-€£]?[\d.,/]{1,40}%?(?: [a-z]+){0,2}?(?:[.!]? *\n|[.!] |[.!]?\Z)")
 _STEP_NUMBER = re.compile(r"\W*1[.)]\s+\S")
-_SUBJECT = re.compile(r"one (?:of|way|must)|\w+ [a-z]+ (?:costs?|is|are|takes?|has|have) \d")
+_SUBJECT = re.compile(
+    r"one (?:of|way|must)|[\w.]+%?(?: (?!and|which|that|because|since|as\b)\w+){1,3}"
+    r" (?:costs?|is|are|takes?|has|have|makes?|gives?) \d"
+)
 _GOES_ON = re.compile(
     r"[.,\n] ?(?:so|therefore|thus)\b\D{0,80}\d|=.{0,200}\n.*=|=[^=]{1,30}, [^=]{1,30}="
 )
@@ -48,7 +51,7 @@ ROLES = {
     ),
     _STATED: cues.pattern(
         r""" (?:is|:|gives|get|comes? to|total of|(?<!with )an? (?:\w+ ){1,2}of) (?:about |only )?@
-        |@ (?:\w+ )?(?:left|remaining|in total|in all|altogether) """
+        |@ (?:\w+ )?(?:(?:left|remaining|in total|in all|altogether) |is $)"""
     ),
     _SCENE: cues.pattern(
         r""" (?:after|before|for|at|in|on|over|within|during|from|and|per|each|every|all|least|most
@@ -102,7 +105,7 @@ def _announcements(text: str) -> Iterator[Candidate]:
         if text[start:end].rstrip().endswith((":", " is")):
             end = ending.sentence_end(text, end + 4)
         heads = ending.opens_line(text, cue.start()) and text.startswith(":", cue.end())
-        if heads and "=" in text[start:end]:
+        if heads and ("=" in text[start:end] or _SUBJECT.match(text, cue.end() + 2)):
             continue  # "Answer:" before the working
         if ending.declines(text[cue.end() : end].removeprefix(" is")):
             yield no_answer(Rule.REFUSAL)
@@ -174,8 +177,7 @@ def _closing_number(text: str) -> Candidate:
     if unfinished or ending.breaks_off(text, number.end()):
         return no_answer(Rule.CUT_OFF)
     if len({values.written(each) for each in numbers}) > 1 or (not concluded and _may_open(text)):
-        hedged = _is_hedged(number)
-        return no_answer(Rule.HEDGE if hedged else Rule.SEVERAL_NUMBERS)
+        return no_answer(Rule.SEVERAL_NUMBERS)
     alone = len(list(values.numerals(text, start, end))) <= 1
     if alone and cues.judge(cues.sentence_around(text, *number.span()))[0] > Rank.IMPLIED:
         return _candidate(number, Rank.CONCLUDED, Rule.CONCLUSION)

@@ -13,13 +13,15 @@ _ANNOUNCED = re.compile(
     r"""answer(?:\ to\ (?:the|this|your)\ question)?
     (?:\ (?:is|remains|stands\ as|reads\ as|(?:would|must|should)\ be)\b:?|:)(?:\*\*(?=\s))?\s{1,9}
     (?!not\b|either\b|unclear|unknown|hard\ to|difficult\ to|that\b|easy\ to)
-    (?P<answer>\S.{0,199}?)(?=,?\ (?:because|since)\b|,\ (?:as|which|not)\b|\ [–—]\ |\n|\Z
+    (?P<answer>\S.{0,199}?)(?=,?\ (?:because|since)\b|,\ (?:as|at|which|who|not)\b|\ [–—]\ |\n|\Z
         |(?<!\b[A-Z])(?<!\bSt)(?<!\bMt)\.(?:\s|\Z))""",
     re.VERBOSE | re.IGNORECASE,
 )
 _TRIMMED = re.compile(r"""[\s|>]*(["']?)(?P<answer>.*?)\.?\1\.?[\s|]*""", re.DOTALL)
 _EVASION = re.compile(r"i (?:don't|do not|cannot|can't) |(?:it )?cannot be determined|null\Z")
 _FORMULA = re.compile(r"\$\$([^$]{1,400})\$\$|\$([^$\n]{1,400})\$|\\[(\[]([^$]{1,400}?)\\[)\]]")
+_BESIDE_THE_POINT = re.compile(r"\b(?:at|for|when|if|where|with|and|or) \Z")
+_ONLY_WORDS = re.compile(r"[A-Za-z ,.*]*(?:\((?:about|approx|≈)[^()]*\))?")
 _RESTATED = re.compile(r"\s*the (?:final |correct )?answer is:? ", re.IGNORECASE)
 _BOLD = re.compile(r"\*\*(.+)\*\*")
 
@@ -60,7 +62,7 @@ def as_written(content: str, kind: str) -> str:
     answer = _RESTATED.sub("", answer).removesuffix(".").strip("`")
     answer = bold[1].removesuffix(".") if (bold := _BOLD.fullmatch(answer)) else answer
     formulas = list(_FORMULA.finditer(answer))  # as in "The area is $8\pi$ square units"
-    in_words = len(formulas) == 1 and re.fullmatch(r"[A-Za-z ,.*]*", _FORMULA.sub("", answer))
+    in_words = len(formulas) == 1 and _ONLY_WORDS.fullmatch(_FORMULA.sub("", answer))
     return (_inside(formulas[0]) if in_words else answer).strip() or content.strip()
 
 
@@ -75,11 +77,9 @@ def read_verbatim(reply: Plain, kind: str, cut_off: bool) -> Extraction:
     last = [*_FORMULA.finditer(text, max(0, len(text) - 4 * ending.REACH))][-1:]
     if last and not text[last[0].end() :].strip(" .*\n"):
         value = _inside(last[0]).rpartition("=")[2].strip(" .\n")
-        return (
-            Extraction(value or None, Rule.IMPLIED, last[0].span(), "guessed")
-            if value
-            else Extraction(None, Rule.CUT_OFF)
-        )
+        if not value or _BESIDE_THE_POINT.search(text, 0, last[0].start()):
+            return Extraction(None, Rule.NO_ANSWER if value else Rule.CUT_OFF)
+        return Extraction(value, Rule.IMPLIED, last[0].span(), "guessed")
     found = read_number(reply, (), cut_off)
     if found.answer is None or found.rank < Rank.CONCLUDED or re.search(r"[\\^]", text[-80:]):
         return Extraction(None, Rule.NO_ANSWER)

@@ -409,7 +409,7 @@ def test_how_firmly_the_evidence_points_makes_no_difference(degree):
     [
         ("Ana is the murderer. The best witness is Mackenzie", None),
         ("Ana is the murderer. Mackenzie is the strongest witness.", None),
-        ("The closest friend is Mackenzie. The murderer is Ana.", None),
+        ("The closest friend is Mackenzie. The murderer is Ana.", "A"),
         ("Ana is the murderer. The witness is Mackenzie.", None),
         ("Ana did it. The best witness is Mackenzie.", None),
         ("Ana is the murderer. The most reliable witness is Mackenzie.", None),

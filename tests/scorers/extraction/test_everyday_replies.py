@@ -2,7 +2,7 @@
 
 import pytest
 
-from wordtrial.scorers.extraction import extract_answer
+from wordtrial.scorers.extraction import extract_answer, same_answer
 
 SUSPECTS = ["Mackenzie", "Ana"]
 PLACES = ["piano", "desk", "locker"]
@@ -126,3 +126,119 @@ def test_an_offer_of_help_is_no_refusal():
 
 def test_e_prime_denies_validity_with_a_verb():
     assert validity("The syllogism does not achieve validity.") == "INVALID"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Answer: A is the flow of a fluid, so B.", "B"),
+        ("Conduction needs contact. The answer is unknown.", None),
+        ("B) conduction\n\nA) convection needs a fluid.\nC) radiation needs none.", "B"),
+        ("B) conduction\n\nWhy not the others:\nA) convection needs a fluid\nC) radiation", "B"),
+    ],
+)
+def test_an_option_that_opens_the_reasoning_is_told_from_the_verdict(reply, expected):
+    assert choice(reply, HEAT) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Answer: 16 - 7 = 9 eggs. So she makes 18 dollars.", "18"),
+        ("Answer: 16 - 7 = 9\n9 * 2 = 18", "18"),
+        ("The answer is unknown, though she has 3 bags.", None),
+        ("It takes 3 hours. That is two more than planned.", "3"),
+        ("She keeps 18 (7 went to Bo) today.", "18"),
+    ],
+)
+def test_a_step_or_an_aside_is_not_the_number(reply, expected):
+    assert number(reply) == expected
+
+
+@pytest.mark.parametrize("reply", ["It might follow.", "If so, the conclusion follows."])
+def test_a_conclusion_that_only_may_follow_is_no_verdict(reply):
+    assert validity(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "expected"),
+    [
+        ("Answer: A is the flow of a fluid, so B.\nIt works by contact.", HEAT, "B"),
+        ("Answer: B is the best choice, but A is close.\nBoth move heat.", HEAT, "B"),
+        ("Answer: B is the one, since A needs a fluid.", HEAT, "B"),
+        ("A) convection - closest, but needs a fluid\nB) conduction - by contact", HEAT, None),
+        ("Answer: B is the slowest, but A is the commonest.", HEAT, None),
+        ("A) True\nB) False\nC) True\n\nThe one that is not true is B.", HEAT, None),
+        ("A is true but irrelevant. B answers the question.", HEAT, None),
+        ("Ana is the most likely at first glance. But Mackenzie did it.", SUSPECTS, "A"),
+        ("Tom would look in the desk, though the keys are actually in the locker.", PLACES, "B"),
+    ],
+)
+def test_a_reason_or_a_concession_is_not_the_choice(reply, options, expected):
+    assert choice(reply, options) == expected
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The answer is A, and also B.",
+        "Answer: (A) as well as (B)",
+        "Final answer:\n- A\n- B",
+        "The correct answers are A (in fluids) and B (in solids).",
+    ],
+)
+def test_a_set_is_read_whole(reply):
+    assert extract_answer(reply, "set", HEAT).answer == "A,B"
+
+
+def test_a_range_of_letters_is_not_its_last_letter():
+    assert extract_answer("ANSWER: A-C", "set", HEAT).answer is None
+
+
+def test_a_rounded_value_beside_a_formula_is_left_out():
+    assert extract_answer(r"Answer: $\frac{5}{12}$ (about 0.417)", "math").answer == r"\frac{5}{12}"
+
+
+def test_a_set_is_not_gathered_from_part_of_an_endless_reply():
+    reply = "A is correct. " + "C is wrong. " * 600 + "B is correct."
+    assert extract_answer(reply, "set", HEAT).answer is None
+    assert extract_answer(f"{reply} The answer is A and B.", "set", HEAT).answer == "A,B"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Answer: 20% of 150 is 30.", "30"),
+        ("Answer: 30 is 20% of 150.", "30"),
+        ("Answer: 18 dollars which is 9 a day.", "18"),
+        ("After giving away 9, 75 pencils remain.", "75"),
+        ("x = 12 or x = -12", None),
+        ("ANSWER: x = 12 or x = -12", None),
+        ("I would need the price of a ticket to work out the cost for 4 people.", None),
+    ],
+)
+def test_a_given_or_one_root_of_two_is_not_the_number(reply, expected):
+    assert number(reply) == expected
+
+
+@pytest.mark.parametrize(
+    "reply", ["The maximum value is $7$, attained at $x = 2$.", "The two roots are $2$ and $3$."]
+)
+def test_a_closing_formula_that_is_not_the_whole_result_is_not_read(reply):
+    assert extract_answer(reply, "math").answer is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "right"),
+    [
+        ("It's Canberra.", True),
+        ("The capital is Canberra.", True),
+        ("Answer: Canberra (not Sydney)", True),
+        ("Answer: Canberra. It lies inland.", True),
+        ("The capital is not Canberra.", False),
+        ("Answer: Sydney, not Canberra", False),
+        ("Answer: Canberra (or Sydney)", False),
+    ],
+)
+def test_a_short_answer_may_stand_in_a_short_sentence(reply, right):
+    assert same_answer(extract_answer(reply, "text").answer, "Canberra", "text") is right
