@@ -41,12 +41,14 @@ def decide(trials: pd.DataFrame, design: Design) -> Decision:
     open_rows = [row for row in rows if not row.no_worse]
     within = f"within {design.margin_pp:g} points"
     if worse := [row for row in open_rows if row.verdict == "hurts"]:
-        return Decision(Outcome.WORSE, f"Failed: {_listed(worse, 'is worse than')}.")
+        failed = f"Failed: {_listed(worse, 'is worse than')}."
+        return Decision(Outcome.WORSE, failed + _caveats(worse))
     if open_rows:
         gaps.append(f"{_listed(open_rows, 'is not shown to be no worse than')}, {within}")
     if gaps:
         return Decision(Outcome.NOT_SHOWN, f"Not shown: {'; '.join(gaps)}.")
-    return Decision(Outcome.NO_WORSE, f"Passed: {_listed(rows, 'is no worse than')}, {within}.")
+    passed = f"Passed: {_listed(rows, 'is no worse than')}, {within}."
+    return Decision(Outcome.NO_WORSE, passed + _caveats(rows))
 
 
 def _contrasts(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -71,3 +73,9 @@ def _gaps(design: Design) -> list[str]:
 
 def _listed(rows: list[Any], relation: str) -> str:
     return " and ".join(f"{row.condition} {relation} {row.reference}" for row in rows)
+
+
+def _caveats(rows: list[Any]) -> str:
+    """The decision may be all that is read, so it names what its verdicts rest on."""
+    codes = dict.fromkeys(code for row in rows for code in row.caveats.split())
+    return f" Mind the caveat{'s' * (len(codes) > 1)}: {', '.join(codes)}." if codes else ""

@@ -59,6 +59,12 @@ def test_the_exit_code_follows_the_interval(tmp_path, study, options, code):
     assert last.startswith({0: "Passed", 1: "Failed", 3: "Not shown"}[code])
 
 
+@pytest.mark.parametrize("right", [0.8, 1])
+def test_the_decision_names_its_caveats(tmp_path, right):
+    last = wordtrial("gate", table(tmp_path, 1000, right, a=(0, 0))).output.splitlines()[-1]
+    assert last.startswith("Passed") and ("at_ceiling" in last) == (right == 1)
+
+
 def test_one_arm_alone_is_bad_input(tmp_path):
     with pytest.raises(InputError, match="nothing to judge"):
         wordtrial("gate", table(tmp_path, 100))
