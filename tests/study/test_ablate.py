@@ -66,6 +66,16 @@ def test_numbering_and_lines_close_up(text, left):
     assert prompt.without([prompt.rules[1]]) == left
 
 
+@pytest.mark.parametrize("lead", ["Never write this:", "Never write *this:*"])
+@pytest.mark.parametrize(
+    "block", ["- x", "```sql\nx\n```", "~~~\nx\n~~~", "<bad>\nx\n</bad>", "> x", "| x |\n|---|"]
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_block_never_loses_its_lead_in(lead, block, end):
+    prompt = split_prompt(f"Be brief.\n\n{lead}\n\n{block}\n".replace("\n", end))
+    assert prompt.without(prompt.rules).startswith(lead)
+
+
 def test_any_text_is_given_back_exactly():
     rng, lines = random.Random(0), [*PROMPT.splitlines(), "\t", "07. x", "---", "• y", "\x0c"]
     for _ in range(300):

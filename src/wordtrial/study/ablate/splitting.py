@@ -12,6 +12,8 @@ _STRUCTURE = re.compile(rf"\s*(?:#{{1,6}}\s.*|\*\*[^*]*[^*.!]\*\*:?|(?:(?:{_TAG}
 _ELEMENT = re.compile(r"\s*<([\w:.-]+)(?:\s[^<>]*)?>.*</\1>\s*")
 _OPENING = re.compile(r"\s*<([\w:.-]+)(?:\s[^<>]*)?>")
 _CLOSING = re.compile(r"</([\w:.-]+)>\s*\Z")
+_COLON = re.compile(r"[:：][*_]{0,3}\s*\Z")
+_SET_OFF = re.compile(r"\s*[>|]")  # a quotation or a table
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,10 @@ def indent(text: str) -> int:
 
 
 def _leads(block: Piece, after: str) -> bool:
-    """Without "Never do this:", the list or code below it would say the opposite."""
-    is_lead = block.text.rstrip().endswith((":", "：")) and not ITEM.match(block.text)
-    return is_lead and bool(ITEM.match(after) or _FENCE.match(after))
+    """Without "Never do this:", the block below it would say the opposite."""
+    is_lead = _COLON.search(block.text) and not ITEM.match(block.text)
+    line = after.partition("\n")[0]
+    return bool(is_lead) and any(kind.match(line) for kind in (ITEM, _FENCE, _OPENING, _SET_OFF))
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[Piece]:
