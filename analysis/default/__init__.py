@@ -25,8 +25,8 @@ EFFECTS = (
         "effects",
         effects,
         "Effects",
-        "The change in first-attempt accuracy against the baseline, in points, with its 95% "
-        "interval and Holm's adjusted p. An unreadable reply counts as wrong.",
+        "The change in first-attempt accuracy or grade against the baseline, in points, with its "
+        "95% interval and a p adjusted for the number of arms. An unreadable answer is wrong.",
         layout=only("condition", *_ESTIMATE, "accuracy_pct", "reference_pct", "no_worse"),
         plot=FOREST,
     ),

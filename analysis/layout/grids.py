@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -63,6 +63,13 @@ def _interval_column(name: str, low: pd.Series, high: pd.Series) -> Column:
     ends = zip(texts[: len(low)], texts[len(low) :], strict=True)
     cells = [BLANK if BLANK in pair else " to ".join(pair) for pair in ends]
     return Column("95% interval", cells, numeric=True)
+
+
+def as_scores(grid: Grid) -> Grid:
+    """For graded replies, whose mean grade or share of wins is no accuracy."""
+    accuracy, score = header("accuracy_pct"), header("score_pct")
+    columns = [replace(c, header=score) if c.header == accuracy else c for c in grid.columns]
+    return replace(grid, columns=columns)
 
 
 def without(*names: str) -> Layout:

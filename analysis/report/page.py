@@ -6,8 +6,8 @@ from functools import partial
 
 import pandas as pd
 
-from wordtrial.analysis.design import Analysis
-from wordtrial.analysis.layout.grids import Grid
+from wordtrial.analysis.design import Analysis, has
+from wordtrial.analysis.layout.grids import Grid, as_scores
 from wordtrial.analysis.loading import Loaded
 from wordtrial.analysis.report.cards import ANALYSES
 from wordtrial.analysis.report.contents import SECTIONS, Section
@@ -83,4 +83,5 @@ def _exhibit(work: Work, analysis: Analysis) -> Exhibit | None:
     if table is None or table.empty or not analysis.shown(table):
         return None
     figure = work.attempt(plot.title, partial(drawn, plot, table)).value if plot else None
-    return Exhibit(analysis, analysis.layout(table), figure)
+    grid = analysis.layout(table)
+    return Exhibit(analysis, as_scores(grid) if has(work.trials, "grade") else grid, figure)

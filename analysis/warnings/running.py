@@ -71,13 +71,16 @@ def missing_cells(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
         gaps = list(_gaps_in_grid(trials, design))
     if gaps:
         gaps.sort(key=lambda gap: gap[2] - gap[1])
+        advice = "Run the study again to fill them."
+        if design.study and not any(gap.failed or gap.not_begun for gap in design.unfinished):
+            advice = "They could not be scored, and no run repeats them."
         lacking = sum(expected - found for _, expected, found in gaps)
         yield Finding(
             "missing_cells",
             f"The study lacks {counted(lacking, 'trial')} in {counted(len(gaps), 'cell')}. An "
             "effect uses only the items that both of its arms have.",
             some(f"{cell} has {found:,} of {expected:,}" for cell, expected, found in gaps) + ".",
-            "Run the study again to fill them. Failures that depend on the arm bias its effect.",
+            f"{advice} Failures that depend on the arm bias its effect.",
         )
 
 
@@ -194,8 +197,8 @@ def extended_after_report(trials: pd.DataFrame, design: Design) -> Iterator[Find
     if design.study and design.study.extended_after_report:
         yield Finding(
             "extended_after_report",
-            "This study was extended after its first report, so its results are exploratory.",
+            "This study grew or changed after its first report, so its results are exploratory.",
             " ".join(design.study.changes) or "It has cells that its first report did not.",
-            "Adding trials until a result is significant is not a test. Confirm it in a new study "
-            "whose size is fixed in advance.",
+            "Adding trials or changing the scoring until a result is significant is not a test. "
+            "Confirm it in a new study whose plan is fixed in advance.",
         )

@@ -88,3 +88,11 @@ def test_a_model_that_guesses_between_two_options_fits_no_level(server, tmp_path
     levels._pilot_items.cache_clear()
     assert "looked for 60% to 85% right, and found 50% at level 1" in output
     assert "Warning (no_level_fits)" in output
+
+
+def test_a_pilot_that_the_cap_stops_does_not_deny_its_stored_trials(server, tmp_path):
+    server.script = lambda request: "ANSWER: A"
+    path = write_study(tmp_path, 0, tasks=[AUTO], temperatures=[0])
+    result = run_study(path, "--cap-tokens", 1)
+    assert result.code == 1 and server.requests and "before the pilot is done" in result.output
+    assert "0 trials are stored" not in result.output

@@ -1,9 +1,11 @@
 """A study that stops by design is complete, and nothing done midway buys it a verdict."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
+import yaml
 
 from tests.support.server import Reply
 from tests.support.studies import number_in, repeated_calls, run_study, write_study
@@ -75,6 +77,7 @@ def test_a_failed_trial_adds_no_look_and_later_edits_keep_the_looks_honest(serve
     server.script, path = fails_in_the_second_look, study("good")
     result = run_study(path, "--max-connections", 1)
     assert result.code == 1 and "no look is taken" in result.output
+    assert "--no-stop-early" in result.output
     loaded = load(tmp_path / "out")
     row = compare(loaded.trials).iloc[0]
     assert (row.look, row["items"], row.verdict) == (1, 6, "inconclusive")
@@ -89,6 +92,31 @@ def test_a_failed_trial_adds_no_look_and_later_edits_keep_the_looks_honest(serve
     assert effects(path).loc["good", ["look", "items"]].tolist() == [10, ITEMS + 4]
     record = json.loads((tmp_path / "out" / "study.json").read_text())
     assert record["extended_after_report"] and "after a look" in " ".join(record["changes"])
+
+
+def test_an_unreadable_verdict_does_not_end_the_run_at_its_look(server, study, tmp_path):
+    def script(request):
+        text = json.dumps(request.body["messages"])
+        if "GRADE" not in text:
+            return f"Sum {number_in(request)} is {'fine' if 'careful' in text else 'poor'}."
+        if re.search(r"Sum \d*[05] is", text):
+            return "Hard to say."
+        return f"GRADE: {'C' if ' is fine.' in text else 'I'}"
+
+    server.script = script
+    (tmp_path / "rubric.txt").write_text("It helps.")
+    path = study("good", items=30)
+    content = yaml.safe_load(path.read_text())
+    content["tasks"][0] |= {"grade": "rubric", "rubric": "rubric.txt"}
+    path.write_text(yaml.safe_dump(content | {"grader": content["models"][0]}))
+    result = run_study(path, report=True)
+    assert result.code == 0, result.output
+    page = (tmp_path / "out" / "report" / "report.md").read_text("utf-8")
+    assert "Score (%)" in page and "Accuracy (%)" not in page and "Accuracy" not in result.output
+    loaded, calls = load(tmp_path / "out"), len(server.requests)
+    advice = find_warnings(loaded.trials, loaded.design).set_index("code").advice["missing_cells"]
+    assert not loaded.design.interim and "no run repeats" in advice
+    assert run_study(path).code == 0 and len(server.requests) == calls
 
 
 def test_looks_cannot_be_chosen_after_the_trials_were_seen(server, study, tmp_path):

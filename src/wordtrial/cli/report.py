@@ -106,7 +106,8 @@ def _show(written: "Report", console: "Console") -> None:
     for line in written.summary:
         say(line)
     if (accuracy := written.tables.get("accuracy")) is not None:
-        _print_table(accuracy.reindex(columns=ACCURACY_COLUMNS), console)
+        names = {"accuracy_pct": "score_pct"} if "grader_checks" in written.tables else {}
+        _print_table(accuracy.reindex(columns=ACCURACY_COLUMNS).rename(columns=names), console)
     if (effects := written.tables.get("effects")) is not None:
         baseline, margin = effects[["reference", "margin_pp"]].iloc[0]
         say(f'Effects against {baseline}. "No effect" means within {margin:g} points.', "bold")

@@ -66,9 +66,9 @@ def _run_and_report(
     with study_run(study, options, console) as running:
         console.print(f"Study {study.file.name}, in {running.folder}")
         outcome, is_reported = running.execute(), True
-        console.print(
-            f"{outcome.finished:,} trials are stored. Spent so far: {running.tally.spend}."
-        )
+        # A run that ends before its trials, as in a pilot, has not counted them.
+        stored = f"{outcome.finished:,} trials are stored. " if outcome.finished else ""
+        console.print(f"{stored}Spent so far: {running.tally.spend}.")
         if outcome.finished and not running.tally.stopped_by:
             try:
                 report = _report(running.folder, responses)

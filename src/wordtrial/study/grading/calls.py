@@ -19,7 +19,7 @@ from wordtrial.study.run.jobs import Cluster, Job, Place
 from wordtrial.study.spec.models import ModelEntry
 
 KIND = "grading"
-MOST_ASKS = 2  # for a verdict that can be read; one in each run
+MOST_ASKS = 2  # for a verdict that can be read; one in each run, unless a look waits
 _RESULT_KEY = "wordtrial:judgement"  # in a sample's store
 
 
@@ -76,6 +76,12 @@ class Calls:
 
     def _is_settled(self, key: str) -> bool:
         return self._found.get(key, NOT_ASKED).state in ("graded", "given_up")
+
+    def reopen_unreadable(self) -> bool:
+        """Let this run ask again where it could not read the verdict. False if there is none."""
+        keys = {key for key in self._asked if self._found[key].state == "unreadable"}
+        self._asked -= keys
+        return bool(keys)
 
     def judgement(self, prompt: str) -> Judgement:
         return self._found.get(content_hash(prompt), NOT_ASKED)

@@ -98,6 +98,11 @@ class GradingStage(Stage):
         lacking = (self._ungraded.get(cell.key, Counter()) for cell in cells)
         return sum(states.total() - states["given_up"] for states in lacking)
 
+    def reopen_unreadable(self) -> bool:
+        """Have the next grading ask again for unreadable verdicts. False if there are none."""
+        reopened = [calls.reopen_unreadable() for calls in self._calls.values()]
+        return any(reopened)
+
     def _ended(self) -> int:
         return sum(
             count for (_, kind), (count, _) in [*self.run.tally.ended.items()] if kind == KIND

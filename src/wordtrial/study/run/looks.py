@@ -93,11 +93,8 @@ class Looks:
         run.record_plan(self._record(going=set(self.had)))
         due = self._after(self.had, {arm for arm, look in self.had.items() if not look})
         while True:
-            if missing := run.run_trials(run.cells, within=self._within(due)):
-                return [
-                    f"{missing:,} trials are missing for look {max(due.values())} of {LOOKS}, "
-                    "and no look is taken without them."
-                ]
+            if missing := self._run_up_to(due):
+                return [self._why_no_look(missing, max(due.values()))]
             self.had = due
             run.record_plan(self._record(going=set(self.had)))
             run.mark_reported()  # a look shows results, so the plan cannot change unseen
@@ -107,6 +104,28 @@ class Looks:
             if not going:
                 return []
             due = self._after(due, going)
+
+    def _run_up_to(self, looks: Mapping[str, int]) -> int:
+        """How many trials remain. An unreadable verdict is asked again, or it would end the run."""
+        run, within = self.run, self._within(looks)
+        missing = run.run_trials(run.cells, within=within)
+        if (
+            missing
+            and not run.tally.stop_reason
+            and run.grading
+            and run.grading.reopen_unreadable()
+        ):
+            return run.run_trials(run.cells, within=within)
+        return missing
+
+    def _why_no_look(self, missing: int, look: int) -> str:
+        text = (
+            f"{missing:,} trials are missing for look {look} of {LOOKS}, "
+            "and no look is taken without them."
+        )
+        if self.run.tally.errors and not self.given_up:
+            text += " If they keep failing, --no-stop-early runs the rest."
+        return text
 
     def _after(self, looks: Mapping[str, int], going: set[str]) -> dict[str, int]:
         """The looks once these arms have had one more. The baseline keeps up with them all."""
