@@ -88,7 +88,8 @@ def plan_summary(design: Design) -> str:
         return "No plan was recorded for these trials, so no result counts as planned in advance."
     recorded = f"The plan was recorded on {design.study.first.recorded[:10]}, at the first run."
     if design.study.extended_after_report:
-        return f"{recorded} The study grew or changed after its first report, so it is exploratory."
+        grown = "The study grew or changed after its first report"
+        return f"{recorded} {grown}, so every result is exploratory."
     if not design.study.first.primary:
         recorded += " It named no primary contrast, so no result counts as planned."
     return recorded if plan_changes(design) else f"{recorded} It has not changed since."
