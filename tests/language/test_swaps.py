@@ -156,6 +156,8 @@ def test_a_faulty_table_is_refused_by_cause(tmp_path, rewrite, cause):
         ("classical", "She was also there, and found the time."),
         ("classical", "She lay lifeless, and the scent lingered on."),
         ("classical", "She said yes."),
+        ("classical", "Hard work pays off."),
+        ("classical", "He was not nearly done."),
     ],
 )
 def test_a_built_in_pair_is_not_used_in_a_sense_that_it_lacks(name, text):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wordtrial.language.swaps.grammar import classes_of, forms, in_same_form, is_in_compound
-from wordtrial.language.swaps.passage import Passage
+from wordtrial.language.swaps.passage import Passage, lemmas
 from wordtrial.language.swaps.table import Swap, WordClass
 
 _SAME_PASSAGE = 80  # tokens either way
@@ -63,7 +63,7 @@ class Swapper:
                 near = range(place - _SAME_PASSAGE, place + _SAME_PASSAGE)
                 taken = kept | _vocabulary(passage, near) if word_class == "noun" else kept
                 free = [each for each in swap.replacements if each not in taken]
-                if free and swap.word not in kept and _applies(swap, word_class, passage, place):
+                if free and not _is_kept(swap, kept) and _applies(swap, word_class, passage, place):
                     choice = random.Random(f"{swap.word} {seed}").choice(free)
                     form = in_same_form(passage, place, swap.word, choice, word_class)
                     if form and (form.endswith("s") or not _has_bare_apostrophe(passage, place)):
@@ -77,6 +77,11 @@ def _classes(swap: Swap) -> list[WordClass]:
     others = [classes_of(word) or classes_of(swap.word) for word in swap.replacements]
     shared = [name for name in classes_of(swap.word) if all(name in each for each in others)]
     return shared or ["other"]
+
+
+def _is_kept(swap: Swap, kept: set[str]) -> bool:
+    """A row may name one form of a word, such as "snakes"."""
+    return swap.word in kept or any(kept.intersection(each) for each in lemmas(swap.word).values())
 
 
 def _applies(swap: Swap, word_class: WordClass, passage: Passage, place: int) -> bool:
