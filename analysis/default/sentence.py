@@ -79,7 +79,7 @@ def _what_would_settle(row: Any) -> str:
         return "" if row.no_worse else "More items like these would not settle it."
     advice = f"A new study of about {_size(row, row.items_needed)} would settle it at worst"
     if row.items_for_effect > row.items_needed:
-        advice += f"; an effect as small as the one seen would take {row.items_for_effect:,.0f}"
+        advice += f"; telling an effect this small from none would take {row.items_for_effect:,.0f}"
     elif pd.notna(row.items_for_effect):
         advice += f", and {_size(row, row.items_for_effect)} would likely confirm the effect seen"
     if row.items >= 2 * row.clusters:

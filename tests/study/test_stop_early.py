@@ -8,7 +8,16 @@ import pytest
 import yaml
 
 from tests.support.server import Reply
-from tests.support.studies import number_in, repeated_calls, run_study, write_study
+from tests.support.studies import (
+    Hold,
+    number_in,
+    repeated_calls,
+    run_study,
+    running,
+    stored_trials,
+    wait_until,
+    write_study,
+)
 from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.gate import Outcome, decide
 from wordtrial.analysis.loading import load
@@ -92,6 +101,42 @@ def test_a_failed_trial_adds_no_look_and_later_edits_keep_the_looks_honest(serve
     assert effects(path).loc["good", ["look", "items"]].tolist() == [10, ITEMS + 4]
     record = json.loads((tmp_path / "out" / "study.json").read_text())
     assert record["extended_after_report"] and "after a look" in " ".join(record["changes"])
+
+
+def test_a_cap_and_a_kill_end_in_the_result_of_an_unbroken_run(server, study, tmp_path):
+    path = study("good")
+    assert run_study(path, log_dir=tmp_path / "unbroken").code == 0
+    unbroken, calls = compare(read_trials(tmp_path / "unbroken")), len(server.requests)
+
+    server.requests.clear()
+    assert run_study(path, "--cap-tokens", 1).code == 1
+    hold = Hold(free=15 - stored_trials(tmp_path / "out"))
+
+    def held(request):
+        hold(request)
+        return answer(request)
+
+    server.script = held
+    with running(path, "--max-connections", 1) as process:
+        wait_until(lambda: hold.held and stored_trials(tmp_path / "out") == 15)
+        process.kill()
+    hold.released.set()
+    loaded = load(tmp_path / "out")
+    assert decide(loaded.trials, loaded.design).outcome == Outcome.NOT_SHOWN
+
+    server.script = answer
+    assert run_study(path).code == 0
+    pd.testing.assert_frame_equal(compare(read_trials(tmp_path / "out")), unbroken)
+    assert len(server.requests) == calls + len(hold.held)
+
+
+def test_an_arm_added_later_takes_its_own_looks_and_repays_nothing(server, study):
+    assert run_study(study("good")).code == 0
+    path = study("good", "same")
+    assert run_study(path).code == 0
+    table = effects(path)
+    assert (table.verdict["good"], table["items"]["same"]) == ("helps", ITEMS)
+    assert repeated_calls(server) == 0
 
 
 def test_an_unreadable_verdict_does_not_end_the_run_at_its_look(server, study, tmp_path):
