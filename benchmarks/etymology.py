@@ -120,6 +120,7 @@ def write_study(folder, mysteries, options):
         for n in range(options.models)
     ]
     study |= {"translator": "openai/gpt-4o-translator", "judge": "openai/gpt-4o-judge"}
+    study["system_prompt"] = str(ROOT / "studies" / study["system_prompt"])
     study["tasks"] = [{"task": "musr", "items": str(mysteries), "count": options.items}]
     targets = min(study["validation"]["targets"], max(1, options.items // 10))
     study["validation"] |= {"targets": targets, "random": targets}
