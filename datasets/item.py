@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
@@ -53,7 +54,7 @@ class Item:
             return (self.answer,)
         return tuple(self.choices[LETTERS.index(letter)] for letter in self.answer.split(","))
 
-    @property
+    @cached_property
     def hash(self) -> str:
         # Stored trials and rewrites name an item by this, so an unused field must not change it.
         extras = (self.aliases, self.turns) if self.aliases or self.turns else ()
