@@ -157,6 +157,7 @@ def test_a_faulty_table_is_refused_by_cause(tmp_path, rewrite, cause):
         ("classical", "She lay lifeless, and the scent lingered on."),
         ("classical", "She said yes."),
         ("classical", "Hard work pays off."),
+        ("classical", "The murder weapon lay there, as in a murder mystery."),
         ("classical", "He was not nearly done."),
     ],
 )
