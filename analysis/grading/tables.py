@@ -108,7 +108,7 @@ ANALYSES = (
         "grader_checks",
         grader_checks,
         "Checks on the grader",
-        "A model scored these replies, so accuracy here is its mean score. In pairs, an effect is "
+        "A model scored these replies, and an arm's score is their mean. In pairs, an effect is "
         "wins less losses, and orders that disagree are a tie. Ungraded replies are left out. "
         "Agreement is with the labels from `wordtrial label`, and a near miss such as a tie for a "
         "win counts half. Without labels, nobody has checked the grader.",
