@@ -22,6 +22,10 @@ _EXCLAIMED = re.compile(r"(?<=[a-z]{2})!+\Z")  # but "5!" and "n!" are factorial
 _WRAPPED = re.compile(r"(`+|\*\*|\")(.+)\1\.?|(.+)\.")
 _WORD = re.compile("[A-Za-z]{4,}")
 _INTEGER = re.compile(r"-?\d{1,100}")
+_ARTICLE = re.compile(r"^(?:the|an?) (?=\w\w)")
+# A key with all the digits that a program prints, as 3244047.0999999996, is off in the last ones.
+_FLOAT = re.compile(r"-?[0.]*[1-9](?:\.?\d){15,16}")
+_FLOAT_ERROR = 1e-14
 
 
 def check_kind(kind: str) -> None:
@@ -49,12 +53,18 @@ def _equal(answer: str, key: str, kind: str) -> bool:
         return _tight(key) in map(_tight, forms)
     answer, key = _without_markup(answer), _without_markup(key)
     if kind == "number" and (value := value_of(key)) is not None:
-        return value_of(answer) == value
+        slack = abs(value) * _FLOAT_ERROR if value % 1 and _FLOAT.fullmatch(key) else 0
+        return (given := value_of(answer)) is not None and abs(given - value) <= slack
     if kind == "set":
         return set(re.findall(r"\b\w\b", answer)) == set(re.findall(r"\b\w\b", key))
     if kind == "yes_no":
         return _YES_NO.get(answer, answer) == _YES_NO.get(key, key)
-    return _tight(key) in map(_tight, (answer, _FRAME.sub("", answer), _EXCLAIMED.sub("", answer)))
+    answer, key = answer.replace("–", "-"), key.replace("–", "-")
+    return any(
+        _tight(key) in (_tight(form), _tight(_ARTICLE.sub("", form)))
+        or _tight(_ARTICLE.sub("", key)) == _tight(form)
+        for form in (answer, _FRAME.sub("", answer), _EXCLAIMED.sub("", answer))
+    )
 
 
 def _without_markup(answer: str) -> str:

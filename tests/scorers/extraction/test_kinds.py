@@ -175,3 +175,23 @@ def test_an_endless_expression_is_wrong_and_the_next_is_compared(monkeypatch, ca
     assert "counted as wrong" in caplog.text
     monkeypatch.undo()
     assert same_answer("2 + 2", "4", "math")
+
+
+@pytest.mark.parametrize(
+    ("answer", "key", "kind", "is_same"),
+    [
+        ("3244047.1", "3244047.0999999996", "number", True),
+        ("0.3", str(0.1 + 0.2), "number", True),
+        ("-2/3", str(-2 / 3), "number", True),
+        ("0.67", str(2 / 3), "number", False),
+        ("3244047.11", "3244047.0999999996", "number", False),
+        ("12345678901234568", "12345678901234567", "number", False),
+        ("The Denver Broncos", "Denver Broncos", "text", True),
+        ("otter", "an otter", "text", True),
+        ("a otter", "an otter", "text", False),
+        ("b c", "a b c", "text", False),
+        ("24-10", "24\u201310", "text", True),
+    ],
+)
+def test_a_key_is_met_up_to_what_carries_no_meaning(answer, key, kind, is_same):
+    assert same_answer(answer, key, kind) is is_same
