@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.datasets.own.answers import Answers, by_label, by_text, translate
 from wordtrial.datasets.own.chat import read_question
-from wordtrial.datasets.own.columns import Source, cell_at, cell_text
+from wordtrial.datasets.own.columns import Source, cell_at, cell_text, passage_text
 from wordtrial.datasets.own.headers import OPTION_FIELDS
 from wordtrial.datasets.own.numbers import is_number
 from wordtrial.datasets.own.options import (
@@ -129,7 +129,7 @@ class RowReader:
 
     def _context(self, row: Row, question: str) -> str:
         """Some files have a `body`, and also a column that joins it to the question."""
-        context = self._text(row, "context")
+        context = passage_text(self._cell(row, "context"))
         if context and self._sources["context"].is_guess and context in question:
             return ""
         return context
@@ -143,7 +143,7 @@ class RowReader:
             cell = [entry for part in parts for entry in _entries(part)] if any(parts) else cell
         answers = list(filter(None, map(cell_text, _entries(cell))))
         if not answers:
-            raise InputError("its answer is empty.")
+            raise InputError("its answer is empty. If another column has it, say so in `columns`.")
         more = listed(self._cell(row, "aliases"))
         answers += filter(
             None,

@@ -37,7 +37,7 @@ class Source:
             raise InputError(
                 f"the cell under {'.'.join(self.places[cells.index(None)])!r} is empty."
             )
-        texts = map(cell_text, cells)
+        texts = map(passage_text, cells)
         return _PLACEHOLDER.sub(lambda _: next(texts), self.template)
 
 
@@ -75,6 +75,13 @@ def cell_text(cell: object) -> str:
             "Name the part with a dotted path in `columns`, as in question=item.text."
         )
     return "" if cell is None else str(cell).strip()
+
+
+def passage_text(cell: object) -> str:
+    """A passage may come as a list of its sentences or paragraphs."""
+    if isinstance(cell, list):
+        return "\n".join(filter(None, map(passage_text, cell)))
+    return cell_text(cell)
 
 
 def mapped_names(mapping: ColumnMap) -> list[str]:

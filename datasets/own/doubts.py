@@ -11,13 +11,18 @@ from wordtrial.tables import Table
 
 # Not the bar of P(A|B) or |x|, nor the slash of AC/DC.
 _ALTERNATIVES = re.compile(r"[^|(]+(?:\|+|;| / | or |<OR>)[^|].*", re.DOTALL)
+_CLASS_HEADER = re.compile("label|class|category")
+_MANY_DECIMALS = re.compile(r"-?\d*\.\d{7,}")
 
 
-def warn_of_doubtful_keys(table: Table, drafts: Sequence[Draft], items: Sequence[Item]) -> None:
+def warn_of_doubtful_keys(
+    table: Table, drafts: Sequence[Draft], items: Sequence[Item], header: str
+) -> None:
     """One warning for each doubt, about the rows whose kind the user has left open."""
+    are_classes = bool(_CLASS_HEADER.search(header)) and all(len(i.answer) == 1 for i in items)
     rows: dict[str, list[Draft]] = {}
     for draft, item in zip(drafts, items, strict=True):
-        if not draft.kind and (doubt := _doubt(draft.item.answer, item)):
+        if not draft.kind and (doubt := _doubt(draft.item.answer, item, are_classes)):
             rows.setdefault(doubt, []).append(draft)
     for doubt, (first, *others) in rows.items():
         alike = f" (and {len(others)} more like it)" if others else ""
@@ -25,7 +30,17 @@ def warn_of_doubtful_keys(table: Table, drafts: Sequence[Draft], items: Sequence
         warn(f"{table.source}, row {first.row.number}: the answer {answer!r}{alike} {doubt}")
 
 
-def _doubt(typed: str, item: Item) -> str | None:
+def _doubt(typed: str, item: Item, are_classes: bool) -> str | None:
+    if item.kind == "number" and are_classes:
+        return (
+            "is asked for as a number, but may stand for a class that the model is never told of. "
+            "Name the classes with `answers`, as in 0=No,1=Yes, or set `kind` to `number`."
+        )
+    if item.kind == "number" and _is_unrounded(item.answer):
+        return (
+            "has so many decimals that a reply which rounds it is wrong. Round it, and ask for "
+            "that in the question, or set `kind` to `number`."
+        )
     if item.kind == "text" and not item.aliases and _ALTERNATIVES.fullmatch(typed):
         return (
             "is read as one text, which a reply must give whole. If any one part is right, put "
@@ -42,3 +57,8 @@ def _doubt(typed: str, item: Item) -> str | None:
             f"Set `kind` to `{item.kind}` to agree, or to `text` to require these signs."
         )
     return None
+
+
+def _is_unrounded(number: str) -> bool:
+    """3244047.0999999996 is not: scoring allows for the error of a program's arithmetic."""
+    return "/" not in number and bool(_MANY_DECIMALS.fullmatch(f"{float(number):.15g}"))

@@ -136,7 +136,8 @@ def _take_options(table: Table, sources: dict[str, Source], stems: tuple[str, ..
     letters = [letter for letter in OPTION_FIELDS if letter in sources]
     if letters and (gaps := sorted(set(OPTION_FIELDS[: len(letters)]) - set(letters))):
         raise InputError(
-            f"{table.source} has the option column {letters[-1].upper()} but no {gaps[0].upper()}."
+            f"{table.source} has the option column {letters[-1].upper()} but no {gaps[0].upper()}. "
+            "If it has no header, map `columns` by number, as in question=1 and choices=2+3+4+5."
         )
     beyond = {"aa", *(f"{stem}{len(LETTERS) + first}" for stem in stems)}
     if "z" in sources and beyond & set(table.columns):
@@ -171,7 +172,7 @@ def _take_incorrect(table: Table, sources: dict[str, Source]) -> None:
     ):
         raise InputError(
             f"{table.source} has both `answers` and `label`. Say which is the key with `columns`: "
-            "answer=answers, or choices=answers,answer=label."
+            "both choices=answers and answer=label if those are options, or else answer=answers."
         )
     labels = (row.cells.get("label") for row in table.rows)
     if "answer" not in sources and all(isinstance(label, bool) for label in labels):

@@ -12,7 +12,7 @@ from wordtrial.datasets.own.columns import cell_text
 from wordtrial.errors import InputError
 
 _SEPARATORS = ("\n", "|", ";")
-_LABEL_STYLES = (r"\({}\)", r"{}\)", r"{}\.(?=\s)", r"{}:(?=\s)")
+_LABEL_STYLES = (r"\({}\)", r"{}\)", r"{}\.(?=\s)", r"{}:(?=\s)", r"(?<!\( ){} \)")
 _ANY_LABEL = re.compile(rf"(?:{'|'.join(_LABEL_STYLES).replace('{}', '[A-Z]')})\s*", re.IGNORECASE)
 _LINE_START = r"(?m:^)[ \t]*"
 _WORD_START = r"(?<![^\s,;|])"

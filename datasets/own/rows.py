@@ -42,7 +42,8 @@ def table_items(
         items |= _open_items(table, [draft for draft in group if not draft.item.choices], comma)
         items |= _choice_items([draft for draft in group if draft.item.choices])
     unique = _with_unique_ids(table, [items[id(row)] for row in table.rows])
-    warn_of_doubtful_keys(table, drafts, unique)
+    header = sources["answer"].column if "answer" in sources else ""
+    warn_of_doubtful_keys(table, drafts, unique, header)
     if any(draft.is_keyed and draft.item.answer != "A" for draft in drafts):
         return unique
     return [  # or the first option would always be right
@@ -135,7 +136,10 @@ def _with_letter_keys(table: Table, drafts: list[Draft], answers: Answers) -> li
         for draft in filter(is_typed, drafts)
     ]
     if isinstance(answers, str) and not any(draft.item.choices for draft in drafts):
-        raise InputError(f"answers={answers} picks among options, but {table.source} has none.")
+        raise InputError(
+            f"answers={answers} picks among options, but {table.source} has none. "
+            "To give each value a meaning, write answers=0=No,1=Yes."
+        )
     keys = iter(choice_keys(table, rows, answers))
     return [
         d._replace(item=replace(d.item, answer=next(keys), aliases=())) if is_typed(d) else d

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wordtrial.datasets.item import Item
@@ -13,12 +13,18 @@ from wordtrial.tables import Table, header_key
 LONG_WORDS = 5  # in an average cell
 SAMPLE_ROWS = 200
 
-_OPTIONS = re.compile(r"option|choice|candidate|alternative|distractor|ending\d|^sol\d|^ans\w*\d$")
+_OPTIONS = re.compile(
+    r"option|choice|candidate|alternative|distractor|ending\d|^sol\d|ans(?:wer)?_?\d$|^ans\w*\d$"
+)
 _CONTENT = re.compile(r"image|figure|table|context|hypothesis|instruction|^input$|^prompt$")
 _BOOKKEEPING = re.compile(
-    r"(?:^|[._])(?:u{0,2}id|qid|idx|index|no|(?:sub)?(?:topic|subject|category|domain)|type|level"
-    r"|difficulty|grade|source|split|dataset|tag|lang|language|author|date|version|url|license|meta"
-    r"|metadata|answer|truth|gold|expected)s?(?:$|[._])"
+    r"(?:^|[._])(?:u{0,2}id|qid|idx|ind|i?index|no|(?:sub)?(?:topic|subject|category|domain)|type"
+    r"|level|difficulty|grade|source|split|dataset|tag|lang|language|author|date|year|version|url"
+    r"|link|license|meta|metadata|answer|truth|gold|expected)s?(?:$|[._])"
+)
+_GIVES_KEY_AWAY = re.compile(
+    r"solution|rationale|explanation|reason|proof|formula|equation|answer|correct|target|label"
+    r"|(?:^|[._])(?:exp|cot|gold|steps|output|code)(?:$|[._])"
 )
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|\S+")
 
@@ -26,6 +32,7 @@ _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|\S+")
 class Unused(NamedTuple):
     name: str
     matters: bool  # it holds long text, or its header is not one of those that only file an item
+    words: int  # that were not sent
 
 
 def unused_columns(
@@ -47,10 +54,16 @@ def unused_columns(
             is_long = words >= LONG_WORDS * min(len(filled), SAMPLE_ROWS)
             is_named = are_variables or _OPTIONS.search(name) or _CONTENT.search(name)
             matters = is_long or is_named or not _BOOKKEEPING.search(name)
-            unused.append(Unused(name, bool(unsent and matters)))
+            unused.append(Unused(name, bool(unsent and matters), words))
     _check_keys_are_no_positions(table, columns, items)
-    _check_questions_are_whole(table, columns, items)
+    _check_questions_are_whole(table, columns, unused, items)
     return unused
+
+
+def likeliest_context(columns: Iterable[Unused]) -> str | None:
+    """The column to propose for sending. It is never one that may hold the working or the key."""
+    safe = [column for column in columns if not _GIVES_KEY_AWAY.search(column.name)]
+    return max(safe, key=lambda column: (column.matters, column.words)).name if safe else None
 
 
 def _unused_places(table: Table, used: set[Place]) -> Iterator[Place]:
@@ -99,7 +112,7 @@ def _check_keys_are_no_positions(
 
 
 def _check_questions_are_whole(
-    table: Table, columns: Mapping[str, list[Any]], items: Sequence[Item]
+    table: Table, columns: Mapping[str, list[Any]], unused: Sequence[Unused], items: Sequence[Item]
 ) -> None:
     """If most items are one question with different keys, what tells them apart was not sent."""
     alike = defaultdict(list)
@@ -111,10 +124,11 @@ def _check_questions_are_whole(
     first = clashes[0]
     telling = [name for name, cells in columns.items() if len({str(cells[p]) for p in first}) > 1]
     if telling:
+        likeliest = likeliest_context(column for column in unused if column.name in telling)
         other = next(p for p in first if items[p].key_texts != items[first[0]].key_texts)
         raise table.fault(
             table.rows[other],
             f"it asks just what row {table.rows[first[0]].number} asks, but has another answer, "
             f"and so do most rows. They differ in {', '.join(telling)}, which no field uses. "
-            f"Send it with `columns`, as in context={telling[0]}.",
+            f"Map what belongs to the item with `columns`, as in context={likeliest or 'HEADER'}.",
         )

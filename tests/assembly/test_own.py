@@ -2,6 +2,7 @@
 # ruff: noqa: E501  # a row of a file reads best on one line
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -270,3 +271,57 @@ def test_a_second_column_that_may_be_the_key_is_named(read, caplog):
     assert "ground_truth" not in caplog.text
     read(row)
     assert "answer=ground_truth" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("extra", "proposed"),
+    [
+        ({"rationale": "Add the two, and so the answer is 2."}, None),
+        ({"solution": "Add the two, and so the answer is 2.", "unit": "$", "table": "a 1 b 1"}, "table"),
+    ],
+)  # fmt: skip
+def test_a_warning_never_proposes_to_send_the_working(read, caplog, extra, proposed):
+    read({"question": "How many?", "answer": 2, "year": 2020} | extra)
+    assert f"no field uses {', '.join(extra)}," in caplog.text
+    assert re.findall(r"context=(\w+)", caplog.text) == [proposed] * bool(proposed)
+
+
+def test_a_passage_may_be_a_list_of_sentences(read):
+    row = {"context": [["Ann", ["She sings.", " She is 9."]]], "question": "Age?", "answer": 9}
+    assert read(row)[0].context == "Ann\nShe sings.\nShe is 9."
+    row = {"premises": ["All sing.", "Ann is one."], "claim": "Ann sings.", "answer": "VALID"}
+    (item,) = read(row, columns={"question": "{premises} So: {claim}"})
+    assert item.question == "All sing.\nAnn is one. So: Ann sings."
+
+
+def test_labels_may_stand_apart_from_their_brackets(read):
+    row = {"Problem": "cost ?", "options": "a ) rs . 4 , b ) f ( c ) , c ) none", "correct": "b"}
+    (item,) = read(row)
+    assert (item.choices, item.answer) == (("rs . 4", "f ( c )", "none"), "B")
+
+
+def test_items_may_be_listed_by_id(read):
+    items = read({"71": {"question": "1 + 1?", "answer": 2}, "9": {"question": "3?", "answer": 3}})
+    assert [(item.question, item.answer) for item in items] == [("1 + 1?", "2"), ("3?", "3")]
+
+
+def test_unmapped_numbered_answers_are_not_asked_as_a_number(read):
+    with pytest.raises(InputError, match="choices=mc_answer1\\+mc_answer2"):
+        read({"question": "Which?", "mc_answer1": "oak", "mc_answer2": "tin", "answer": 2})
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "doubt"),
+    [
+        ("label", 1, "may stand for a class"),
+        ("answer", 1, None),
+        ("answer", 2 / 3, "so many decimals"),
+        ("answer", 0.1 + 0.2, None),
+        ("answer", ["Italy", "Spain"], "read as alternatives"),
+        ("answer", ["aluminium", "aluminum"], None),
+        ("ideal", ["Italy", "Spain"], None),
+    ],
+)
+def test_a_key_that_may_mean_something_else_draws_a_warning(read, caplog, header, key, doubt):
+    read({"question": "Which?", header: key}, columns={"answer": header})
+    assert doubt in caplog.text if doubt else not caplog.text

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import combinations
 from pathlib import Path
 
 from wordtrial.assembly.description import TASKS
@@ -11,6 +13,7 @@ from wordtrial.assembly.sources import HUB_PREFIX, allow_only, user_path
 from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.graded import read_rubric
 from wordtrial.datasets.own.sources import ItemTable, Layout, file_table, hub_table, read_items
+from wordtrial.datasets.own.unused import likeliest_context
 from wordtrial.errors import InputError, warn
 from wordtrial.tables import Table, header_key
 
@@ -88,12 +91,21 @@ def _warn_of_rival_key(read: ItemTable) -> None:
 
 def _warn_of_doubts(read: ItemTable) -> None:
     source = read.table.source
-    if names := [column.name for column in read.unused if column.matters]:
+    if unused := [column for column in read.unused if column.matters]:
+        names = [column.name for column in unused]
+        advice = "That is as it should be for a solution or a key."
+        if likeliest := likeliest_context(unused):
+            advice = (
+                "If it belongs to the question, and holds no solution, map it with `columns`, "
+                f"as in context={likeliest}."
+            )
         warn(
             f"{source}: no field uses {', '.join(names)}, so the model will not see that text. "
-            f"If it should, map it with `columns`, as in context={names[0]}."
+            + advice
         )
-    if listed := [item for item in read.items if _may_be_one_answer(item)]:
+    # These headers mean alternatives in the formats that they come from.
+    are_aliases = "aliases" in read.fields or read.fields.get("answer") in ("target", "ideal")
+    if listed := [item for item in read.items if _may_be_one_answer(item, are_aliases)]:
         warn(
             f"{source}: a list of answers is read as alternatives, so any one of "
             f"{', '.join(listed[0].accepted)[:80]} is right for item {listed[0].id}. "
@@ -101,8 +113,11 @@ def _warn_of_doubts(read: ItemTable) -> None:
         )
 
 
-def _may_be_one_answer(item: Item) -> bool:
-    """Several numbers may be all the roots, and words from the question a sorted list."""
+def _may_be_one_answer(item: Item, are_aliases: bool) -> bool:
+    """Numbers may be all the roots, the question's words a sorted list, and unlike names a team."""
     if not item.aliases or item.choices or item.grade:
         return False
-    return item.kind == "number" or all(key in item.question for key in item.accepted)
+    if item.kind == "number" or all(key in item.question for key in item.accepted):
+        return True
+    pairs = combinations(map(str.casefold, item.accepted), 2)
+    return not are_aliases and all(SequenceMatcher(None, a, b).ratio() < 0.5 for a, b in pairs)

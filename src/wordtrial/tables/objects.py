@@ -57,8 +57,11 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _only_list(value: object, expected: Collection[str]) -> list[object] | None:
-    """A list, or the one list of objects in a wrapper such as {"items": [...]}."""
+    """A list, the one list of objects in a wrapper such as {"items": [...]}, or objects by id."""
     if isinstance(value, dict) and sum(header_key(name) in expected for name in value) < 2:
+        shapes = {frozenset(v) if isinstance(v, dict) else None for v in value.values()}
+        if len(value) > 1 and len(shapes) == 1 and None not in shapes:
+            return list(value.values())
         lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         return lists[0] if len(lists) == 1 else None
     return value if isinstance(value, list) else None
