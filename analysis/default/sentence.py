@@ -45,7 +45,7 @@ def _claim(row: Any, caveats: int) -> str:
 
 def _evidence(row: Any) -> str:
     if pd.isna(row.effect_pp):
-        return f"No model answered the same item in this arm and in {row.reference}."
+        return f"No item was scored in a way that compares this arm with {row.reference}."
     accuracy = _scores(row)
     if pd.isna(row.p):
         return f"{accuracy}, on too few items for an interval."

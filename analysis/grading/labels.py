@@ -1,11 +1,10 @@
 """People's labels: the names that tie a sheet's rows to trials, and the file that keeps them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
@@ -60,17 +59,40 @@ def is_swapped(row: str) -> bool:
     return int(row[-1], 16) % 2 == 1
 
 
-def with_labels(trials: pd.DataFrame, labels: Mapping[str, float]) -> pd.DataFrame:
-    """With `human_score`, for each trial all of whose rows are labelled."""
-    if not labels:
-        return trials
-    table = to_label(trials)
+def with_labels(
+    trials: pd.DataFrame, labels: Mapping[str, float]
+) -> tuple[pd.DataFrame, list[str]]:
+    """With `human_score` for each labelled trial, and a note of what the labels do not cover.
 
-    def score(rows: dict[str, str], grade: str) -> float:
-        found = {row: labels.get(row, np.nan) for row in rows}
+    The grader's score stands for an unlabelled criterion, or adding one would void every label.
+    """
+    if not labels:
+        return trials, []
+    table = to_label(trials)
+    table = table[table["rows"].map(lambda rows: any(row in labels for row in rows)).astype(bool)]
+
+    def score(rows: dict[str, str], grade: str, graded: Any) -> float:
+        found = {
+            row: labels[row] if row in labels else json.loads(graded)[criterion]
+            for row, criterion in rows.items()
+        }
         return fmean(
             1 - v if grade == "pairwise" and is_swapped(r) else v for r, v in found.items()
         )
 
-    scores = pd.Series(list(map(score, table["rows"], table["grade"])), table.index, "float64")
-    return trials.assign(human_score=scores)
+    scores = map(score, table["rows"], table["grade"], table["criterion_scores"])
+    human = pd.Series(list(scores), table.index, "float64")
+    return trials.assign(human_score=human), list(_gaps(list(table["rows"]), labels))
+
+
+def _gaps(labelled: list[dict[str, str]], labels: Mapping[str, float]) -> Iterator[str]:
+    if lost := len(labels.keys() - {row for rows in labelled for row in rows}):
+        yield (
+            f"{lost:,} of the {len(labels):,} labels are not used, since their reply or criterion "
+            "is no longer in the study. `wordtrial label` exports a new sample."
+        )
+    if partial := sum(not rows.keys() <= labels.keys() for rows in labelled):
+        yield (
+            f"{partial:,} of the {len(labelled):,} labelled replies lack a label for some "
+            "criterion, on which the grader is taken to be right."
+        )

@@ -40,7 +40,9 @@ def load_logs(
     reader = LogReader(notes, conflicts, {CellKey.planned(cell): cell.grading for cell in planned})
     trials = reader.read(headers, advance)
     if "grade" in trials:
-        trials = with_labels(trials, read_labels(found.folders | set(map(Location, found.studies))))
+        labels = read_labels(found.folders | set(map(Location, found.studies)))
+        trials, gaps = with_labels(trials, labels)
+        notes.extend(gaps)
     if responses:
         trials["response"] = read_replies(trials, advance)["response"]
 

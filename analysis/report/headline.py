@@ -72,7 +72,7 @@ def untested(trials: pd.DataFrame, design: Design) -> list[str]:
     expected = {cell.condition for cell in cells if cell.trials}
     return [
         f"{arm} was not tested: "
-        + ("none of its trials has finished." if arm in expected else "no rewrite was accepted.")
+        + ("none of its trials has a score." if arm in expected else "no rewrite was accepted.")
         for arm in sorted(missing, key=natural)
     ]
 

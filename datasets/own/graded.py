@@ -14,7 +14,7 @@ from wordtrial.files import read_text, read_yaml
 from wordtrial.records import Grade
 
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_HEADING = re.compile(r"\s*#+(?:\s|$)")
+_HEADING_OR_RULE = re.compile(r"\s*(?:#+(?:\s|$)|(?:[-*_=] ?){3,}$)")
 
 
 def read_rubric(path: Path) -> tuple[str, ...]:
@@ -41,9 +41,33 @@ def criteria_in(given: Any) -> tuple[str, ...]:
             for one in given
         ]
     else:
-        lines = cell_text(given).splitlines()
-        texts = [_BULLET.sub("", line) for line in lines if not _HEADING.match(line)]
+        texts = _lines(cell_text(given))
     return tuple(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
+
+
+def _lines(text: str) -> list[str]:
+    """One to a line. A list's item may wrap, and keeps a lead-in such as "A reply never:"."""
+    texts: list[str] = []
+    above: list[tuple[int, int]] = []  # the indent and place of each line that a list may be under
+    lead_ins: set[int] = set()
+    for line in filter(str.strip, text.splitlines()):
+        if _HEADING_OR_RULE.match(line):
+            above = []
+        elif _BULLET.match(line):
+            indent = len(line) - len(line.lstrip())
+            above = [(outer, place) for outer, place in above if outer < indent]
+            lead_in = ""
+            if above and texts[above[-1][1]].endswith(":"):
+                lead_ins.add(above[-1][1])
+                lead_in = texts[above[-1][1]]
+            above.append((indent, len(texts)))
+            texts.append(f"{lead_in} {_BULLET.sub('', line).strip()}")
+        elif above and above[-1][0] >= 0 and (line[0].isspace() or line[0].islower()):
+            texts[-1] += f" {line.strip()}"
+        else:
+            above = [(-1, len(texts))]
+            texts.append(line.strip())
+    return [text for place, text in enumerate(texts) if place not in lead_ins]
 
 
 def graded_item(item: Item, grade: Grade, criteria: tuple[str, ...]) -> Item:

@@ -8,10 +8,10 @@ from wordtrial.language.reasoning import visible_text
 GRADES = {"C": 1.0, "P": 0.5, "I": 0.0}
 WINNERS = {"A": 1.0, "TIE": 0.5, "B": 0.0}  # the score of the first reply
 
-_SPELT_OUT = {"CORRECT": "C", "PARTIAL": "P", "INCORRECT": "I"}
+_SPELT_OUT = {"CORRECT": "C", "PARTIAL": "P", "PARTIALLY CORRECT": "P", "INCORRECT": "I"}
 _MARKS = r"[\s*_`\[\]()]*"
 _LABEL = rf"(?P<label>grade|winner)[*_`]*[ \t]*[:：]{_MARKS}(?:reply )?"
-_VALUE = r"(?P<value>correct|partial|incorrect|tie|[abcpi])(?![^\W_])"
+_VALUE = r"(?P<value>correct|partial(?:ly correct)?|incorrect|tie|[abcpi])(?![^\W_])"
 _ANYWHERE = re.compile(_LABEL + _VALUE, re.IGNORECASE)
 # It starts a line or a sentence and ends a line, so it is neither quoted nor reported.
 _DECLARED = re.compile(

@@ -23,6 +23,7 @@ from wordtrial.analysis.grading.sheet import blind_sheet, read_sheet, write_shee
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.warnings import find_warnings
 from wordtrial.cli import app
+from wordtrial.datasets.own.graded import criteria_in
 from wordtrial.errors import InputError
 from wordtrial.evals.custom import custom
 from wordtrial.store.folder import Location
@@ -176,3 +177,41 @@ def test_an_edited_reference_or_way_of_scoring_repeats_no_trial(server, tmp_path
     assert [run(7, **graded), run(8), run(9, **graded)] == [[1, 1], [0, 0], [1, 1]]
     assert [field(request, "REFERENCE ANSWER") for request in grader_calls(server)] == ["7", "9"]
     assert len(server.requests) == 2 + 2
+
+
+def test_labels_outlast_an_added_criterion_and_are_not_dropped_in_silence(server, tmp_path):
+    def loaded_with(rubric):
+        assert run_study(graded_study(tmp_path, "rubric", rubric=rubric)).code == 0
+        return load(tmp_path / "out")
+
+    server.script = script(grade=lambda request: "GRADE: C")
+    trials, path = loaded_with(RUBRIC[:1]).trials, tmp_path / "sheet.csv"
+    write_sheet(blind_sheet(trials, 8).assign(label="I"), path)
+    write_labels(Location.of(tmp_path / "out"), read_sheet(path, trials))
+    assert not load(tmp_path / "out").left_out
+
+    longer = loaded_with(RUBRIC)
+    assert list(longer.trials["human_score"]) == [0.5] * 8
+    assert any("8 of the 8 labelled replies lack a label" in note for note in longer.left_out)
+    other = loaded_with(RUBRIC[1:])
+    assert other.trials["human_score"].isna().all()
+    assert any("8 of the 8 labels are not used" in note for note in other.left_out)
+
+
+def test_a_planned_pair_that_is_never_judged_is_refused(tmp_path):
+    arms = ["control", "neutral_ban", "no_have"]
+    with pytest.raises(InputError, match="only against the baseline, control"):
+        load_study(graded_study(tmp_path, "pairwise", conditions=arms, primary=[arms[1:]]))
+
+
+@pytest.mark.parametrize(
+    ("text", "criteria"),
+    [
+        ("is true\nis short", ("is true", "is short")),
+        ("# A\n1. Cites,\n   if it can.\n---\n2. Is kind.", ("Cites, if it can.", "Is kind.")),
+        ("Never:\n\n- swears\n- lies\n\nIs kind.", ("Never: swears", "Never: lies", "Is kind.")),
+        ("- It avoids:\n  - slang\n- It is kind.", ("It avoids: slang", "It is kind.")),
+    ],
+)  # fmt: skip
+def test_a_markdown_rubric_is_read_by_its_items(text, criteria):
+    assert criteria_in(text) == criteria

@@ -14,6 +14,7 @@ BRIEF = {"grade": "reference", "question": "Why?", "reference": "Because.", "cri
         ("**Final grade:** **I**.", 0),
         ("```\nGrade: Incorrect\n```", 0),
         ("GRADE: C (correct)", 1),
+        ("GRADE: Partially correct", 0.5),
         ("GRADE: I\nThe reply only says “GRADE: C”.", 0),
         ("At first sight:\nGRADE: C\nBut no.\nGRADE: I", 0),
         ("<think>GRADE: I</think>GRADE: C", 1),

@@ -106,8 +106,7 @@ def _show(written: "Report", console: "Console") -> None:
     for line in written.summary:
         say(line)
     if (accuracy := written.tables.get("accuracy")) is not None:
-        names = {"accuracy_pct": "score_pct"} if "grader_checks" in written.tables else {}
-        _print_table(accuracy.reindex(columns=ACCURACY_COLUMNS).rename(columns=names), console)
+        _print_scores(accuracy, written.tables.get("grader_checks"), console)
     if (effects := written.tables.get("effects")) is not None:
         baseline, margin = effects[["reference", "margin_pp"]].iloc[0]
         say(f'Effects against {baseline}. "No effect" means within {margin:g} points.', "bold")
@@ -124,6 +123,15 @@ def _show(written: "Report", console: "Console") -> None:
     for failure in written.failures:
         say(f"This part of the report failed: {failure}", "red")
     say(f"Report: {written.html}", "bold")
+
+
+def _print_scores(
+    accuracy: "pd.DataFrame", grader_checks: "pd.DataFrame | None", console: "Console"
+) -> None:
+    names = {} if grader_checks is None else {"accuracy_pct": "score_pct"}
+    _print_table(accuracy.reindex(columns=ACCURACY_COLUMNS).rename(columns=names), console)
+    if grader_checks is not None and grader_checks["orders_disagree_pct"].count() > 1:
+        console.print("In pairs, 50% ties with the baseline, whose own score is over all the arms.")
 
 
 def _print_table(data: "pd.DataFrame", console: "Console") -> None:

@@ -115,7 +115,7 @@ def test_a_failing_analysis_is_shown_and_loses_nothing_else(tmp_path, monkeypatc
         (lambda trials: trials.assign(correct=trials["correct"] / 2), "95% interval"),
         (
             lambda trials: pd.concat([trials, trials[:1].assign(condition="lone", model="other")]),
-            "No model answered the same item in this arm",
+            "No item was scored in a way that compares this arm",
         ),
     ],
     ids=["one arm", "no baseline", "one item", "all right", "graded", "unpaired arm"],
@@ -161,7 +161,7 @@ def test_an_arm_without_trials_is_named():
     design = Design(study=study_record(plan))
     assert headline.untested(trials[trials["condition"] == "control"], design) == [
         "anglish was not tested: no rewrite was accepted.",
-        "e_prime was not tested: none of its trials has finished.",
+        "e_prime was not tested: none of its trials has a score.",
     ]
 
 

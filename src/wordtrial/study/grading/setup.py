@@ -36,6 +36,13 @@ def check_graders(study: "Study") -> None:
         grader_of(study, task)
         if task.entry.grade == "pairwise" and len(study.arms) < 2:
             raise InputError("`grade: pairwise` needs an arm to compare with the baseline.")
+    if all(task.entry.grade == "pairwise" for task in study.tasks):
+        for pair in study.primary:
+            if study.baseline not in pair:
+                raise InputError(
+                    f"`primary` compares {' with '.join(pair)}, but `grade: pairwise` judges each "
+                    f"arm only against the baseline, {study.baseline}."
+                )
 
 
 def grading_hash(study: "Study", task: "StudyTask") -> str | None:
