@@ -97,7 +97,7 @@ def _warn_of_doubts(read: ItemTable) -> None:
         if likeliest := likeliest_context(unused):
             advice = (
                 "If it belongs to the question, and holds no solution, map it with `columns`, "
-                f"as in context={likeliest}."
+                f"as in {'system' if likeliest == 'system' else 'context'}={likeliest}."
             )
         warn(
             f"{source}: no field uses {', '.join(names)}, so the model will not see that text. "
