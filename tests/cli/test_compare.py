@@ -148,3 +148,15 @@ def test_bad_input_is_refused_before_anything_is_written(compare, server, new, o
         compare(new, *options)
     assert not server.requests and not STUDY.exists()
     assert Path("main/study.yaml").read_text() == "name: mine"
+
+
+def test_the_gate_says_when_a_prompt_was_edited_after_its_comparison(compare):
+    def gate():
+        return " ".join(CliRunner().invoke(app, ["gate", str(FOLDER)]).output.split())
+
+    compare("branch/prompt.txt+e_prime")
+    assert "Not shown" in gate() and "after this comparison" not in gate()
+    Path("branch/prompt.txt").write_text("Be rude.")
+    assert "branch/prompt.txt was edited after this comparison" in gate()
+    compare("branch/prompt.txt+e_prime")
+    assert "after this comparison" not in gate()

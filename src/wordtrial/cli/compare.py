@@ -29,10 +29,11 @@ def compare(
     """Test a new prompt against the old one. The same command resumes."""
     from wordtrial.store.folder import Location
     from wordtrial.study.compare.folder import STUDY, Comparison, write_comparison
-    from wordtrial.study.compare.pair import load_pair
+    from wordtrial.study.compare.pair import files_named, load_pair
 
     comparison = Comparison(
         pair=load_pair(old, new),
+        originals=files_named(old, new),
         models=[name.strip() for given in model for name in given.split(",")],
         task=item_options(**taken_by(item_options, options)),
         keys=study_keys(**taken_by(study_keys, options)),

@@ -36,7 +36,8 @@ def gate(
         _check_has_verdict(source)
     loaded = load(results, columns=columns, baseline=baseline, margin_pp=margin)
     decision = decide(loaded.trials, loaded.design)
-    say(*summarise(loaded).lines(), "", decision.reason)
+    stale = [line for source in results for line in _edits_since(source)]
+    say(*summarise(loaded).lines(), "", *stale, decision.reason)
     raise typer.Exit(decision.outcome.value)
 
 
@@ -52,6 +53,17 @@ def _results_of(source: str) -> str:
         if (folder / STUDY_RECORD_FILE).exists():
             return str(folder)
     raise InputError(f"{source} has no results in {folder}. Run it, or name its --log-dir here.")
+
+
+def _edits_since(source: str) -> list[str]:
+    from wordtrial.store.folder import Location
+    from wordtrial.study.compare.folder import edited_originals
+
+    return [
+        f"Warning: {file} was edited after this comparison, whose result is about the earlier "
+        "text. Run `wordtrial compare` again."
+        for file in edited_originals(Location.of(source))
+    ]
 
 
 def _check_has_verdict(source: str) -> None:

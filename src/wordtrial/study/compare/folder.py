@@ -34,11 +34,13 @@ class _Record(BaseModel):
     pair: str
     stated: dict[str, Any]
     written: dict[str, str]  # path -> hash
+    originals: dict[str, str] = {}  # likewise, of the files that the prompts were copied from
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     pair: Pair
+    originals: Sequence[Path]  # the files that it was read from
     models: Sequence[str]
     task: Mapping[str, Any]  # item options
     keys: Mapping[str, Any]  # further study keys
@@ -66,7 +68,12 @@ def write_comparison(comparison: Comparison, folder: Location) -> Written:
         written = {name: content_hash(text) for name, text in files.items()}
         if content == found:  # the user's comments stay
             files[STUDY] = _text(folder / STUDY)
-        record = _Record(pair=comparison.pair.hash, stated=stated, written=written)
+        record = _Record(
+            pair=comparison.pair.hash,
+            stated=stated,
+            written=written,
+            originals={_seen_from(folder, file): _hash(file) for file in comparison.originals},
+        )
         if last:
             record.written = last.written | written
             _switch_plan(folder, last.pair, record.pair)
@@ -75,6 +82,17 @@ def write_comparison(comparison: Comparison, folder: Location) -> Written:
     plain = defaults | stated
     kept = [key for key, value in content.items() if value != plain.get(key)]
     return Written(files=files, kept=kept, saved=[copy for copy in saved if copy])
+
+
+def edited_originals(folder: Location) -> list[Path]:
+    """The prompt files that have changed since the last comparison in this folder read them."""
+    last = _last_record(folder) if (folder / RECORD).exists() else None
+    hashes = {Path(folder.url, name): old for name, old in last.originals.items()} if last else {}
+    return [file.resolve() for file, old in hashes.items() if file.is_file() and _hash(file) != old]
+
+
+def _hash(file: Path) -> str:
+    return content_hash(file.read_bytes().hex())
 
 
 def _last_record(folder: Location) -> _Record | None:

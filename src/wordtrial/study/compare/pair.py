@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordtrial.assembly.sources import user_path
 from wordtrial.conditions import Arm, Condition, load_arm
-from wordtrial.conditions.arm import stack
+from wordtrial.conditions.arm import parts_of, stack
 from wordtrial.conditions.condition import builtin_condition, builtin_names, read_prompt_file
 from wordtrial.errors import InputError
 from wordtrial.files import as_yaml
@@ -53,6 +53,13 @@ def load_pair(old: str, new: str) -> Pair:
         for part in after.parts
     ]
     return Pair(before, replace(after, parts=tuple(parts)))
+
+
+def files_named(*specs: str) -> list[Path]:
+    """The files behind these arms, but no pipe, which cannot be read again."""
+    names = dict.fromkeys(name for spec in specs for name in (spec, *parts_of(spec)))
+    paths = (user_path(Path.cwd(), name) for name in names)
+    return [path.resolve() for path in paths if os.path.isfile(path)]  # noqa: PTH113
 
 
 def _load(spec: str) -> Arm:
