@@ -145,8 +145,8 @@ _RULES = {
 def reduced(text: str) -> str:
     """The words and signs of a lower-case text, each followed by a space."""
     tokens = _TOKEN.findall(_BRACKETED.sub("", text) if "(" in text else text)
-    words = ("not" if token.endswith("n't") else _SAME_AS.get(token, token) for token in tokens)
-    return "".join(f"{word} " for word in words if word)
+    words = ["not" if token[-3:] == "n't" else _SAME_AS.get(token, token) for token in tokens]
+    return " ".join([*filter(None, words), ""])
 
 
 def sentence_around(text: str, start: int, end: int) -> str:

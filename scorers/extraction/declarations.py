@@ -10,9 +10,10 @@ from wordtrial.scorers.extraction.result import Rule
 
 _PLACEHOLDER = re.compile(r"\s*|\W*(?:your \w* ?answer|x,? where )\D*|<(?:answer|number)>")
 _LONGEST_BOX = 1000
-_LABEL = re.compile(
-    r"""(?:answers?|ans|antwort|respuesta|resposta|réponse|risposta|ответ|答案)
-    (?:(?:\ \([^()\n]{1,30}\))?\ ?[:=是]|\ [|–—-](?=\ )|(?=\ *\n))|\#\#\#\#(?=\ ?-?[\d,.]+\ *$)""",
+_LABEL = re.compile(  # one group of literals opens it, so that ordinary text is skipped fast
+    r"""(?:answers?|ans|antwort|respuesta|resposta|réponse|risposta|ответ|答案
+    |\#\#\#\#(?=\ ?-?[\d,.]+\ *$))
+    (?:(?<=\#)|(?:\ \([^()\n]{1,30}\))?\ ?[:=是]|\ [|–—-](?=\ )|(?=\ *\n))""",
     re.MULTILINE | re.VERBOSE,
 )
 # A label opens a sentence, is called final, or is in capitals without being quoted.

@@ -60,6 +60,8 @@ class Plain:
 
 def _replacement_in_context(match: re.Match[str]) -> str:
     token = match[0]
+    if token == "**" and not match.string[match.start() - 1 : match.start()].isdigit():
+        return ""  # by far the commonest
     before = match.string[match.start() - 1 : match.start()]
     after = match.string[match.end() : match.end() + 1]
     if token[0] == "*":

@@ -47,7 +47,8 @@ def _channels(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _tagged(text: str) -> Iterator[tuple[int, int]]:
-    tags = list(_TAG.finditer(text))
+    lower = text.lower()
+    tags = list(_TAG.finditer(text)) if "think" in lower or "thought" in lower else []
     opened, closed, end = None, 0, len(text)
     for tag in reversed(tags):  # find where the text ends, bar tags
         if text[tag.end() : end].strip():
