@@ -59,11 +59,15 @@ def _equal(answer: str, key: str, kind: str) -> bool:
         return set(re.findall(r"\b\w\b", answer)) == set(re.findall(r"\b\w\b", key))
     if kind == "yes_no":
         return _YES_NO.get(answer, answer) == _YES_NO.get(key, key)
-    answer, key = answer.replace("–", "-"), key.replace("–", "-")
+    return _same_text(answer.replace("–", "-"), key.replace("–", "-"))
+
+
+def _same_text(answer: str, key: str) -> bool:
+    """Either may lack the other's article, but two different articles do not match."""
+    whole, bare = _tight(key), _tight(_ARTICLE.sub("", key))
+    forms = {answer, _FRAME.sub("", answer), _EXCLAIMED.sub("", answer)}
     return any(
-        _tight(key) in (_tight(form), _tight(_ARTICLE.sub("", form)))
-        or _tight(_ARTICLE.sub("", key)) == _tight(form)
-        for form in (answer, _FRAME.sub("", answer), _EXCLAIMED.sub("", answer))
+        _tight(form) in (whole, bare) or _tight(_ARTICLE.sub("", form)) == whole for form in forms
     )
 
 

@@ -60,9 +60,9 @@ class Plain:
 
 def _replacement_in_context(match: re.Match[str]) -> str:
     token = match[0]
-    if token == "**" and not match.string[match.start() - 1 : match.start()].isdigit():
-        return ""  # by far the commonest
     before = match.string[match.start() - 1 : match.start()]
+    if token == "**" and not before.isdigit():
+        return ""  # by far the commonest
     after = match.string[match.end() : match.end() + 1]
     if token[0] == "*":
         tight = (before.isalnum() or before == ")") and (after.isalnum() or after in ("(", "$"))

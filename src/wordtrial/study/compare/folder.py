@@ -86,8 +86,9 @@ def write_comparison(comparison: Comparison, folder: Location) -> Written:
 
 def edited_originals(folder: Location) -> list[Path]:
     """The prompt files that have changed since the last comparison in this folder read them."""
-    last = _last_record(folder) if (folder / RECORD).exists() else None
-    hashes = {Path(folder.url, name): old for name, old in last.originals.items()} if last else {}
+    if not (last := _stored_record(folder)):
+        return []
+    hashes = {Path(folder.url, name): old for name, old in last.originals.items()}
     return [file.resolve() for file, old in hashes.items() if file.is_file() and _hash(file) != old]
 
 
@@ -95,9 +96,14 @@ def _hash(file: Path) -> str:
     return content_hash(file.read_bytes().hex())
 
 
+def _stored_record(folder: Location) -> _Record | None:
+    file = folder / RECORD
+    return restored(_Record, file.read(), FORMAT, file) if file.exists() else None
+
+
 def _last_record(folder: Location) -> _Record | None:
-    if (folder / RECORD).exists():
-        return restored(_Record, (folder / RECORD).read(), FORMAT, folder / RECORD)
+    if record := _stored_record(folder):
+        return record
     if (folder / STUDY).exists() or (folder / STUDY_RECORD_FILE).exists():
         raise InputError(f"{folder} holds another study. Give this one a --log-dir of its own.")
     return None
