@@ -1,6 +1,6 @@
 # Does E-Prime act because the model is told, or because the words are missing (the ban paper's
 # section 4.2)? Telling and preventing are crossed.
-# Detectable effect: 14.2 points. Calls: 640. Cost: no price.
+# Detectable effect: 10.0 points. Calls: 1,536. Cost: no price.
 format: 1
 name: told-or-prevented
 models:
@@ -10,6 +10,6 @@ factors:
   told: {"no": control, "yes": e_prime_wordings}
   prevented: {"no": control, "yes": conditions/e_prime_enforced.yaml}
 tasks:
-  - {task: math_word_problems, items: generated, difficulty: 0, count: 160}
+  - {task: math_word_problems, items: generated, difficulty: 0, count: 384}
 temperatures: [0]
 retries: 0
