@@ -18,6 +18,7 @@ def is_lost(trials: pd.DataFrame) -> pd.Series:
 
 
 def is_option(answer: str) -> bool:
+    """Whether the answer is a capital letter, or one of a pair such as YES and NO."""
     return answer in _LETTERS or any(answer in pair for pair in _TWO_OPTIONS)
 
 

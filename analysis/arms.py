@@ -3,7 +3,7 @@
 import pandas as pd
 
 from wordtrial.analysis.design import Design, UnsupportedError
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 
 
 def treatments(trials: pd.DataFrame, design: Design) -> list[str]:

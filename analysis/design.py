@@ -9,7 +9,7 @@ import pandas as pd
 from wordtrial.analysis.arm import ResolvedArm, named_arm
 from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP, default_margin_pp
 from wordtrial.analysis.layout.drawing import Plot
-from wordtrial.analysis.layout.grids import Layout, plain
+from wordtrial.analysis.layout.tables import Layout, plain
 from wordtrial.errors import unknown
 from wordtrial.findings import CODES, Claim, Finding
 from wordtrial.records import CONTROL, ArmRecord, CellRecord, PlanRecord, Scope, StudyRecord
@@ -32,6 +32,7 @@ class Unfinished:
 
     @property
     def not_begun(self) -> int:
+        """How many of its trials have not been tried yet."""
         return self.cell.trials - self.finished - self.failed - self.unscored
 
 
@@ -174,5 +175,6 @@ def is_graded(trials: pd.DataFrame) -> bool:
 
 
 def require_binary(trials: pd.DataFrame) -> None:
+    """Raise `UnsupportedError` unless every score is right or wrong."""
     if is_graded(trials):
         raise UnsupportedError("it needs right-or-wrong scores, and these are graded")

@@ -12,10 +12,10 @@ from wordtrial.analysis.effects.effects import effects, named_effects
 from wordtrial.analysis.effects.sentence import MOST_NAMED, broken_cases, where
 from wordtrial.analysis.findings import examined
 from wordtrial.analysis.loading.columns import main_stage
-from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.analysis.screening import is_screen
 from wordtrial.errors import InputError
 from wordtrial.findings import Finding
+from wordtrial.phrasing import counted, some
 from wordtrial.records import POOL_MARK
 from wordtrial.store.workflow import INPUT_CHANGED, LAST_RUN_INCOMPLETE
 

@@ -1,15 +1,18 @@
-"""What a design can detect under the default analysis, and how large it has to be."""
+"""What a design can detect, how large it has to be, and what stopping early would save."""
 
 from dataclasses import astuple, dataclass, replace
 from math import ceil, inf, sqrt
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
+from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP
 from wordtrial.analysis.design import is_graded
 from wordtrial.analysis.effects.interval import ALPHA, RULE_OF_THREE
 from wordtrial.analysis.effects.paired import REPEATS, cell_means, paired_cells
+from wordtrial.analysis.effects.sequential import LOOKS, look_level, look_sizes
 from wordtrial.analysis.effects.wordings import FEWEST_WORDINGS
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.loading.loaded import chosen_design
@@ -21,6 +24,8 @@ MAX_CLUSTERS = 1e12
 # Items differ in how much they waver, so T trials tie as often as T to this power would if alike.
 TIE_EXPONENT = 0.6
 ASSUMED_WORDING_SD = 0.02  # the median between plain paraphrases, on small models
+
+_STUDIES = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,7 @@ class Variance:
     wording: float = ASSUMED_WORDING_SD**2  # between wordings: only more wordings help
 
     def of_cluster(self, size: Size) -> float:
+        """The variance of one cluster's mean difference, in a study of this size."""
         cells = size.models * size.items / size.clusters
         return self.cluster + (self.model + self.trial / size.trials) / cells
 
@@ -196,3 +202,41 @@ def _contrast_variance(trials: pd.DataFrame, pair: pd.DataFrame) -> Variance:
     else:
         trial = min(2 * noise, within / per_trial)
     return Variance(cluster=cluster, model=max(within - trial * per_trial, 0), trial=trial)
+
+
+class Expected(NamedTuple):
+    """What a study that may stop early is expected to take, and to find."""
+
+    calls: float
+    share: float  # of the calls of running to the end
+    power: float  # an arm's chance of "helps" or "hurts", whichever is true
+
+
+def expected_calls(
+    effect_pp: float, size: Size, variance: Variance = ASSUMED, margin_pp: float = DEFAULT_MARGIN_PP
+) -> Expected:
+    """The mean calls if each of `size.contrasts` arms has this effect, and no caveat arises.
+
+    An arm stops at its verdict, and the baseline goes on while any arm does. The figures come from
+    a seeded simulation of the estimates look by look.
+    """
+    arms, margin = size.contrasts, margin_pp / 100
+    clusters = np.array(look_sizes(size.clusters))
+    spread = variance.of_cluster(size)
+    steps = np.random.default_rng(0).normal(size=(arms + 1, _STUDIES, LOOKS))
+    sums = np.cumsum(steps * np.sqrt(np.diff(clusters, prepend=0) * spread / 2), axis=-1)
+    effects = abs(effect_pp) / 100 + (sums[1:] - sums[0]) / clusters
+
+    levels = np.array([look_level(look, ALPHA / arms) for look in range(1, LOOKS + 1)])
+    errors = np.sqrt((spread + variance.padding(size) / clusters) / clusters)
+    reach = stats.t.isf(levels / 2, clusters - 1) * errors  # NaN, and no stop, with one cluster
+    could_meet_rare_harm = 2 * (1 - margin) ** clusters < levels
+    stops = (abs(effects) > reach) | ((abs(effects) + reach < margin) & could_meet_rare_harm)
+    stops[..., -1] = True
+    last = stops.argmax(axis=-1)
+
+    found = np.take_along_axis(effects > reach, last[..., None], axis=-1)
+    asked = clusters[last].sum(axis=0) + clusters[last.max(axis=0)]
+    share = float(asked.mean()) / (size.clusters * (arms + 1))
+    calls = share * size.items * size.models * size.trials * (arms + 1)
+    return Expected(calls, share, float(found.mean()))

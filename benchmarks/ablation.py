@@ -11,8 +11,7 @@ from scipy.special import expit
 
 from benchmarks.targets import verdict
 from tests.support.ablation import ablated
-from wordtrial.analysis.ablation.foldover import HALVES, foldover
-from wordtrial.analysis.ablation.rules import rule_effects
+from wordtrial.analysis.ablation.screen import HALVES, foldover, rule_effects
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.effects import named_effects
 from wordtrial.analysis.effects.interval import mean_difference

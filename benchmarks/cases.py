@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.replay import Replay
 from benchmarks.targets import verdict
-from wordtrial.analysis.cases.procedure import Rules, Scores, judge
+from wordtrial.analysis.cases.procedure import CaseDesign, Scores, judge
 from wordtrial.analysis.cases.scope import RECHECKS, ROUNDS, default_margin_pp
 
 SIZES = (5, 7, 20, 50, 100)
@@ -42,7 +42,7 @@ def run_suite(rng, old, new, cases, kind):
     waiting = [draws(rng, arm, RECHECKS[-1], kind) for arm in (new, old)]
     asked = np.zeros(len(old), int)
     for reached in range(len(ROUNDS)):
-        rules = Rules(
+        rules = CaseDesign(
             margin=case_margin(cases), weights=np.ones(len(old)), rounds=ROUNDS, reached=reached
         )
         while True:

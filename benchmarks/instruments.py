@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.targets import verdict
 from wordtrial.language import Ban, builtin_ban, words
 from wordtrial.scorers.answers import extract_answer
-from wordtrial.scorers.measures import reply_measures
+from wordtrial.scorers.reading import reply_measures
 
 TARGET_MS = 2.0
 REPLY_WORDS = 400

@@ -31,9 +31,9 @@ from tests.support.commands import ROOT, command_line
 from tests.support.server import Reply, ScriptedServer
 from wordtrial.assembly import arm_record
 from wordtrial.memory import rarer_garbage_collection
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import RunOptions
+from wordtrial.spec.building import load_study
 from wordtrial.spec.cells import expand
-from wordtrial.spec.study import load_study
 from wordtrial.stages import run_study
 
 MOST_CPU_RATIO = 1.25

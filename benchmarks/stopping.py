@@ -17,8 +17,8 @@ from tests.support.traps import outcomes, table
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.effects import effects
 from wordtrial.analysis.effects.interval import ALPHA
-from wordtrial.analysis.effects.stopping import look_sizes, may_stop
-from wordtrial.analysis.effects.verdicts import LOOKS, critical_values
+from wordtrial.analysis.effects.sequential import LOOKS, look_boundaries, look_sizes
+from wordtrial.analysis.effects.stopping import may_stop
 
 MOST_CALLS = {0: 1.05, 3: 0.80, 6: 0.40, 10: 0.22}  # by true effect, of the fixed design's
 MOST_FALSE = 0.055
@@ -44,7 +44,7 @@ def looks_worth_taking(right, cluster, margin_pp, gated):
     )
     mean = total / items
     error = np.sqrt(abs(squares - 2 * mean * crossed + mean**2 * weights)) / items
-    reach = 0.98 * np.array(critical_values(ALPHA / len(sums))) * error
+    reach = 0.98 * np.array(look_boundaries(ALPHA / len(sums))) * error
     furthest = -mean if gated else abs(mean)
     return (abs(mean) > reach) | (furthest + reach < margin_pp / 100)
 

@@ -13,7 +13,7 @@ from wordtrial.datasets.gsm8k import gsm8k_items
 from wordtrial.datasets.musr import musr_items
 from wordtrial.datasets.own.sources import file_items
 from wordtrial.datasets.rewrite_measures import words_changed
-from wordtrial.rewriting.swapping import TableRewriter
+from wordtrial.rewriting.rewriter import TableRewriter
 
 MIN_CHANGED = 0.04
 MIN_PASSED = 0.9

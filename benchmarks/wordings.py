@@ -13,7 +13,7 @@ from benchmarks.targets import verdict
 from tests.support.wordings import worded_trials
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.comparison import comparisons
-from wordtrial.analysis.effects.stopping import look_sizes
+from wordtrial.analysis.effects.sequential import look_sizes
 from wordtrial.analysis.effects.verdicts import tested_together
 
 MOST_FALSE, LEAST_COVERAGE, LEAST_POWER = 0.06, 0.93, 0.88

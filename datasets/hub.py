@@ -33,6 +33,7 @@ class HubSplit:
 
     @property
     def download_command(self) -> str:
+        """The command that fetches its file, for use on a machine without a connection."""
         options = f"--repo-type dataset --revision {self.revision} --local-dir ."
         return f"hf download {self.repository} {self.filename} {options}"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from string import ascii_uppercase
 from typing import Any
 
-from wordtrial.messages import Turn as Turn
+from wordtrial.messages import Turn
 from wordtrial.records import Grade, content_hash
 from wordtrial.scorers.answers import KINDS
 
@@ -55,7 +55,13 @@ class Item:
         return self.context or self.question
 
     @property
+    def task_and_cluster(self) -> tuple[str, str]:
+        """The cluster that it runs with. An item that has none is a cluster by itself."""
+        return self.task, self.cluster or self.id
+
+    @property
     def accepted(self) -> tuple[str, ...]:
+        """The answer and its aliases."""
         return (self.answer, *self.aliases)
 
     @property
@@ -77,7 +83,7 @@ class Item:
 
     @cached_property
     def hash(self) -> str:
-        # Stored trials and rewrites name an item by this, so an unused field must not change it.
+        """Stored trials and rewrites name an item by this, so an unused field must not alter it."""
         extras: list[object] = [self.aliases, self.turns] if self.aliases or self.turns else []
         inputs = {name: self.variables.get(name) for name in self.inputs}
         extras += filter(None, [inputs, self.later_turns, self.tools])

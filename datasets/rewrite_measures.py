@@ -36,6 +36,7 @@ def words_changed(source: str, text: str) -> float:
 
 
 def rewrite_measures(source: str, text: str) -> RewriteRecord:
+    """How far a rewrite differs from its source, and the source's own features."""
     before, after = register_shares(source), register_shares(text)
     return RewriteRecord(
         rewrite_hash=content_hash(text),

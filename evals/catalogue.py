@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from wordtrial.assembly.description import TASKS as TASKS
 from wordtrial.assembly.options import ItemOptions
+from wordtrial.assembly.sources import TASKS as TASKS
 from wordtrial.assembly.sources import described_items
 from wordtrial.datasets.item import Item
 from wordtrial.errors import unknown

@@ -8,18 +8,10 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
-from wordtrial.assembly.description import TaskDescription
-from wordtrial.assembly.options import PAPER_TEMPERATURES
 from wordtrial.assembly.own import own_items
-from wordtrial.scorers import trial_scorer
+from wordtrial.assembly.sources import TaskDescription
 
-CUSTOM = TaskDescription(
-    name="custom",
-    core=None,
-    supplied=own_items,
-    temperatures=PAPER_TEMPERATURES,
-    scorer=trial_scorer,
-)
+CUSTOM = TaskDescription(name="custom", core=None, supplied=own_items)
 
 
 @task

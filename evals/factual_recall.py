@@ -5,19 +5,10 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
-from wordtrial.assembly.description import TaskDescription
-from wordtrial.assembly.options import PAPER_TEMPERATURES
 from wordtrial.assembly.own import own_items
-from wordtrial.assembly.sources import item_bank
-from wordtrial.scorers import trial_scorer
+from wordtrial.assembly.sources import TaskDescription, item_bank
 
-FACTUAL_RECALL = TaskDescription(
-    name="factual_recall",
-    core=item_bank,
-    supplied=own_items,
-    temperatures=PAPER_TEMPERATURES,
-    scorer=trial_scorer,
-)
+FACTUAL_RECALL = TaskDescription(name="factual_recall", core=item_bank, supplied=own_items)
 
 
 @task

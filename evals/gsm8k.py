@@ -9,11 +9,9 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
-from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.options import ItemOptions
-from wordtrial.assembly.sources import allow_only, local_copy
+from wordtrial.assembly.sources import TaskDescription, allow_only, local_copy
 from wordtrial.datasets.item import Item
-from wordtrial.scorers import trial_scorer
 
 
 def _problems(name: str, options: ItemOptions, base: Path) -> list[Item]:
@@ -28,7 +26,6 @@ GSM8K = TaskDescription(
     core=_problems,
     supplied=_problems,
     temperatures=(0.0,),  # one trial, as in the etymology paper
-    scorer=trial_scorer,
 )
 
 

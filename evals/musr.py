@@ -9,11 +9,9 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
-from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.options import ItemOptions
-from wordtrial.assembly.sources import allow_only, local_copy
+from wordtrial.assembly.sources import TaskDescription, allow_only, local_copy
 from wordtrial.datasets.item import Item
-from wordtrial.scorers import trial_scorer
 
 
 def _stories(name: str, options: ItemOptions, base: Path) -> list[Item]:
@@ -29,7 +27,6 @@ MUSR = TaskDescription(
     core=_stories,
     supplied=_stories,
     temperatures=(0.0,),  # one trial, as in the etymology paper
-    scorer=trial_scorer,
     seed_orders_options=True,
 )
 

@@ -12,21 +12,11 @@ from typing import Any
 from inspect_ai import Task, task
 
 from wordtrial.assembly.arguments import task_from_arguments
-from wordtrial.assembly.description import TaskDescription
-from wordtrial.assembly.options import PAPER_TEMPERATURES
 from wordtrial.assembly.own import own_items
-from wordtrial.assembly.sources import item_bank, item_generator
-from wordtrial.scorers import trial_scorer
+from wordtrial.assembly.sources import TaskDescription, item_bank, item_generator
 
 REASONING = {
-    name: TaskDescription(
-        name=name,
-        core=item_bank,
-        generated=item_generator,
-        supplied=own_items,
-        temperatures=PAPER_TEMPERATURES,
-        scorer=trial_scorer,
-    )
+    name: TaskDescription(name=name, core=item_bank, generated=item_generator, supplied=own_items)
     for name in (
         "syllogisms",
         "causal_reasoning",

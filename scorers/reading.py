@@ -1,6 +1,7 @@
 """From a trial's stored attempts to its score. Both a live run and rescoring come through here."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -9,7 +10,10 @@ from typing import Any, NamedTuple, cast
 from inspect_ai.scorer import CORRECT, INCORRECT, Score
 
 from wordtrial.errors import InputError, printable
-from wordtrial.language import Ban, find_violations
+from wordtrial.language import Ban, builtin_ban, find_violations, visible_text, words
+from wordtrial.language.style import style_of
+from wordtrial.language.tokens import Tokens
+from wordtrial.language.violations import Checker, Hit
 from wordtrial.records import (
     ATTEMPTS_KEY,
     CHECK_PREFIX,
@@ -23,15 +27,17 @@ from wordtrial.records import (
     Attempt,
     CallRecord,
     Protocol,
+    ReplyMeasures,
     Rules,
     TrialRecord,
     content_hash,
 )
 from wordtrial.scorers.answers import extract_answer, has_paper_cascade, kind_of, values
-from wordtrial.scorers.measures import reply_measures
 
 QUOTE_LENGTH = 120
 REASON_LENGTH = 400
+
+_LONGEST_STORED_TEXT = 1000  # Inspect's sample summaries cut anything longer
 
 
 class Question(NamedTuple):
@@ -44,6 +50,7 @@ class Question(NamedTuple):
 
     @property
     def key(self) -> str:
+        """The first accepted answer."""
         return self.target if isinstance(self.target, str) else self.target[0]
 
 
@@ -198,29 +205,78 @@ def _explanation(record: TrialRecord, quote: str) -> str:
     lines = []
     if record["answer"] is not None:
         lines.append(
-            f"Read {_code(record['answer'])} by the rule {_code(record['answer_rule'])}, "
-            f"from {_code(quote)}."
+            f"Read {as_code(record['answer'], QUOTE_LENGTH)} by the rule "
+            f"{as_code(record['answer_rule'])}, from {as_code(quote, QUOTE_LENGTH)}."
         )
     elif record["answered"] is False:
-        lines.append(f"No answer was read: {_code(record['answer_rule'])}.")
+        lines.append(f"No answer was read: {as_code(record['answer_rule'])}.")
     if record["cut_off"]:
         lines.append("The reply was cut off.")
     if record["state"] == "refused":
-        lines.append(f"The reply was refused or filtered: {_code(record['stop_reason'])}.")
+        lines.append(f"The reply was refused or filtered: {as_code(record['stop_reason'])}.")
     if record["violation_words"] and record["violations"]:
         hits = json.loads(record["violation_words"])
-        listed = ", ".join(f"{_code(word)} ×{count}" for word, count in hits.items())
+        listed = ", ".join(f"{as_code(word)} ×{count}" for word, count in hits.items())
         lines.append(f"Broke the ban: {listed}.")
     elif record["compliant"]:
         lines.append("Kept the ban.")
     if record["retries"]:
         lines.append(
             f"The first attempt is the one scored. Retries: {record['retries']}; the last has the "
-            f"answer {_code(record['final_answer'])} and violations: {record['final_violations']}."
+            f"answer {as_code(record['final_answer'], QUOTE_LENGTH)}"
+            f" and violations: {record['final_violations']}."
         )
     return "\n\n".join(lines)
 
 
-def _code(text: str | None) -> str:
+def as_code(text: str | None, limit: int | None = None) -> str:
     """A model's words as a code span, so that the viewer does not render them."""
-    return "`" + (" ".join(str(text).replace("`", "'").split())[:QUOTE_LENGTH] or " ") + "`"
+    return "`" + (" ".join(printable(str(text)).replace("`", "'").split())[:limit] or " ") + "`"
+
+
+def reply_measures(text: str, bans: Sequence[Ban]) -> ReplyMeasures:
+    """The measures of a reply's visible text. `bans` are those of its arm, if it has any."""
+    tokens = Tokens(visible_text(text))
+    checker = Checker(tokens)
+    own, by_paper = checker.hits(bans), checker.hits(bans, "paper")
+    e_prime = checker.hits([builtin_ban("e_prime")])
+    no_have = checker.hits([builtin_ban("no_have")])
+    neutral_ban = checker.hits([builtin_ban("neutral_ban")])
+    return ReplyMeasures(
+        words=len(words(tokens.text)),
+        sentences=len(tokens.sentences),
+        **style_of(tokens),
+        violations=len(own) if bans else None,
+        violating_sentences=_sentences_hit(tokens, own) if bans else None,
+        violation_words=_tally(tokens.text, own) if bans else None,
+        paper_violations=len(by_paper) if bans else None,
+        paper_violating_sentences=_sentences_hit(tokens, by_paper) if bans else None,
+        e_prime_hits=len(e_prime),
+        e_prime_sentences=_sentences_hit(tokens, e_prime),
+        no_have_hits=len(no_have),
+        no_have_sentences=_sentences_hit(tokens, no_have),
+        neutral_ban_hits=len(neutral_ban),
+        neutral_ban_sentences=_sentences_hit(tokens, neutral_ban),
+    )
+
+
+def _sentences_hit(tokens: Tokens, hits: list[Hit]) -> int:
+    if not tokens.sentences:  # a reply of marks alone
+        return 0
+    return len({tokens.sentence_at(hit[0][0]) for hit in hits})
+
+
+def _tally(text: str, hits: list[Hit]) -> str:
+    """The hits by word as JSON, the most frequent first, for as many as fit."""
+    spellings = Counter(" ... ".join([text[start:end] for start, end in hit]) for hit in hits)
+    counts: Counter[str] = Counter()
+    for spelling, count in spellings.items():
+        counts[" ".join(spelling.lower().replace("’", "'").split())] += count
+    kept = {}
+    room = _LONGEST_STORED_TEXT
+    for word, count in counts.most_common():
+        size = len(json.dumps({word: count}))  # its braces stand in for the separator
+        if size <= room:
+            kept[word] = count
+            room -= size
+    return json.dumps(kept)

@@ -2,7 +2,6 @@
 
 from wordtrial.solvers.foreign import under_condition
 from wordtrial.solvers.prompt import condition_prompt
-from wordtrial.solvers.schedule import sendable_temperature
 from wordtrial.solvers.trial import trial_attempts
 
-__all__ = ["condition_prompt", "sendable_temperature", "trial_attempts", "under_condition"]
+__all__ = ["condition_prompt", "trial_attempts", "under_condition"]

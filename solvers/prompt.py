@@ -39,6 +39,7 @@ def opened(messages: Sequence[ChatMessage], text: str, examples: Examples) -> li
 
 
 def example_turns(examples: Examples) -> list[ChatMessage]:
+    """The examples as alternating messages."""
     turns: list[ChatMessage] = []
     for example in examples:
         turns.append(ChatMessageUser(content=example["user"]))

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from inspect_ai.model import ChatMessageUser, GenerateConfig, get_model
+from inspect_ai.model import ChatMessageUser, GenerateConfig, Model, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.tool import ToolInfo
 
-from wordtrial.conditions.wording import feedback
+from wordtrial.conditions.request import feedback
 from wordtrial.language import find_violations
 from wordtrial.providers import CallFailedError, Trial, guard_calls, reply_of
+from wordtrial.providers.settings import sendable_temperature
 from wordtrial.records import (
     ATTEMPTS_KEY,
     RETRY_FAILED_KEY,
@@ -22,7 +23,8 @@ from wordtrial.records import (
     Rules,
 )
 from wordtrial.solvers.attempt import attempt_record, model_calls
-from wordtrial.solvers.schedule import sendable_temperature, trial_seed, trial_temperature
+
+FIRST_SEED = 42
 
 
 @solver
@@ -108,3 +110,20 @@ async def _ask_again(
             return True
     state.messages, state.output = messages, output
     return False
+
+
+def trial_temperature(model: Model, trial: int, temperatures: Sequence[float]) -> float:
+    """The user's `--temperature`, or else the trial's own. Later trials repeat the last one."""
+    if model.config.temperature is not None:
+        return model.config.temperature
+    return temperatures[min(trial, len(temperatures)) - 1]
+
+
+def first_seed(model: Model) -> int:
+    """The user's `--seed`, or else ours."""
+    return FIRST_SEED if model.config.seed is None else model.config.seed
+
+
+def trial_seed(model: Model, trial: int, protocol: Protocol) -> int:
+    """One seed for each trial, from the first upwards. The paper used one for all."""
+    return first_seed(model) + (0 if protocol == "paper" else trial - 1)

@@ -6,7 +6,7 @@ import pytest
 from tests.support.commands import ROOT
 
 LAYERS = [
-    ["errors", "memory"],
+    ["errors", "memory", "phrasing"],
     ["findings", "terminal"],
     ["files"],
     ["tables"],

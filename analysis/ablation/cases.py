@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from wordtrial.analysis.ablation.foldover import foldover
+from wordtrial.analysis.ablation.screen import foldover
 from wordtrial.analysis.cases.procedure import (
     BROKEN_DROP,
     ONE_SIDED_ALPHA,
@@ -61,7 +61,7 @@ Steps: TypeAlias = Generator[Batch, Scores, Value]
 """In the scores that it is sent, `old` are the first prompt's, and `new` the second's."""
 
 
-class Calls:
+class CallBudget:
     """Makes batches, and keeps count of the calls that are left."""
 
     def __init__(self, costs: Integers, left: float) -> None:
@@ -91,7 +91,7 @@ class Suspicions:
     The chance that any false one is confirmed is at most `alpha`, however many are tested.
     """
 
-    def __init__(self, calls: Calls, rules: int, alpha: float) -> None:
+    def __init__(self, calls: CallBudget, rules: int, alpha: float) -> None:
         self._calls, self._alpha = calls, alpha
         self.cases, self.signs = np.zeros(0, "int64"), np.zeros((0, rules), "int64")
         self.labels: list[str] = []  # of each one's pair, or "" if it was never asked
@@ -137,7 +137,7 @@ class Suspicions:
 class CaseSearch:
     """Finds which rule each case needs, or is harmed by."""
 
-    def __init__(self, calls: Calls, rules: int, seed: int, reserve: float = 0) -> None:
+    def __init__(self, calls: CallBudget, rules: int, seed: int, reserve: float = 0) -> None:
         """`reserve` calls are left unspent once a rule may be harmful, to test a pruned prompt."""
         self.calls, self._rules, self._seed, self._reserve = calls, rules, seed, reserve
         self.suspicions = Suspicions(calls, rules, 2 * ONE_SIDED_ALPHA)

@@ -13,8 +13,7 @@ from wordtrial.analysis.ablation.cases import (
     Steps,
     Suspicions,
 )
-from wordtrial.analysis.ablation.foldover import HALVES
-from wordtrial.analysis.ablation.rules import rule_effects
+from wordtrial.analysis.ablation.screen import HALVES, rule_effects
 from wordtrial.analysis.answers import is_lost
 from wordtrial.analysis.cases.procedure import BROKEN_DROP, ONE_SIDED_ALPHA
 from wordtrial.analysis.design import has

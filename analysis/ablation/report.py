@@ -9,15 +9,14 @@ import pandas as pd
 
 from wordtrial.analysis.ablation.procedure import NOT_NEEDED, Breakage
 from wordtrial.analysis.effects.sentence import sentence
-from wordtrial.analysis.layout.cells import decimal, interval, points
 from wordtrial.analysis.layout.drawing import Plot, drawn
-from wordtrial.analysis.layout.grids import Column, Grid
 from wordtrial.analysis.layout.plots import draw_forest
-from wordtrial.analysis.loading.notes import counted
+from wordtrial.analysis.layout.tables import Column, Grid, decimal, interval, points
 from wordtrial.analysis.report import Report
 from wordtrial.analysis.report.document import Block, Exhibit, Link, Page, Section, Text
 from wordtrial.analysis.report.folder import Document
 from wordtrial.analysis.report.summary import posting
+from wordtrial.phrasing import counted, shortened, some
 
 SUMMARY_FORMAT = 1
 TITLE = "What each rule does"
@@ -50,7 +49,7 @@ FOREST = Plot(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Findings:
+class AblationFindings:
     """What an ablation has shown, and how to say it."""
 
     model: str
@@ -201,7 +200,7 @@ class Findings:
                 "Effect (pp)": points(row["effect_pp"]),
                 "95% interval": interval(row["low_pp"], row["high_pp"]),
                 "Verdict": row["verdict"] + (" †" if row["caveats"] else ""),
-                "Needed by": _named(needing.get(row["rule"], [])),
+                "Needed by": some(needing.get(row["rule"], []), MOST_NAMED),
                 "Reply words": decimal(row["reply_words"], 1, signed=True),
                 "Tokens": str(row["tokens"]),
                 "Pruned prompt": "drops it" if row["dropped"] else "keeps it",
@@ -281,13 +280,8 @@ def _grid(rows: Sequence[dict[str, str]]) -> Grid:
     )
 
 
-def _named(cases: Sequence[str]) -> str:
-    more = f" and {len(cases) - MOST_NAMED:,} more" if len(cases) > MOST_NAMED else ""
-    return ", ".join(cases[:MOST_NAMED]) + more
-
-
 def _cases(cases: Sequence[str]) -> str:
-    return f"{len(cases):,} of these cases ({_named(cases)})"
+    return f"{len(cases):,} of these cases ({some(cases, MOST_NAMED)})"
 
 
 def _rules(rows: pd.DataFrame) -> str:
@@ -296,5 +290,4 @@ def _rules(rows: pd.DataFrame) -> str:
 
 def _label(rule: str, text: str) -> str:
     """A rule is known by its opening words, where a plot would cut out the middle."""
-    label = f"[{rule}] {' '.join(text.split())}"
-    return label if len(label) <= LABEL_WIDTH else f"{label[: LABEL_WIDTH - 1]}…"
+    return shortened(f"[{rule}] {text}", LABEL_WIDTH)

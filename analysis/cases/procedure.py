@@ -5,23 +5,19 @@ mean change is tested by Cochran, Mantel and Haenszel's method, and each case by
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from math import nan, pi, sqrt
-from typing import Literal
+from functools import cached_property
+from math import nan, sqrt
 
 import numpy as np
-from scipy.special import ndtr
 
 from wordtrial.analysis.cases.scope import RECHECKS
-from wordtrial.analysis.effects.interval import Flags, Floats
-
-Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
+from wordtrial.analysis.effects.interval import Flags, Floats, Verdict
+from wordtrial.analysis.effects.sequential import round_boundaries
 
 ONE_SIDED_ALPHA = 0.025
 SUSPECT_DROP = 0.75  # a case that has dropped this far is asked again at once
 BROKEN_DROP = 0.5  # the least that counts as broken, and as a suspect when a run is about to end
 _ROUNDING = 1e-9
-_GRID = 160  # points at which the paths that have not stopped are followed
 
 
 @dataclass(frozen=True)
@@ -132,38 +128,8 @@ class MeanChange:
         return lean + sqrt(lean**2 + critical**2 * self.variance)
 
 
-@cache
-def critical_values(
-    rounds: tuple[int, ...], alpha: float, useful_from: int = 0
-) -> tuple[float, ...]:
-    """For each round, the z that one side's test must pass. Each spends an equal share of `alpha`.
-
-    The rounds before `useful_from` make no test, and leave their shares to that round. This is
-    Armitage, McPherson and Rowe's (1969) recursion.
-    """
-    from scipy.optimize import brentq
-
-    nodes, weights = np.polynomial.legendre.leggauss(_GRID)
-    sums, mass, before = np.zeros(1), np.ones(1), 0
-    values = [np.inf] * useful_from
-    for place, repeats in list(enumerate(rounds))[useful_from:]:
-        spend = alpha * (place + 1 if place == useful_from else 1) / len(rounds)
-        step, spread = sqrt(repeats - before), sqrt(repeats)
-        bound = float(brentq(_overspent, 0, 10 * spread, args=(sums, mass, step, spend)))
-        half = (bound + 6 * spread) / 2
-        grid = bound - half + half * nodes
-        density = np.exp(-((np.subtract.outer(grid, sums) / step) ** 2) / 2) / sqrt(2 * pi) / step
-        sums, mass, before = grid, half * weights * (density @ mass), repeats
-        values.append(bound / spread)
-    return tuple(values)
-
-
-def _overspent(bound: float, sums: Floats, mass: Floats, step: float, spend: float) -> float:
-    return float(ndtr((sums - bound) / step) @ mass - spend)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class CaseDesign:
     """What was fixed before the trials were seen."""
 
     margin: float
@@ -178,14 +144,14 @@ class Rules:
     @property
     def critical(self) -> float:
         """For "helps" and "hurts"."""
-        return critical_values(self.rounds, self.alpha)[self.reached]
+        return round_boundaries(self.rounds, self.alpha)[self.reached]
 
     @property
     def critical_for_no_worse(self) -> float:
         """A round that could not pass even identical results spends nothing on this test."""
         share = float(np.sum((self.weights / self.weights.sum()) ** 2))
         for useful_from, repeats in enumerate(self.rounds):
-            values = critical_values(self.rounds, self.alpha, useful_from)
+            values = round_boundaries(self.rounds, self.alpha, useful_from)
             if values[useful_from] ** 2 * share / repeats < self.margin:
                 break
         return values[self.reached]
@@ -242,7 +208,7 @@ def dropped_on_recheck(suspects: list[int], fresh: Scores, alpha: float) -> Drop
 def dropped(
     scores: Scores,
     fresh: Scores | None,
-    rules: Rules,
+    rules: CaseDesign,
     is_ending: bool = True,
     may_ask: Flags | None = None,
 ) -> Dropped:
@@ -255,7 +221,7 @@ def dropped(
 
 
 def _dropped_by_half(
-    scores: Scores, fresh: Scores | None, rules: Rules, is_ending: bool, may_ask: Flags | None
+    scores: Scores, fresh: Scores | None, rules: CaseDesign, is_ending: bool, may_ask: Flags | None
 ) -> Dropped:
     if fresh is None:
         return dropped_in_place(scores, rules.alpha)
@@ -269,7 +235,7 @@ def _dropped_by_half(
     return replace(found, shown=found.shown | shown)
 
 
-def _suspects(scores: Scores, rules: Rules, is_ending: bool) -> list[int]:
+def _suspects(scores: Scores, rules: CaseDesign, is_ending: bool) -> list[int]:
     """The cases that have looked broken after any round, in the order in which they first did."""
     looks = [(repeats, SUSPECT_DROP) for repeats in rules.rounds[: rules.reached + 1]]
     if is_ending:
@@ -306,7 +272,7 @@ Watched = tuple[Scores, Scores | None]  # the ordinary trials and the fresh ones
 
 
 def judge(
-    scores: Scores, fresh: Scores | None, rules: Rules, watched: Watched | None = None
+    scores: Scores, fresh: Scores | None, rules: CaseDesign, watched: Watched | None = None
 ) -> Judgement:
     """Judge the cases at the round that `rules` has reached.
 
@@ -326,7 +292,7 @@ def judge(
 
 
 def _judge(
-    scores: Scores, fresh: Scores | None, rules: Rules, watched: Watched, is_ending: bool
+    scores: Scores, fresh: Scores | None, rules: CaseDesign, watched: Watched, is_ending: bool
 ) -> Judgement:
     losses = dropped(*watched, rules, is_ending)
     gains = dropped(scores.swapped(), fresh and fresh.swapped(), rules, is_ending)

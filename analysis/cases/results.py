@@ -11,9 +11,9 @@ import pandas as pd
 from wordtrial.analysis.cases.procedure import (
     BROKEN_DROP,
     ONE_SIDED_ALPHA,
+    CaseDesign,
     Dropped,
     Judgement,
-    Rules,
     Scores,
     Watched,
     dropped,
@@ -97,12 +97,12 @@ class CaseResults:
         return self._on_fallen_checks(self._ordinary), fresh
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> CaseDesign:
         """Models weigh the same, as in the general scope."""
         plan, models = self.design.repeats, self.cases.codes[0]
         rounds = plan.rounds if plan else (self.scores.new.shape[1],)
         alpha = INTERIM_ALPHA / 2 if self.design.interim else ONE_SIDED_ALPHA
-        return Rules(
+        return CaseDesign(
             margin=self.design.margin_pp / 100,
             weights=1 / np.bincount(models)[models],
             rounds=rounds,

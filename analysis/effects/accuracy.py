@@ -11,7 +11,7 @@ from wordtrial.analysis.effects.paired import (
     paired_cells,
     weights_of_models,
 )
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 
 MOST_CHANGED = 10  # per arm and direction
 

@@ -12,12 +12,11 @@ import pandas as pd
 from wordtrial.analysis.arms import translators, treatments
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.effects.interval import Estimate, Flags, Floats, mean_difference
-from wordtrial.analysis.effects.paired import Cells, within_translators
+from wordtrial.analysis.effects.paired import LEVELS, Cells, within_translators
 from wordtrial.analysis.effects.wordings import across_wordings, count_wordings
 from wordtrial.records import POOL_MARK
 
 Pairs = Iterable[tuple[str, str]]  # a condition and its reference
-_ITEM = ["model", "task", "item"]
 
 
 def scores(cells: Cells) -> Floats:
@@ -82,7 +81,7 @@ class Comparison:
         """The effect on any differences, in all the rows that have one or in some of them."""
         differences = differences if rows is None else np.where(rows, differences, np.nan)
         by_items = self.on_these_wordings(differences, weights)
-        return across_wordings(by_items, self.cells, self.coefficients, differences, weights)
+        return across_wordings(by_items, self.cells_by_arm, self.coefficients, differences, weights)
 
     def on_these_wordings(self, differences: Floats, weights: Floats | None = None) -> Estimate:
         """The effect with the items' error alone, which says nothing of other wordings."""
@@ -99,6 +98,11 @@ class Comparison:
     def coefficients(self) -> dict[str, float]:
         """Each arm's weight in the differences."""
         return {self.condition: 1, self.reference: -1}
+
+    @property
+    def cells_by_arm(self) -> Cells:
+        """The cells with a column for each arm that `coefficients` names."""
+        return self.cells
 
     @property
     def sides(self) -> dict[str, str]:
@@ -139,9 +143,7 @@ class Pooled(Comparison):
     """Several arms against several others. In `cells`, each side's arms count as one."""
 
     apart: Cells  # the same rows, with a column for each arm
-    weights: Mapping[
-        str, float
-    ]  # by arm: above zero on the condition's side, and below on the other
+    weights: Mapping[str, float]  # by arm: positive on the condition's side, and else negative
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -158,13 +160,10 @@ class Pooled(Comparison):
         by_arm = self.apart.frame(self.apart.shared(measure)).reindex(columns=list(self.weights))
         return np.asarray(by_arm.to_numpy("float64") @ [*self.weights.values()]).round(12)
 
-    def estimate(
-        self, differences: Floats, rows: Flags | None = None, weights: Floats | None = None
-    ) -> Estimate:
-        """The effect on any differences, in all the rows that have one or in some of them."""
-        differences = differences if rows is None else np.where(rows, differences, np.nan)
-        by_items = self.on_these_wordings(differences, weights)
-        return across_wordings(by_items, self.apart, self.weights, differences, weights)
+    @property
+    def cells_by_arm(self) -> Cells:
+        """The cells with a column for each arm that `coefficients` names."""
+        return self.apart
 
     @cached_property
     def wordings(self) -> tuple[int, int]:
@@ -186,7 +185,7 @@ def pooled(
     sides = {arm: condition if weight > 0 else reference for arm, weight in weights.items()}
     chosen = trials[trials["condition"].isin(list(weights)) & trials["correct"].notna()]
     side = chosen["condition"].map(sides).astype("str")
-    present = chosen.groupby([side, *_ITEM], observed=True)["condition"].transform("nunique")
+    present = chosen.groupby([side, *LEVELS], observed=True)["condition"].transform("nunique")
     is_whole = present == side.map(Counter(sides.values()))
     chosen = chosen[is_whole]
     merged = Cells(chosen.assign(condition=side[is_whole]))
@@ -236,8 +235,8 @@ def _as_judged(trials: pd.DataFrame, one: str, other: str) -> pd.DataFrame:
 
 def _left(baseline: pd.DataFrame, arm: pd.DataFrame) -> pd.DataFrame:
     """An item that the arm lacks stays in as a tie, so that it is seen to be missing."""
-    key = [*_ITEM, "trial"]
+    key = [*LEVELS, "trial"]
     left = 1 - arm.groupby(key, observed=True)["correct"].mean()
     rows = baseline.drop(columns="correct").join(left, on=key)
-    is_met = rows.groupby(_ITEM, observed=True)["correct"].transform("count") > 0
+    is_met = rows.groupby(list(LEVELS), observed=True)["correct"].transform("count") > 0
     return rows[rows["correct"].notna() | ~is_met].fillna({"correct": 0.5})

@@ -9,7 +9,7 @@ from math import nan
 import pandas as pd
 
 from wordtrial.analysis.design import Design, UnsupportedError, has
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.analysis.loading import read_replies
 from wordtrial.errors import InputError
 from wordtrial.language import Ban, find_violations, visible_text, words
@@ -41,6 +41,7 @@ def sampled_replies(trials: pd.DataFrame) -> pd.Series:
 
 
 def hits_in(replies: pd.Series, bans: Sequence[Ban]) -> pd.Series:
+    """The number of violations of these bans in each reply."""
     return pd.Series([len(find_violations(text, bans)) for text in replies], replies.index, float)
 
 

@@ -16,7 +16,7 @@ from wordtrial.analysis.effects.paired import (
     model_mean,
     paired_cells,
 )
-from wordtrial.analysis.layout.grids import Grid, plain
+from wordtrial.analysis.layout.tables import Grid, plain
 
 SPENT = ("input_tokens", "output_tokens", "seconds", "cost")
 

@@ -18,14 +18,14 @@ from wordtrial.analysis.effects.comparison import Comparison, pooled
 from wordtrial.analysis.effects.effects import table_of
 from wordtrial.analysis.effects.paired import crossed_weights
 from wordtrial.analysis.findings import examined
-from wordtrial.analysis.layout.cells import points
+from wordtrial.analysis.layout.tables import points
 from wordtrial.records import FACTOR_PREFIX
 
 Levels = dict[str, dict[str, str]]  # by arm, its level of each factor
 _FIRST_COLUMNS = ["term", "level", "effect_pp", "low_pp", "high_pp", "verdict"]
 
 
-class Step(NamedTuple):
+class LevelChange(NamedTuple):
     """A change of one factor, from its reference level to another."""
 
     factor: str
@@ -44,7 +44,7 @@ def factor_effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     levels = _levels(trials)
     references = levels.get(design.baseline) or next(iter(levels.values()), {})
     steps = [
-        Step(factor, level, reference)
+        LevelChange(factor, level, reference)
         for factor, reference in references.items()
         for level in dict.fromkeys(own[factor] for own in levels.values())
         if level != reference
@@ -76,7 +76,9 @@ def _levels(trials: pd.DataFrame) -> Levels:
     return {arm: dict(zip(factors, own, strict=True)) for arm, *own in rows}
 
 
-def _comparison(trials: pd.DataFrame, levels: Levels, term: tuple[Step, ...]) -> Comparison | None:
+def _comparison(
+    trials: pd.DataFrame, levels: Levels, term: tuple[LevelChange, ...]
+) -> Comparison | None:
     if not (weights := crossed_weights(levels, term)):
         return None
     if len(term) == 1:
@@ -92,8 +94,8 @@ def _comparison(trials: pd.DataFrame, levels: Levels, term: tuple[Step, ...]) ->
 def _dependences(
     trials: pd.DataFrame,
     levels: Levels,
-    term: tuple[Step, ...],
-    is_real: Mapping[tuple[Step, ...], bool],
+    term: tuple[LevelChange, ...],
+    is_real: Mapping[tuple[LevelChange, ...], bool],
 ) -> Iterator[str]:
     """A sentence on each factor that a main effect interacts with, or that limits where it ran."""
     tested = crossed_weights(levels, term)

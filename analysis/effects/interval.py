@@ -1,17 +1,17 @@
-"""From one difference per model and item to an effect, its interval and its tests."""
+"""From one difference per model and item to an effect, its interval and its tests.
+
+SciPy's `stdtr` is Student's t and `stdtrit` its inverse, `ndtri` the inverse of the normal, and
+`fdtrc` the upper tail of F. They load far faster than `scipy.stats`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, isfinite, nan, sqrt
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import (  # the normal's inverse; Student's t and its inverse
-    fdtrc,  # the upper tail of F, and Student's t
-    ndtri,
-    stdtr,
-    stdtrit,
-)
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
 ALPHA = 0.05
 HANDFUL = 20  # clusters
@@ -20,6 +20,7 @@ UNSEEN_ITEMS = 1.25  # times 1.96 is 2.5, and one sample in twelve has none wher
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
 FEWEST_MODELS = 4  # for a prediction interval
 
 
@@ -60,7 +61,8 @@ class Estimate:
 
         Where it allows a loss or a gain, it also allows one that falls on a few items. That end
         reaches along the long tail, as Wilson's (1927) interval does, and past what the items may
-        have missed. An end moves at most to three times its place, so the interval agrees with p.
+        have missed. An end never moves across zero, or to more than three times its distance from
+        zero, so that the interval agrees with p.
         """
         t = float(stdtrit(self.test_df, 1 - alpha / 2))
         seen, ends = float(self.influence @ self.influence) + self.wording_variance, []

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from wordtrial.analysis.effects.interval import ALPHA
-from wordtrial.analysis.effects.verdicts import LOOKS
+from wordtrial.analysis.effects.sequential import LOOKS
 from wordtrial.analysis.effects.wordings import FEWEST_WORDINGS
-from wordtrial.analysis.layout.cells import decimal, interval, p_value, points
-from wordtrial.analysis.loading.notes import counted, some
+from wordtrial.analysis.layout.tables import decimal, interval, p_value, points
+from wordtrial.phrasing import counted, some
 
 MOST_NAMED = 10  # cases
 

@@ -5,7 +5,7 @@ import pandas as pd
 from wordtrial.analysis.arms import treatments
 from wordtrial.analysis.design import Analysis, Design, UnsupportedError, require
 from wordtrial.analysis.effects.paired import LEVELS
-from wordtrial.analysis.layout.grids import first_rows
+from wordtrial.analysis.layout.tables import first_rows
 from wordtrial.records import REACHED, STEPS_REACHED_KEY
 
 STEPS_SHOWN = 5  # few items have more

@@ -11,18 +11,13 @@ import pandas as pd
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.effects.comparison import against_baseline, comparisons
 from wordtrial.analysis.effects.effects import effects
-from wordtrial.analysis.effects.verdicts import LOOKS
+from wordtrial.analysis.effects.sequential import LOOKS
 from wordtrial.analysis.layout.drawing import AXIS, BAND, COLOURS, Plot, label
 from wordtrial.analysis.loading.columns import FIRST_LOOK
-from wordtrial.analysis.loading.looks import cells_due
+from wordtrial.analysis.loading.loaded import cells_due
 from wordtrial.errors import InputError
 
 _COLUMNS = ["look", "verdict", "effect_pp", "low_pp", "high_pp", "p_adjusted", "caveats"]
-
-
-def look_sizes(clusters: int) -> list[int]:
-    """How many clusters, in the study's seeded order, each look has seen."""
-    return [-(-clusters * look // LOOKS) for look in range(1, LOOKS + 1)]
 
 
 def looks_reached(trials: pd.DataFrame, design: Design, planned_items: int) -> dict[str, int]:

@@ -23,8 +23,8 @@ from wordtrial.analysis.effects.effects import (
 from wordtrial.analysis.effects.factors import factor_effects
 from wordtrial.analysis.effects.replacements import replacements, reply_changes
 from wordtrial.analysis.effects.stopping import BY_LOOK, looks
-from wordtrial.analysis.layout.grids import first_rows, only, without
 from wordtrial.analysis.layout.plots import FOREST, HEAT_MAP
+from wordtrial.analysis.layout.tables import first_rows, only, without
 
 _EXPLORATORY = "Exploratory: p is adjusted over all cells by Benjamini and Hochberg's method."
 # The verdict comes first, so that a phone shows it without scrolling.

@@ -1,14 +1,11 @@
 """The tests behind a verdict: is there an effect, is there none, and is there no loss?
 
-A study that may stop early is judged by Jennison and Turnbull's (1989) repeated tests, at equally
-spaced looks, with Kim and DeMets's (1987) spending function α·t². For an inconclusive verdict, the
-last functions give the size that a new study would need.
+For an inconclusive verdict, the last functions give the size that a new study would need.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from math import ceil, isnan, log, nan, pi, sqrt
+from math import ceil, isnan, log, nan, sqrt
 from typing import Literal
 
 import numpy as np
@@ -18,15 +15,12 @@ from scipy.special import ndtr, ndtri, stdtrit  # the inverses of the normal and
 from wordtrial.analysis.cases.results import CaseResults
 from wordtrial.analysis.design import INTERIM_ALPHA, Design, attempt_factor
 from wordtrial.analysis.effects.comparison import Comparison, scores, trial_counts
-from wordtrial.analysis.effects.interval import ALPHA, Estimate, Floats, p_of_bound
+from wordtrial.analysis.effects.interval import ALPHA, Estimate, Verdict, p_of_bound
 from wordtrial.analysis.effects.paired import adjusted
+from wordtrial.analysis.effects.sequential import LOOKS, look_level, repeated_p
 
 _ANY_LOSS = -1e-12  # a bound just below zero
 Correction = Literal["holm", "fdr_bh"]
-Verdict = Literal["helps", "hurts", "no effect", "inconclusive"]
-LOOKS = 10
-_GRID = 120  # points between a look's two boundaries
-_ALPHAS = ALPHA * 2.0 ** np.arange(-14, 5)
 POWER = 0.8
 MOST_CLUSTERS = 10**7
 
@@ -166,44 +160,6 @@ def _look(design: Design, comparison: Comparison) -> int | None:
     if not design.looks:
         return None
     return min(design.looks.get(arm, LOOKS) for arm in (comparison.condition, comparison.reference))
-
-
-@cache
-def critical_values(alpha: float = ALPHA) -> tuple[float, ...]:
-    """For each look, the |z| that is first crossed there with the chance that the look may spend.
-
-    By Armitage, McPherson and Rowe's (1969) recursion on a sum of standard normal steps.
-    """
-    from scipy.optimize import brentq
-
-    nodes, weights = np.polynomial.legendre.leggauss(_GRID)
-    sums, mass = np.zeros(1), np.ones(1)  # of the paths that have not stopped
-    values = []
-    for look in range(1, LOOKS + 1):
-        spend = alpha * (look**2 - (look - 1) ** 2) / LOOKS**2
-        bound = float(brentq(_overspent, 0, 40, args=(sums, mass, spend)))
-        density = np.exp(-(np.subtract.outer(bound * nodes, sums) ** 2) / 2) / sqrt(2 * pi) @ mass
-        sums, mass = bound * nodes, bound * weights * density
-        values.append(bound / sqrt(look))
-    return tuple(values)
-
-
-def _overspent(bound: float, sums: Floats, mass: Floats, spend: float) -> float:
-    return float(2 * ndtr(sums - bound) @ mass - spend)
-
-
-def look_level(look: int, alpha: float = ALPHA) -> float:
-    """The two-sided p that a single test must beat at this look, counted from 1."""
-    return float(2 * ndtr(-critical_values(alpha)[look - 1]))
-
-
-def repeated_p(p: float, look: int) -> float:
-    """The smallest α at which a single test with this p crosses the look's boundary."""
-    if not 0 < p < 1:
-        return p
-    levels = np.array([look_level(look, alpha) for alpha in _ALPHAS])
-    inflation = np.interp(np.log(p), np.log(levels), np.log(_ALPHAS / levels))
-    return min(p * float(np.exp(inflation)), 1.0)
 
 
 def items_to_settle(tested: Tested) -> float:

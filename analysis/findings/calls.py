@@ -11,8 +11,8 @@ from wordtrial.analysis.effects.interval import Floats
 from wordtrial.analysis.effects.paired import Cells
 from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.findings.readings import CLEAR
-from wordtrial.analysis.loading.notes import some
 from wordtrial.findings import NOTHING, PASS, PASS_AND_NO_EFFECT, Finding
+from wordtrial.phrasing import some
 
 NOTABLE_SHARE = 0.05
 SMALLEST_WINDOW = 500  # tokens; a smaller count is no window's
@@ -54,9 +54,10 @@ def enforcement_failed(trials: pd.DataFrame, design: Design) -> Iterator[Finding
 
 
 def other_model_answered(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """The provider named another model in its replies than the one asked for."""
     if not (has(trials, "asked_model") and has(trials, "served_model")):
         return
-    from wordtrial.providers.served import is_same_model  # the providers' package loads Inspect
+    from wordtrial.providers.reply import is_same_model  # the providers' package loads Inspect
 
     counts = trials.groupby(["asked_model", "served_model"]).size().reset_index()
     found = {
@@ -76,6 +77,7 @@ def other_model_answered(trials: pd.DataFrame, design: Design) -> Iterator[Findi
 
 
 def served_model_changed(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Several models answered under one name."""
     if not has(trials, "served_model"):
         return
     counts = trials.assign(model=subjects(trials)).groupby(["model", "served_model"]).size()
@@ -167,6 +169,7 @@ def prompt_truncated(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
 
 
 def cut_off_before_text(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Many replies of a model were cut off before they had any text."""
     if not (has(trials, "cut_off") and has(trials, "words")):
         return
     silent = (trials["cut_off"] == 1) & (trials["words"] == 0)
@@ -182,6 +185,7 @@ def cut_off_before_text(trials: pd.DataFrame, design: Design) -> Iterator[Findin
 
 
 def replies_refused(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Many replies of a model were refused or filtered."""
     if not has(trials, "state"):
         return
     if found := _by_model(trials, trials["state"] == "refused", NOTABLE_SHARE):
@@ -196,6 +200,7 @@ def replies_refused(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
 
 
 def usage_estimated(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """A server reported no usage, so its tokens were estimated."""
     if not has(trials, "usage_estimated"):
         return
     if found := _by_model(trials, trials["usage_estimated"] == 1):
@@ -238,6 +243,7 @@ def _unrecorded(cells: Cells) -> set[str]:
 
 
 def setting_not_tested(tested: Tested) -> Finding | None:
+    """A setting in which the two arms differ was left out of the requests."""
     comparison = tested.comparison
     arms = (comparison.condition, comparison.reference)
     ours, theirs = (comparison.cells.shared(_omitted).get(arm, set()) for arm in arms)

@@ -11,8 +11,8 @@ from wordtrial.analysis.design import has
 from wordtrial.analysis.effects.comparison import scores
 from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.findings.readings import SUGGESTIVE, given_up_in
-from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.findings import NOTHING, PASS_AND_NO_EFFECT, Finding
+from wordtrial.phrasing import counted, some
 
 SHORT_REPLY_WORDS = 5  # a model may well give the same label or number every time
 FEWEST_REPLAYED = 6  # replies

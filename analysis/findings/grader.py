@@ -8,14 +8,14 @@ import pandas as pd
 
 from wordtrial.analysis.arms import subjects
 from wordtrial.analysis.design import Design, has
-from wordtrial.analysis.effects.interval import ALPHA, Estimate, difference
+from wordtrial.analysis.effects.interval import ALPHA, difference
 from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.findings.readings import rests_on
 from wordtrial.analysis.grading.length import at_equal_length, length_gaps
 from wordtrial.analysis.grading.people import FEWEST_LABELS, agreement, corrected
-from wordtrial.analysis.layout.cells import interval, points
-from wordtrial.analysis.loading.notes import some
+from wordtrial.analysis.layout.tables import in_points
 from wordtrial.findings import Finding, withheld
+from wordtrial.phrasing import some
 from wordtrial.records import UNGRADED
 
 MANY_SPLITS = 0.25  # of the pairs
@@ -37,12 +37,8 @@ def _rows(tested: Tested, column: str) -> pd.DataFrame:
     return trials[in_arms & trials[column].notna()]
 
 
-def _in_words(estimate: Estimate) -> str:
-    ends = interval(100 * estimate.low, 100 * estimate.high)
-    return f"{points(100 * estimate.value)} points ({ends})"
-
-
 def graded_differently(tested: Tested) -> Finding | None:
+    """The two arms' replies to an item had different graders, rubrics or references."""
     rows = _rows(tested, "grading_hash")
     if rows.empty or rows.groupby(["model", "task", "item"])["grading_hash"].nunique().max() < 2:
         return None
@@ -70,10 +66,12 @@ def ungraded_replies(tested: Tested) -> Finding | None:
 
 
 def orders_disagree(tested: Tested) -> Finding | None:
+    """`swayed_by_order`, for the two arms of a verdict."""
     return swayed_by_order(_rows(tested, "orders_disagree"))
 
 
 def swayed_by_order(rows: pd.DataFrame) -> Finding | None:
+    """The grader often changed its mind when a pair was shown in the other order."""
     if not has(rows, "orders_disagree") or (share := rows["orders_disagree"].mean()) < MANY_SPLITS:
         return None
     text = (
@@ -84,6 +82,7 @@ def swayed_by_order(rows: pd.DataFrame) -> Finding | None:
 
 
 def grades_all_alike(tested: Tested) -> Finding | None:
+    """`one_grade_for_all`, for the two arms of a verdict."""
     return one_grade_for_all(_rows(tested, "grade"))
 
 
@@ -105,6 +104,7 @@ def one_grade_for_all(rows: pd.DataFrame) -> Finding | None:
 
 
 def rests_on_length(tested: Tested) -> Finding | None:
+    """The grades follow the replies' length, or the verdict fails at equal length."""
     comparison = tested.comparison
     if _rows(tested, "grade").empty or not (gaps := length_gaps(comparison)).any():
         return None
@@ -113,7 +113,8 @@ def rests_on_length(tested: Tested) -> Finding | None:
     along = np.sign(changes * gaps)[changes != 0]
     for side, word in ((1, "longer"), (-1, "shorter")) if len(along) >= FEWEST_CHANGED else ():
         if tested.direction and (share := np.mean(along == side)) >= NEARLY_ALL:
-            found = "cannot be told" if isnan(reading.p) else f"is {_in_words(reading)}"
+            size = in_points(reading.value, reading.low, reading.high)
+            found = "cannot be told" if isnan(reading.p) else f"is {size}"
             text = (
                 f"It may rest on length: where the arms' scores differ, the {word} reply has the "
                 f"better one on {share:.0%} of items. The effect at equal length {found}."
@@ -129,6 +130,7 @@ def rests_on_length(tested: Tested) -> Finding | None:
 
 
 def people_disagree(tested: Tested) -> Finding | None:
+    """The labels often disagree with the grader, or they move the effect."""
     rows = _rows(tested, "human_score")
     if len(rows) < FEWEST_LABELS:
         return None
@@ -138,7 +140,8 @@ def people_disagree(tested: Tested) -> Finding | None:
     text = f"The grader's agreement with the labels is {listed}."
     if found := corrected(tested.comparison):
         effect, correction = found
-        text += f" Corrected for its errors, the effect is {_in_words(effect)}."
+        size = in_points(effect.value, effect.low, effect.high)
+        text += f" Corrected for its errors, the effect is {size}."
         nearer = effect.low if tested.direction > 0 else -effect.high
         shrinks = correction.value * tested.direction < 0
         doubted |= (shrinks and nearer <= 0) or correction.p < ALPHA
@@ -149,10 +152,12 @@ def people_disagree(tested: Tested) -> Finding | None:
 
 
 def grader_under_test(tested: Tested) -> Finding | None:
+    """`grades_itself`, for the two arms of a verdict."""
     return grades_itself(_rows(tested, "self_graded"))
 
 
 def grades_itself(rows: pd.DataFrame) -> Finding | None:
+    """The grader wrote some of the replies that it graded."""
     if not has(rows, "self_graded") or not (own := rows["self_graded"] == 1).any():
         return None
     models = list(subjects(rows)[own].unique())

@@ -17,11 +17,12 @@ from wordtrial.analysis.effects.paired import Cells
 from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.findings.parts import FEWEST_CLUSTERS, REALLY_DIFFER
 from wordtrial.analysis.findings.readings import CLEAR, SUGGESTIVE, unless_it_holds
-from wordtrial.analysis.layout.cells import points
-from wordtrial.analysis.loading.columns import TAG, is_ours
-from wordtrial.analysis.loading.notes import counted, some
-from wordtrial.analysis.loading.patterns import is_from_results
+from wordtrial.analysis.layout.tables import points
+from wordtrial.analysis.loading.columns import is_ours
+from wordtrial.analysis.loading.patterns import groups_items
 from wordtrial.findings import Finding
+from wordtrial.phrasing import counted, some
+from wordtrial.records import TAG_PREFIX
 
 CLEAR_LOSS = 2.2  # the sign-flip z of five losses and no gain
 _TILTS = np.geomspace(0.05, 200, 60)  # Chernoff's bound holds at any, so the best of these is taken
@@ -37,20 +38,13 @@ def _kinds_of_item(cells: Cells) -> dict[str, pd.Series]:
     """By name, each way of sorting the rows: task, key, tags, and a table's columns on items."""
     trials, found = cells.trials, {}
     for column in map(str, trials):
-        name = "key" if column == "target" else column.removeprefix(TAG)
-        is_label = column in ("task", "target", "difficulty") or column.startswith(TAG)
-        if not (is_label or not is_ours(column)):
+        name = "key" if column == "target" else column.removeprefix(TAG_PREFIX)
+        is_label = column in ("task", "target", "difficulty") or column.startswith(TAG_PREFIX)
+        if not is_label and is_ours(column):
             continue
-        codes, values = pd.factorize(trials[column].astype("str"))
-        if not 1 < len(values) < cells.shape[0]:
-            continue
-        if not is_label:  # a column that differs between an item's trials is an outcome
-            by_cell = cells.means(pd.Series(codes))
-            if not np.array_equal(np.nanmin(by_cell, axis=1), np.nanmax(by_cell, axis=1)):
-                continue
-            if is_from_results(trials, column):
-                continue
-        found[name] = cells.column(column).astype("str")
+        is_split = 1 < trials[column].astype("str").nunique() < cells.shape[0]
+        if is_split and (is_label or groups_items(trials, column)):
+            found[name] = cells.column(column).astype("str")
     return found
 
 

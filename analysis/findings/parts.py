@@ -12,10 +12,10 @@ from wordtrial.analysis.effects.comparison import Comparison
 from wordtrial.analysis.effects.interval import ALPHA, Estimate, Floats, p_alike
 from wordtrial.analysis.effects.paired import LEVELS, Cells
 from wordtrial.analysis.effects.verdicts import Tested
-from wordtrial.analysis.layout.cells import points
+from wordtrial.analysis.layout.tables import points
 from wordtrial.analysis.loading.columns import is_ours
-from wordtrial.analysis.loading.notes import some
 from wordtrial.findings import Finding, withheld
+from wordtrial.phrasing import some
 
 REALLY_DIFFER = 0.015  # a p, divided among the arms
 FEWEST_CLUSTERS = 5
@@ -37,10 +37,12 @@ _EXPECTED = re.compile(
 
 
 def models_differ(tested: Tested) -> Finding | None:
+    """The effect differs between models, and the verdict is untrue of one."""
     return _uneven(tested, "models_differ", "The models differ", tested.comparison.by_model)
 
 
 def tasks_differ(tested: Tested) -> Finding | None:
+    """The effect differs between tasks, and the verdict is untrue of one."""
     comparison = tested.comparison
     parts = comparison.parts("task")
     effects = {task: comparison.estimate(comparison.differences, parts[task]) for task in parts}
@@ -126,6 +128,7 @@ def _columns(cells: Cells) -> dict[str, list[str]]:
 
 
 def arms_differ_otherwise(tested: Tested) -> Finding | None:
+    """A table's other columns show that the arms differ in a setting or in their questions."""
     comparison = tested.comparison
     columns, trials = comparison.cells.shared(_columns), comparison.cells.trials
     if not any(columns.values()) or comparison.items(comparison.paired) < FEWEST_ITEMS:

@@ -12,12 +12,13 @@ from wordtrial.analysis.design import has
 from wordtrial.analysis.effects.comparison import Comparison, scores, trial_counts
 from wordtrial.analysis.effects.interval import Estimate, Floats, difference, p_of_bound
 from wordtrial.analysis.effects.paired import LEVELS, Cells
-from wordtrial.analysis.effects.verdicts import LOOKS, Tested
+from wordtrial.analysis.effects.sequential import LOOKS
+from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.findings.room import lost_shares
-from wordtrial.analysis.layout.cells import interval, points
+from wordtrial.analysis.layout.tables import in_points
 from wordtrial.analysis.loading.columns import FIRST_LOOK
-from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.findings import Finding, withheld
+from wordtrial.phrasing import counted, some
 
 # Any reading moves an estimate a little, so a flip counts only with a sign that it is no accident.
 # A weak sign is enough to doubt "helps" or "hurts". Both levels are divided among the arms.
@@ -66,7 +67,7 @@ def rests_on(
         overturned = clear and side != 0 and shift > effect.se
     if not (overturned or (clear and tested.no_worse and hides_loss)):
         return None
-    found = f"{points(100 * reading.value)} points ({interval(100 * low, 100 * high)})"
+    found = in_points(reading.value, low, high)
     return Finding(
         code, f"It rests on {how}, the effect is {found}.", withholds=withheld(loss=hides_loss)
     )
@@ -86,7 +87,7 @@ def unless_it_holds(
         elif tested.verdict == "no effect":
             overturned |= not p_of_bound(reading, margin) < level
         if overturned:
-            found = f"{points(100 * reading.value)} points ({interval(100 * low, 100 * high)})"
+            found = in_points(reading.value, low, high)
             text = f"It rests on {how}, the effect is {found}."
             return Finding(code, text, advice=advice, withholds=withheld(loss=allows_loss))
     return None
@@ -109,6 +110,7 @@ def _without(
 
 
 def without_lost_replies(tested: Tested) -> Finding | None:
+    """The verdict without the items that had a reply cut off, refused or unread."""
     comparison = tested.comparison
     how, reading = _without(comparison, lost_shares, "replies that were cut off, refused or unread")
     p = _p_of_more(tested, comparison.estimate(comparison.change(lost_shares)), -1)
@@ -120,6 +122,7 @@ def _guessed_shares(cells: Cells) -> Floats:
 
 
 def without_guessed_answers(tested: Tested) -> Finding | None:
+    """The verdict without the items that had an answer guessed from prose."""
     comparison = tested.comparison
     if "answer_basis" not in comparison.cells.trials:
         return None
@@ -147,6 +150,7 @@ def _key_weights(cells: Cells) -> Floats:
 
 
 def with_balanced_keys(tested: Tested) -> Finding | None:
+    """The verdict with each key, such as A or B, weighing the same."""
     comparison = tested.comparison
     if "target" not in comparison.cells.trials:
         return None
@@ -163,6 +167,7 @@ def _papers_scores(cells: Cells) -> Floats:
 
 
 def by_the_papers_extractor(tested: Tested) -> Finding | None:
+    """The verdict with the answers read as the ban paper reads them."""
     comparison = tested.comparison
     if not has(comparison.cells.trials, "paper_correct"):
         return None
@@ -175,6 +180,7 @@ def by_the_papers_extractor(tested: Tested) -> Finding | None:
 
 
 def with_missing_items_at_worst(tested: Tested) -> Finding | None:
+    """The verdict if the items that one arm lacks had all gone against it."""
     comparison = tested.comparison
     ours, theirs = comparison.arms(scores)
     missing = np.isnan(ours) != np.isnan(theirs)
@@ -316,6 +322,7 @@ def _near_misses(cells: Cells) -> Floats:
 
 
 def with_near_misses_right(tested: Tested) -> Finding | None:
+    """The verdict if an answer that gives the key in another form counted as right."""
     comparison = tested.comparison
     if not {"kind", "answer", "target"} <= set(comparison.cells.trials):
         return None
@@ -345,11 +352,6 @@ def without_errors(tested: Tested) -> Finding | None:
     comparison = tested.comparison
     if not set(_ERROR_COLUMNS) & set(comparison.cells.trials):
         return None
-    ours, theirs = comparison.arms(_errors)
-    failed = comparison.paired & (ours + theirs > 0)
-    if not failed.any():
-        return None
-    items = counted(comparison.items(failed), "item")
-    how = f"rows with an error that were scored wrong: without the {items} that had one"
-    reading = comparison.estimate(comparison.differences, ~failed)
-    return rests_on(tested, "rests_on_errors", how, reading, comparison.estimate(ours - theirs).p)
+    how, reading = _without(comparison, _errors, "rows with an error that were scored wrong")
+    p = comparison.estimate(comparison.change(_errors)).p
+    return rests_on(tested, "rests_on_errors", how, reading, p)

@@ -1,5 +1,6 @@
 """Signs in the replies: misread answers, a changed format, and bans that changed nothing."""
 
+import json
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -11,10 +12,9 @@ from wordtrial.analysis.effects.compliance import hits_in, sampled_replies, watc
 from wordtrial.analysis.effects.interval import ALPHA, Floats
 from wordtrial.analysis.effects.paired import Cells
 from wordtrial.analysis.effects.verdicts import Tested
-from wordtrial.analysis.loading.notes import some
 from wordtrial.findings import NOTHING, PASS, Finding
 from wordtrial.language import Ban
-from wordtrial.language.reasoning import is_json_text
+from wordtrial.phrasing import some
 
 FALSE_ALARM = 0.002  # the chance that the check fires on a clean study
 MIN_ITEMS = 10
@@ -28,6 +28,7 @@ STILL_COMMON = 1 / 3  # of the baseline's hits per word, where replies mostly br
 
 
 def never_key_answers(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Wrong answers pile up on an option that is never the key, as after a misreading."""
     if not (has(trials, "answer") and has(trials, "target")):
         return
     closed = trials[["task", "item", "condition", "correct"]].assign(
@@ -131,7 +132,7 @@ def _format_shares(cells: Cells) -> dict[str, Floats]:
     is_json, length = given["is_json"], given["words"]
     if has(trials, "response") and not has(trials, "is_json"):  # another tool's table
         texts = given["response"].dropna().astype("str")
-        is_json, length = texts.map(is_json_text), texts.str.count(_WORD)
+        is_json, length = texts.map(_is_json_text), texts.str.count(_WORD)
     if is_json.notna().any():
         forms["JSON alone"] = is_json.reindex(trials.index).astype("float64")
     answers = given["answer"].astype("str").fillna(given["target"].astype("str"))
@@ -142,6 +143,7 @@ def _format_shares(cells: Cells) -> dict[str, Floats]:
 
 
 def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """A ban that the model ignored, or whose words it would not have used anyway."""
     counts = trials.reindex(columns=["model", "condition", "words", "violations"])
     in_baseline = trials["condition"] == design.baseline
     baseline = trials[in_baseline]
@@ -216,3 +218,11 @@ def _nothing_to_remove(condition: str, before: pd.DataFrame, design: Design) -> 
         "Read the effect as that of a placebo, or ban words that these models do use.",
         withholds=NOTHING,
     )
+
+
+def _is_json_text(text: str) -> bool:
+    """Whether the whole text is a JSON object or array, with no prose or code fence around it."""
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False

@@ -10,8 +10,8 @@ from wordtrial.analysis.effects.comparison import Comparison, scores
 from wordtrial.analysis.effects.interval import HANDFUL, Flags, Floats
 from wordtrial.analysis.effects.paired import Cells
 from wordtrial.analysis.effects.verdicts import Tested
-from wordtrial.analysis.loading.notes import some
 from wordtrial.findings import NO_EFFECT, Finding, withheld
+from wordtrial.phrasing import some
 
 ROOM = 0.05  # or the margin, if that is wider
 ROOM_OF_PART = 0.02  # below the ceiling: one model or task among several matters less
@@ -22,6 +22,7 @@ CLEARLY_OVER = 0.10
 
 
 def lost_shares(cells: Cells) -> Floats:
+    """In each cell, the share of replies that were cut off, refused or unread."""
     return cells.means(is_lost(cells.trials))
 
 
@@ -30,6 +31,7 @@ def _chance(cells: Cells) -> Floats:
 
 
 def at_floor_or_chance(tested: Tested) -> Finding | None:
+    """The baseline is too near zero, or too near guessing, to show a loss."""
     if tested.direction:
         return None
     comparison = tested.comparison
@@ -51,6 +53,7 @@ def at_floor_or_chance(tested: Tested) -> Finding | None:
 
 
 def at_ceiling(tested: Tested) -> Finding | None:
+    """The baseline is too near 100% to show a gain."""
     if tested.direction:
         return None
     comparison = tested.comparison
@@ -89,6 +92,7 @@ def _where(comparison: Comparison, lacks_room: Callable[[Flags], bool]) -> tuple
 
 
 def lost_replies(tested: Tested) -> Finding | None:
+    """Many of a model's replies were cut off, refused or unread."""
     comparison = tested.comparison
     ours, theirs = comparison.arms(lost_shares)
     if not (np.fmax(ours, theirs) > 0).any():

@@ -8,20 +8,21 @@ import pandas as pd
 from wordtrial.analysis.design import INTERIM_ALPHA, Design, has
 from wordtrial.analysis.effects.interval import model_weights
 from wordtrial.analysis.effects.paired import cell_means, paired_cells
-from wordtrial.analysis.effects.verdicts import LOOKS, Tested
+from wordtrial.analysis.effects.sequential import LOOKS
+from wordtrial.analysis.effects.verdicts import Tested
 from wordtrial.analysis.loading.columns import FIRST_LOOK
-from wordtrial.analysis.loading.notes import counted, some
 from wordtrial.findings import NOTHING, PASS, Finding, withheld
-from wordtrial.records import ArmRecord
+from wordtrial.phrasing import counted, some
+from wordtrial.records import LOCAL_PROVIDERS, ArmRecord
 
 MOSTLY_IDENTICAL = 0.5
 MIN_REPEATED = 5
 APART_HOURS, FAR_APART_HOURS = 1.0, 24.0
-_LOADED_HERE = ("hf/", "transformer_lens/", "nnterp/")  # no provider can change these models
 MANY_APART = 0.25  # of the items. A study that was resumed has a few that were under way
 
 
 def identical_replies(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """Repeats above temperature 0 gave the same text, as a cache would."""
     if not (has(trials, "temperature") and has(trials, "reply_hash")):
         return
     cell = ["model", "task", "item", "condition", "variant", "translator"]
@@ -46,6 +47,7 @@ def identical_replies(trials: pd.DataFrame, design: Design) -> Iterator[Finding]
 
 
 def temperature_not_sent(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """The requests lacked a temperature that the user had chosen."""
     is_chosen = design.study is None or design.study.current.is_temperature_chosen
     if not (is_chosen and has(trials, "temperature_status")):
         return
@@ -173,6 +175,7 @@ def no_accepted_rewrites(trials: pd.DataFrame, design: Design) -> Iterator[Findi
 
 
 def no_level_fits(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """The pilot found no difficulty at which a model has room to change."""
     levels = design.study.current.levels_in_use if design.study else []
     if unfit := [one for one in levels if not one.fits]:
         yield Finding(
@@ -190,7 +193,7 @@ def arms_at_different_times(trials: pd.DataFrame, design: Design) -> Iterator[Fi
     if not has(trials, "started"):
         return
     models = trials["asked_model"].dropna().unique() if has(trials, "asked_model") else [""]
-    can_drift = not all(name.startswith(_LOADED_HERE) for name in models)
+    can_drift = any(name.partition("/")[0] not in LOCAL_PROVIDERS for name in models)
     started = pd.to_datetime(trials["started"], utc=True, format="ISO8601")
     hours = (started - started.min()).dt.total_seconds() / 3600
     cells = cell_means(trials.assign(hours=hours), "hours")
@@ -215,6 +218,7 @@ def arms_at_different_times(trials: pd.DataFrame, design: Design) -> Iterator[Fi
 
 
 def extended_after_report(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
+    """The study grew or changed after its result had been seen."""
     if design.study and design.study.extended_after_report:
         yield Finding(
             "extended_after_report",
@@ -227,6 +231,7 @@ def extended_after_report(trials: pd.DataFrame, design: Design) -> Iterator[Find
 
 
 def interim(tested: Tested) -> Finding | None:
+    """The study is unfinished, or the look that it has reached settles nothing."""
     if tested.design.interim:
         text = f"The study is unfinished, so this is interim and judged at p < {INTERIM_ALPHA}."
     elif tested.look and tested.look < LOOKS and not (tested.direction or tested.no_worse):
@@ -237,6 +242,7 @@ def interim(tested: Tested) -> Finding | None:
 
 
 def model_with_few_items(tested: Tested) -> Finding | None:
+    """A model has so few items that it weighs less than the others."""
     comparison = tested.comparison
     weights = model_weights(np.array([one.clusters for one in comparison.by_model.values()]))
     few = [

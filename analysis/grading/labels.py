@@ -26,6 +26,7 @@ class _Stored(BaseModel):
 
 
 def read_labels(folders: Iterable[Location]) -> dict[str, float]:
+    """The labels that these folders store, by the id of a sheet's row."""
     labels: dict[str, float] = {}
     for file in (folder / LABELS for folder in folders):
         if file.exists():
@@ -34,6 +35,7 @@ def read_labels(folders: Iterable[Location]) -> dict[str, float]:
 
 
 def write_labels(folder: Location, labels: Mapping[str, float]) -> None:
+    """Replace the folder's labels."""
     (folder / LABELS).write(_Stored(labels=dict(labels)).model_dump_json(indent=1).encode())
 
 

@@ -20,6 +20,8 @@ FEWEST_LABELS = 5  # in each arm
 
 
 class Corrected(NamedTuple):
+    """An effect after the labels' correction, and that correction by itself."""
+
     effect: Estimate
     correction: Estimate
 

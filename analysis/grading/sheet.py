@@ -78,6 +78,7 @@ def _stored(trial: Any) -> tuple[Any, str]:
 
 
 def write_sheet(sheet: pd.DataFrame, path: Path) -> None:
+    """Save the sheet as CSV. It never overwrites a file, which may hold labels."""
     if path.suffix.lower() != ".csv":
         raise InputError(f"The sheet is a CSV file, so name it {path.stem}.csv.")
     if path.exists():

@@ -1,4 +1,4 @@
-"""The report's tables on graded replies."""
+"""The report's tables on replies that were checked, or graded by a model."""
 
 import json
 from math import nan
@@ -12,11 +12,81 @@ from wordtrial.analysis.effects.effects import effects_by
 from wordtrial.analysis.effects.interval import Estimate
 from wordtrial.analysis.grading.length import at_equal_length
 from wordtrial.analysis.grading.people import agreement, corrected
-from wordtrial.analysis.layout.cells import natural
-from wordtrial.analysis.layout.grids import only
-from wordtrial.records import UNGRADED
+from wordtrial.analysis.layout.tables import first_rows, natural, only
+from wordtrial.records import CHECK_PREFIX, UNGRADED
+
+MOST_CHECKS = 100  # those on the most trials
+FAILURES_SHOWN = 15  # for each arm. The CSV file has them all
 
 MOST_CRITERIA = 100
+
+
+def _check_columns(trials: pd.DataFrame) -> list[str]:
+    return [name for name in trials.columns if name.startswith(CHECK_PREFIX)]
+
+
+def effects_by_check(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each arm's effect on each named score, over the items that have it."""
+    columns = _check_columns(trials)
+    counts = trials[columns].count().nlargest(MOST_CHECKS)
+    # People's labels are about the whole reply, so they cannot correct one check.
+    rest = trials.drop(columns=[*columns, "human_score"], errors="ignore")
+    parts = [
+        rest.assign(check=name.removeprefix(CHECK_PREFIX), correct=trials[name])[
+            trials[name].notna()
+        ]
+        for name in counts.index[counts > 0]
+    ]
+    if not parts:
+        raise UnsupportedError("no reply has a check's score")
+    table = effects_by(pd.concat(parts, ignore_index=True), design, ["check"])
+    return table.sort_values(["condition", "effect_pp"], ignore_index=True)
+
+
+def failed_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each item that failed under an arm, with its commonest reason. The worst changes lead."""
+    if not has(trials, "failed_check"):
+        raise UnsupportedError("no reply failed a check")
+    item = ["model", "task", "item"]
+    table = trials.groupby(["condition", *item], as_index=False).agg(
+        failed=("failed_check", "count"), trials=("failed_check", "size")
+    )
+    baseline = table[table["condition"] == design.baseline].set_index(item)[["failed", "trials"]]
+    table = table.join(baseline.add_prefix("baseline_"), on=item)
+    reasons = trials[["condition", *item, "failed_check"]].value_counts().reset_index()
+    commonest = reasons.drop_duplicates(["condition", *item]).drop(columns="count")
+    table = table.merge(commonest.rename(columns={"failed_check": "why"}))
+    change = table["failed"] / table["trials"] - table["baseline_failed"] / table["baseline_trials"]
+    order = table.assign(is_baseline=table["condition"] == design.baseline, change=-change)
+    order = order.sort_values(["is_baseline", "condition", "change"], kind="stable")
+    return table.loc[order.index].reset_index(drop=True)
+
+
+CHECK_ANALYSES = (
+    Analysis(
+        "effects_by_check",
+        effects_by_check,
+        "Effects by check",
+        "The mean score of each check, over the items that have it. Exploratory: p is adjusted "
+        "over all cells by Benjamini and Hochberg's method.",
+        layout=only(
+            *("condition", "check", "verdict", "accuracy_pct", "reference_pct"),
+            *("effect_pp", "low_pp", "high_pp", "items"),
+        ),
+    ),
+    Analysis(
+        "failed_checks",
+        failed_checks,
+        "Why replies failed",
+        "The items on which a reply failed, with the commonest reason. Those that got worse than "
+        "under the baseline come first.",
+        layout=first_rows(
+            FAILURES_SHOWN,
+            "condition",
+            only("condition", "item", "failed", "trials", "baseline_failed", "why"),
+        ),
+    ),
+)
 
 
 def _graded(trials: pd.DataFrame) -> pd.DataFrame:
@@ -26,6 +96,7 @@ def _graded(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def effects_by_criterion(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each arm's effect on each criterion that several items share."""
     if not has(_graded(trials), "criterion_scores"):
         raise UnsupportedError("no reply was graded by a rubric")
     rows = trials[trials["criterion_scores"].notna()].drop(columns="human_score", errors="ignore")
@@ -41,6 +112,7 @@ def effects_by_criterion(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def grader_checks(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """For each arm, how many replies were graded, and how far the labels agree."""
     graded = _graded(trials)
     graded = graded.assign(
         **{n: nan for n in ("orders_disagree", "human_score") if n not in graded}
@@ -76,12 +148,14 @@ def _row(comparison: Comparison, reading: Estimate) -> dict[str, Any]:
 
 
 def effects_at_equal_length(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each effect with the difference in the replies' length weighted away."""
     graded = _graded(trials)
     family = comparisons(graded, against_baseline(graded, design))
     return pd.DataFrame(_row(one, at_equal_length(one)) for one in family)
 
 
 def corrected_effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each effect as the labels correct it."""
     _graded(trials)
     rows = [
         _row(one, found.effect)

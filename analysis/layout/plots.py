@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from wordtrial.analysis.design import UnsupportedError
-from wordtrial.analysis.layout.cells import BLANK, interval, points
 from wordtrial.analysis.layout.drawing import AXIS, BAND, COLOURS, INK, Plot, label
+from wordtrial.analysis.layout.tables import BLANK, interval, points
 
 MAX_TASKS = 60
 

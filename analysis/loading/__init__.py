@@ -36,7 +36,7 @@ from wordtrial.analysis.loading.sources import (
 )
 from wordtrial.analysis.loading.tables import completed, read_tables, without_repeated_rows
 from wordtrial.analysis.loading.tools import tool_results
-from wordtrial.analysis.loading.tools.trials import CHOICES, Results, tool_trials
+from wordtrial.analysis.loading.tools.trials import CHOICES, ToolResults, tool_trials
 from wordtrial.errors import InputError
 from wordtrial.findings import collecting
 
@@ -171,9 +171,9 @@ def _parts(
 
 def _sorted_sources(
     named: list[Named], columns: Mapping[str, str]
-) -> tuple[list[Results], list[tuple[str | None, Found]]]:
+) -> tuple[list[ToolResults], list[tuple[str | None, Found]]]:
     """Other tools' results, and by arm our own logs and the trial tables. The unnamed go first."""
-    theirs: list[Results] = []
+    theirs: list[ToolResults] = []
     ours: dict[str | None, list[str]] = {None: []}
     for arm, source in dict.fromkeys(named):
         if read := tool_results(source, arm=arm, arm_key=columns.get("condition")):

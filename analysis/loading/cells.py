@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.loading.columns import CHECK, TAG, Kind
+from wordtrial.analysis.loading.columns import Kind
 from wordtrial.analysis.loading.notes import file_name
 from wordtrial.analysis.loading.saved import unguard
 from wordtrial.analysis.loading.sources import read_bytes
 from wordtrial.errors import InputError
-from wordtrial.records import FACTOR_PREFIX
+from wordtrial.records import CHECK_PREFIX, FACTOR_PREFIX, TAG_PREFIX
 from wordtrial.tables import Table, header_key, read_table
 
 YES = ("true", "t", "yes", "y", "correct", "c", "pass", "wahr", "vrai")
@@ -26,7 +26,7 @@ _IN_THOUSANDS = r"[1-9]\d{0,2}(?:[,. '’]\d{3})+"
 _BY_COMMA = r"-?[1-9]\d{0,2},\d{3}"
 
 
-class Cells(NamedTuple):
+class TextCells(NamedTuple):
     """A table before its values are read."""
 
     source: str
@@ -34,7 +34,7 @@ class Cells(NamedTuple):
     headers: dict[str, str]  # by column, as typed
 
 
-def read_cells(location: str, expected: Collection[str]) -> Cells:
+def read_cells(location: str, expected: Collection[str]) -> TextCells:
     """The cells of a file. `expected` are headers that show which row is the header."""
     is_remote = "://" in location
     table = _remote_table(location, expected) if is_remote else read_table(Path(location), expected)
@@ -46,10 +46,10 @@ def read_cells(location: str, expected: Collection[str]) -> Cells:
         name = _column_name(table.headers.get(key, key)) or key
         columns[name] = cells.map(unguard) if is_guarded else cells
         headers[name] = table.headers.get(key, key)
-    return Cells(location, pd.DataFrame(columns), headers)
+    return TextCells(location, pd.DataFrame(columns), headers)
 
 
-def frame_cells(frame: pd.DataFrame) -> Cells:
+def frame_cells(frame: pd.DataFrame) -> TextCells:
     """The cells of a DataFrame, so that it is read by the same rules as a file."""
     frame = frame.reset_index(drop=not any(frame.index.names) or frame.index.name in frame)
     columns, headers = {}, {}
@@ -61,12 +61,12 @@ def frame_cells(frame: pd.DataFrame) -> Cells:
             values.astype(object).map(_text, na_action="ignore").astype("str").fillna("")
         )
         headers[name] = str(header)
-    return Cells("The table", pd.DataFrame(columns), headers)
+    return TextCells("The table", pd.DataFrame(columns), headers)
 
 
 def _column_name(header: str) -> str:
     prefix, colon, name = header.partition(":")
-    if (prefix := prefix.strip().lower() + colon) in (CHECK, TAG, FACTOR_PREFIX):
+    if (prefix := prefix.strip().lower() + colon) in (CHECK_PREFIX, TAG_PREFIX, FACTOR_PREFIX):
         return prefix + name.strip()
     return header_key(header)
 

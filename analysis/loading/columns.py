@@ -13,8 +13,10 @@ import pandas as pd
 from wordtrial.conditions.arm import parts_of, stack
 from wordtrial.conditions.condition import CONTROL_ALIAS
 from wordtrial.records import (
+    CHECK_PREFIX,
     CONTROL,
     FACTOR_PREFIX,
+    TAG_PREFIX,
     GradeRecord,
     ItemRecord,
     RewriteRecord,
@@ -90,13 +92,12 @@ OPTIONAL: dict[str, Kind] = {
     "arm_model": "text",  # where the model is the contrast, and `model` is one label for all arms
 }
 KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, **GRADED, **OPTIONAL}
-CHECK, TAG = "check:", "tag:"  # before the name of each check's score, and of each tag
 
 
 def kind_of(column: str) -> Kind | None:
     """What a column of ours holds. None for a column that only another tool's table has."""
-    if column.startswith((CHECK, TAG, FACTOR_PREFIX)):
-        return "flag" if column.startswith(CHECK) else "text"
+    if column.startswith((CHECK_PREFIX, TAG_PREFIX, FACTOR_PREFIX)):
+        return "flag" if column.startswith(CHECK_PREFIX) else "text"
     return KINDS.get(column)
 
 
@@ -135,6 +136,7 @@ def main_stage(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def after_last_look(trials: pd.DataFrame) -> pd.Series:
+    """Whether each trial lies beyond the last look that its arm has had."""
     if FIRST_LOOK not in trials or ARM_LOOK not in trials:
         return pd.Series(False, trials.index)
     return trials[FIRST_LOOK] > trials[ARM_LOOK]

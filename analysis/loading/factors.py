@@ -5,8 +5,8 @@ from functools import reduce
 
 import pandas as pd
 
-from wordtrial.analysis.loading.notes import some
 from wordtrial.errors import InputError
+from wordtrial.phrasing import some
 from wordtrial.records import FACTOR_PREFIX
 
 # Of a factor's levels, the first with one of these names is the reference, and else the first.

@@ -8,15 +8,10 @@ from datetime import datetime
 from inspect_ai.log import EvalLog
 from inspect_ai.model import GenerateConfig
 
-from wordtrial.analysis.loading.notes import (
-    counted,
-    file_name,
-    note_adjustment,
-    note_conflict,
-    some,
-)
+from wordtrial.analysis.loading.notes import file_name, note_adjustment, note_conflict
 from wordtrial.analysis.loading.sources import Found, LogFile
 from wordtrial.findings import Finding, note
+from wordtrial.phrasing import counted, some
 from wordtrial.records import ArmRecord, StudyRecord
 from wordtrial.store.folder import Location
 from wordtrial.store.index import TrialIndex

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from wordtrial.analysis.loading.columns import arm_name
-from wordtrial.analysis.loading.notes import counted, note_conflict, some
+from wordtrial.analysis.loading.notes import note_conflict
 from wordtrial.findings import NOTHING, Finding, note
+from wordtrial.phrasing import counted, some
 
 if TYPE_CHECKING:
     from wordtrial.analysis.loading.headers import Header
@@ -64,6 +65,7 @@ def note_conflicts(trials: pd.DataFrame) -> None:
 
 
 def conflicts_in_headers(headers: Iterable["Header"]) -> Iterator[str]:
+    """A clause for each label or name that these logs use for different things."""
     models, prompts, settings = defaultdict(set), defaultdict(set), defaultdict(set)
     for header in headers:
         models[header.label].add(header.model)

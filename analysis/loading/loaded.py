@@ -9,19 +9,30 @@ import pandas as pd
 
 from wordtrial.analysis.cases.scope import default_margin_pp
 from wordtrial.analysis.design import Design, Repeats, has
-from wordtrial.analysis.loading.columns import REPEATS_JUDGED, ROUNDS, arm_name
+from wordtrial.analysis.loading.columns import (
+    ARM_LOOK,
+    FIRST_LOOK,
+    REPEATS_JUDGED,
+    ROUNDS,
+    after_last_look,
+    arm_name,
+)
 from wordtrial.analysis.loading.factors import reference_arm
-from wordtrial.analysis.loading.looks import stored_looks
-from wordtrial.analysis.loading.notes import MIXED_VERSIONS
+from wordtrial.analysis.loading.notes import MIXED_VERSIONS, note_adjustment
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import Finding
-from wordtrial.records import CONTROL, Scope
+from wordtrial.phrasing import counted
+from wordtrial.records import CONTROL, CellRecord, LooksRecord, Scope, StudyRecord
+from wordtrial.store.folder import Location
+from wordtrial.store.workflow import incomplete_run, input_findings, read_workflow
 
 _COUNTS = ("study_tries", "study_times_judged")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Loaded:
+    """The trial table, with its design and what is known of how it was run."""
+
     trials: pd.DataFrame  # validation trials too
     design: Design = field(default_factory=Design)
     study_folders: tuple[str, ...] = ()
@@ -171,3 +182,64 @@ def _stored(trials: pd.DataFrame, column: str, what: str) -> Any:
         listed = ", ".join(map(str, values))
         raise InputError(f"These studies differ in their {what} ({listed}). Say which to use.")
     return values[0] if values else None
+
+
+def add_looks(trials: pd.DataFrame, rows: pd.Series, looks: LooksRecord) -> None:
+    """Give these rows the first look that sees them, and the look at which their arm is judged."""
+    first = {
+        (task, cluster): look
+        for look, by_task in enumerate(looks.clusters, 1)
+        for task, clusters in by_task.items()
+        for cluster in clusters
+    }
+    own = trials.loc[rows, ["task", "cluster", "condition"]]
+    names = zip(own["task"], own["cluster"], strict=True)
+    trials.loc[rows, FIRST_LOOK] = [float(first.get(name, len(looks.clusters))) for name in names]
+    judged = {arm: max(had.look, 1) for arm, had in looks.arms.items()}
+    trials.loc[rows, ARM_LOOK] = own["condition"].map(judged).astype("float64").fillna(1)
+    if later := int((after_last_look(trials) & rows).sum()):
+        note_adjustment(
+            f"The results leave out {counted(later, 'stored trial')} beyond the last look that "
+            "their arm has had."
+        )
+
+
+def stored_looks(trials: pd.DataFrame) -> dict[str, int]:
+    """By arm, the look at which it is judged. Of pooled studies, the strictest."""
+    if not has(trials, ARM_LOOK):
+        return {}
+    looks = trials.groupby("condition", observed=True)[ARM_LOOK].min().dropna()
+    return {str(arm): int(look) for arm, look in looks.items()}
+
+
+def cells_due(study: StudyRecord) -> list[CellRecord]:
+    """The plan's cells. Those of an arm that has stopped ask only for the trials of its looks."""
+    due = study.looks.stopped_cells if study.looks else {}
+    return [
+        cell.model_copy(update={"trials": due.get(cell.fingerprint, cell.trials)})
+        for cell in study.current.cells
+    ]
+
+
+def with_history(loaded: Loaded) -> Loaded:
+    """The same trials, with a finding for each input that has changed, and the tries and looks.
+
+    This is for a verdict that someone will read. A run that is under way must not use it, since
+    its folder still describes the run before.
+    """
+    design = loaded.design
+    for folder in map(Location, loaded.study_folders):
+        if (record := read_workflow(folder)) is None:
+            continue
+        findings = input_findings(folder, record)
+        if record.pending and not design.interim:  # an unfinished study already says so
+            findings.append(incomplete_run())
+        # With more cases, a verdict on these cases is another claim and not a later look.
+        earlier = record.earlier_looks if design.scope == "general" else ()
+        design = replace(
+            design,
+            findings=(*design.findings, *findings),
+            tries=max(design.tries, record.tries),
+            earlier_looks=max(design.earlier_looks, earlier, key=len),
+        )
+    return replace(loaded, trials=with_choices(loaded.trials, design), design=design)

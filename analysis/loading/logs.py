@@ -4,6 +4,7 @@ In a study's folder the trial index says which trials count. Between folders and
 no index covers, the newest run of a trial counts and the others are named.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,13 +18,16 @@ from inspect_ai.log import EvalSampleSummary
 from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 
 from wordtrial.analysis.loading.columns import FROM_LOG, GRADED, RECORDED, TRIAL_KEY, typed
-from wordtrial.analysis.loading.grades import grade_columns
 from wordtrial.analysis.loading.headers import Header, note_unreadable
-from wordtrial.analysis.loading.notes import counted, note_adjustment, note_conflict, some
+from wordtrial.analysis.loading.notes import note_adjustment, note_conflict
 from wordtrial.analysis.loading.replies import INDEX_COLUMN
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
+from wordtrial.findings import Finding, note
+from wordtrial.phrasing import counted, some
 from wordtrial.records import (
+    CHECK_PREFIX,
+    CRITERION_PREFIX,
     FORMAT,
     GRADE_SCORER_NAME,
     TAG_PREFIX,
@@ -57,7 +61,7 @@ _STATES_OF_GRADES: dict[str, State] = {
 _LETTER_SCORES = {CORRECT: 1.0, PARTIAL: 0.5, INCORRECT: 0.0, NOANSWER: 0.0}
 _OTHER_COLUMNS = {  # by how their names start, with their types
     TAG_PREFIX: "str",
-    "check:": "float64",
+    CHECK_PREFIX: "float64",
     "required": "float64",
     "wording": "str",
     "steps_reached": "str",
@@ -279,4 +283,32 @@ def _named_score(scores: Mapping[str, Score], arm: ArmRecord, place: str) -> flo
         f"{place}: the score {wanted!r} is {value!r}. Only C, I, P, N, true, false "
         f"and numbers from {worst:g} to {best:g} can be analysed. For another scale, give the "
         "task `score_range: [WORST, BEST]` and run the study again, which repeats no call."
+    )
+
+
+def grade_columns(sample: EvalSampleSummary, planned: str | None) -> dict[str, Any]:
+    """With `grade_state`, and `correct` only if that is `graded`.
+
+    `planned` is the study's hash of its grading. A grade by an earlier rubric or grader is none.
+    """
+    scores = [s for name, s in (sample.scores or {}).items() if GRADE_SCORER_NAME in name]
+    record = dict(scores[-1].metadata or {}) if scores else {}
+    if not record or (planned and record["grading_hash"] != planned):
+        return {"grade_state": "waiting"}
+    if record["grade_state"] == "crashed":
+        note(_crash(record["failed_check"].partition(": ")[0]))
+    if record["grade_state"] == "graded":
+        record["correct"] = scores[-1].value
+    names = [name for name in record if name.startswith(CRITERION_PREFIX)]
+    if criteria := {name.removeprefix(CRITERION_PREFIX): record.pop(name) for name in names}:
+        record["criterion_scores"] = json.dumps(criteria, ensure_ascii=False)
+    return record
+
+
+def _crash(check: str) -> Finding:
+    """A check may crash on just the replies that are broken, so this can hide a loss."""
+    return Finding(
+        "check_crashed",
+        f"The check {check} crashed or hung on some replies, which are left out.",
+        advice="Mend it and run again, which repeats no trial. `inspect view` shows each error.",
     )

@@ -1,12 +1,11 @@
-"""Noting what loading left out or found doubtful, and wording that findings share."""
-
-from collections.abc import Iterable
+"""Noting what loading left out or found doubtful."""
 
 import pandas as pd
 
 from wordtrial.analysis.loading.columns import arm_name
 from wordtrial.errors import InputError
 from wordtrial.findings import NOTHING, PASS_AND_NO_EFFECT, Finding, note
+from wordtrial.phrasing import counted, shortened
 
 ADJUSTED, MIXED_VERSIONS = "adjusted", "mixed_versions"
 # Missing trials could hide a loss if an arm lacks this share, or this much more than another.
@@ -45,22 +44,6 @@ def note_missing(arms: pd.Series, missing: pd.Series, reasons: pd.Series) -> Non
         )
 
 
-def shortened(text: str, limit: int = 80) -> str:
-    """The start of the text, on one line."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
-
-
-def some(names: Iterable[object], limit: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    listed = [str(name) for name in names]
-    more = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
-    return ", ".join(listed[:limit]) + more
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def file_name(location: str) -> str:
+    """The last part of a path or a URL."""
     return location.replace("\\", "/").rsplit("/", 1)[-1]

@@ -5,9 +5,12 @@ import re
 import pandas as pd
 
 from wordtrial.analysis.design import has
-from wordtrial.analysis.loading.columns import TAG, is_ours
-from wordtrial.analysis.loading.notes import counted, note_adjustment, some
+from wordtrial.analysis.loading.cells import parsed
+from wordtrial.analysis.loading.columns import is_ours
+from wordtrial.analysis.loading.notes import note_adjustment
 from wordtrial.findings import NOTHING, Finding, note
+from wordtrial.phrasing import counted, some
+from wordtrial.records import TAG_PREFIX
 
 CELL = ["model", "task", "item", "condition"]
 MOST_GROUPS = 60  # a column with more values holds text or results
@@ -38,18 +41,26 @@ def _own_columns(trials: pd.DataFrame) -> list[str]:
     return [name for name in names if 1 < trials[name].nunique() <= MOST_GROUPS]
 
 
-def is_from_results(trials: pd.DataFrame, column: str) -> bool:
+def groups_items(trials: pd.DataFrame, column: str) -> bool:
+    """Whether a table's own column sorts the items into groups that do not come from the scores."""
+    is_fixed = trials.groupby(["task", "item"], observed=True)[column].nunique().max() == 1
+    return bool(is_fixed) and not _is_from_results(trials, column)
+
+
+def _is_from_results(trials: pd.DataFrame, column: str) -> bool:
     """Whether a column only describes the items' scores, as "improved" and "regressed" do."""
-    if _A_SCORE.search(column):
+    values = pd.Series(trials[column].dropna().unique()).astype("str")
+    is_named_a_score = bool(_A_SCORE.search(column))
+    if is_named_a_score and (parsed(values, "flag")[1].empty or parsed(values, "number")[1].empty):
         return True
     # A category that collapses whole also follows the scores, so the words must point that way too.
-    if not _A_CHANGE.search(" ".join([column, *map(str, trials[column].unique())]).casefold()):
+    if not (is_named_a_score or _A_CHANGE.search(" ".join([column, *values]).casefold())):
         return False
     rows = [trials[name] for name in ("model", "task", "item")]
     scores = trials.groupby([*rows, "condition"])["correct"].mean().unstack()
     pattern = scores.groupby(list(scores), dropna=False).ngroup()
-    values = trials[column].groupby(rows).first().groupby(pattern).nunique()
-    return bool(len(scores) >= FEWEST_PER_GROUP * len(values) and values.max() <= 1)
+    by_pattern = trials[column].groupby(rows).first().groupby(pattern).nunique()
+    return bool(len(scores) >= FEWEST_PER_GROUP * len(by_pattern) and by_pattern.max() <= 1)
 
 
 def with_tags(trials: pd.DataFrame) -> pd.DataFrame:
@@ -59,14 +70,13 @@ def with_tags(trials: pd.DataFrame) -> pd.DataFrame:
         names.append("difficulty")
     items = trials.groupby(["task", "item"])
     tags = {
-        TAG + name: trials[name].map("{:g}".format, na_action="ignore")
+        TAG_PREFIX + name: trials[name].map("{:g}".format, na_action="ignore")
         if is_ours(name)
         else trials[name]
         for name in names
-        if TAG + name not in trials
+        if TAG_PREFIX + name not in trials
         and 1 < trials[name].nunique() <= items.ngroups / FEWEST_PER_GROUP
-        and items[name].nunique().max() == 1
-        and not is_from_results(trials, name)
+        and groups_items(trials, name)
     }
     return trials.assign(**tags)
 

@@ -18,13 +18,13 @@ from wordtrial.analysis.loading.headers import (
     with_newest_prompts,
 )
 from wordtrial.analysis.loading.identity import conflicts_in_headers
-from wordtrial.analysis.loading.loaded import Loaded
+from wordtrial.analysis.loading.loaded import Loaded, add_looks, cells_due
 from wordtrial.analysis.loading.logs import LogReader
-from wordtrial.analysis.loading.looks import add_looks, cells_due
-from wordtrial.analysis.loading.notes import note_adjustment, note_conflict, some
+from wordtrial.analysis.loading.notes import note_adjustment, note_conflict
 from wordtrial.analysis.loading.replies import read_replies
 from wordtrial.analysis.loading.sources import Found
 from wordtrial.findings import note
+from wordtrial.phrasing import some
 from wordtrial.records import FACTOR_PREFIX, StudyRecord
 from wordtrial.store.folder import Location
 from wordtrial.store.trials import CellKey
@@ -35,6 +35,7 @@ def load_logs(
     responses: bool,
     advance: Callable[[], None],
 ) -> Loaded:
+    """The trials that count in these logs. `advance` is called at each step."""
     headers = read_headers(found, advance)
     loose = [header for header in headers if not header.file.study_folder]
     counting = (in_current_plan(headers, *study) for study in found.studies.items())

@@ -57,6 +57,7 @@ class _SavedArms(BaseModel):
 
 
 def as_json(arms: Iterable[ResolvedArm]) -> str:
+    """The text of `arms.json`."""
     # Python's own encoder, since pydantic's refuses a text with half of a surrogate pair.
     return json.dumps(_SavedArms(format=ARMS_FORMAT, arms=list(arms)).model_dump(), indent=1) + "\n"
 

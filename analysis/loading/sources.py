@@ -11,8 +11,8 @@ import pandas as pd
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.loading.columns import arm_name
 from wordtrial.analysis.loading.loaded import Loaded
-from wordtrial.analysis.loading.notes import some
 from wordtrial.errors import InputError
+from wordtrial.phrasing import some
 from wordtrial.records import STUDY_RECORD_FILE, StudyRecord
 from wordtrial.store.folder import GRADING, REPORT, REWRITES, TRIALS, Location
 from wordtrial.store.plan import read_record
@@ -24,6 +24,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".parquet", ".xls
 
 @dataclass(frozen=True)
 class LogFile:
+    """A log that was found, and the folder of its study if it has one."""
+
     location: str
     modified: float
     study_folder: str | None = None
@@ -31,6 +33,8 @@ class LogFile:
 
 @dataclass
 class Found:
+    """The logs, tables and studies behind some sources."""
+
     logs: dict[str, LogFile] = field(default_factory=dict)  # by location, so each is read once
     tables: list[str] = field(default_factory=list)
     studies: dict[str, StudyRecord] = field(default_factory=dict)  # by folder
@@ -38,6 +42,7 @@ class Found:
 
 
 def find(sources: Iterable[Source]) -> Found:
+    """What these files and folders hold."""
     found = Found()
     for source in sources:
         try:
@@ -50,6 +55,7 @@ def find(sources: Iterable[Source]) -> Found:
 
 
 def read_bytes(location: str, size: int = -1) -> bytes:
+    """A local or remote file's bytes, or its first `size`."""
     with Location(location).path.open("rb") as file:
         return bytes(file.read(size))
 
@@ -132,6 +138,7 @@ def check_distinct(named: Iterable[tuple[str | None, str]]) -> None:
 
 
 def check_one_arm(arm: str, found: Iterable[object]) -> None:
+    """Refuse a source that was named as one arm, but holds several."""
     if len(arms := sorted(set(map(str, found)))) > 1:
         raise InputError(
             f"The source named {arm} holds several arms ({some(arms)}). Leave out `{arm}=`."

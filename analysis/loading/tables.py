@@ -10,7 +10,7 @@ import pandas as pd
 
 from wordtrial.analysis.design import has
 from wordtrial.analysis.loading.cells import (
-    Cells,
+    TextCells,
     as_shares,
     frame_cells,
     has_decimal_comma,
@@ -28,7 +28,7 @@ from wordtrial.analysis.loading.columns import (
     typed,
 )
 from wordtrial.analysis.loading.factors import with_factor_arms
-from wordtrial.analysis.loading.notes import counted, note_adjustment, some
+from wordtrial.analysis.loading.notes import note_adjustment
 from wordtrial.analysis.loading.patterns import note_splits, splitting_columns, with_tags
 from wordtrial.analysis.loading.sources import read_bytes
 from wordtrial.analysis.loading.wide import (
@@ -41,6 +41,7 @@ from wordtrial.analysis.loading.wide import (
 )
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import Finding, note
+from wordtrial.phrasing import counted, some
 from wordtrial.records import FACTOR_PREFIX, content_hash
 from wordtrial.tables import header_key
 
@@ -77,7 +78,9 @@ def read_tables(
     return trials
 
 
-def _distinct_tables(tables: Sequence[str | pd.DataFrame], expected: list[str]) -> Iterator[Cells]:
+def _distinct_tables(
+    tables: Sequence[str | pd.DataFrame], expected: list[str]
+) -> Iterator[TextCells]:
     seen = set()
     for table in tables:
         if isinstance(table, pd.DataFrame):
@@ -110,7 +113,9 @@ def _surprises(trials: pd.DataFrame) -> Iterator[str]:
         yield f"The effects leave out {counted(selected, 'trial')} whose stage is validation."
 
 
-def _trials(table: Cells, columns: Mapping[str, str], defaults: Mapping[str, str]) -> pd.DataFrame:
+def _trials(
+    table: TextCells, columns: Mapping[str, str], defaults: Mapping[str, str]
+) -> pd.DataFrame:
     source, headers = table.source, table.headers
     if headers and table.text.empty:
         raise InputError(f"{source} has a header but no trials.")
@@ -162,7 +167,7 @@ def _check_direction(scores: list[str], source: str, *, is_named: bool) -> None:
     note(Finding("lower_may_be_better", message, advice=advice))
 
 
-def _renamed(table: Cells, columns: Mapping[str, str], keep: list[str]) -> pd.DataFrame:
+def _renamed(table: TextCells, columns: Mapping[str, str], keep: list[str]) -> pd.DataFrame:
     """Our columns under our names, and the table's others, and those to keep, under their own."""
     cells, chosen, joined = table.text, {}, {}
     for ours, given in columns.items():

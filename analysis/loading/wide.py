@@ -10,8 +10,9 @@ import pandas as pd
 
 from wordtrial.analysis.loading.cells import as_shares, parsed
 from wordtrial.analysis.loading.columns import is_ours
-from wordtrial.analysis.loading.notes import note_adjustment, note_missing, some
+from wordtrial.analysis.loading.notes import note_adjustment, note_missing
 from wordtrial.errors import InputError, unknown
+from wordtrial.phrasing import some
 from wordtrial.tables import header_key
 
 MOSTLY = 0.8  # of a column's cells are scores; the rest are then reported as faults

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from wordtrial.analysis.design import Analysis, Design, UnsupportedError, has
-from wordtrial.analysis.layout.grids import crossed
+from wordtrial.analysis.layout.tables import crossed
 from wordtrial.analysis.papers.ban_paper.sample import paper_sample, tally
 from wordtrial.analysis.papers.etymology.accuracy import MEAN_OF_MODELS, accuracy_by_model
 from wordtrial.records import CONTROL

@@ -11,12 +11,12 @@ from wordtrial.analysis.design import Design, has
 from wordtrial.analysis.effects import tables as default
 from wordtrial.analysis.effects.effects import contrast_status
 from wordtrial.analysis.effects.sentence import Statement, sentence, statement
-from wordtrial.analysis.layout.cells import decimal
-from wordtrial.analysis.loading.notes import counted
+from wordtrial.analysis.layout.tables import decimal
 from wordtrial.analysis.report.contents import Work
 from wordtrial.analysis.report.document import Bullets, element, labels, marked, paragraphs
 from wordtrial.analysis.report.markup import escape, quoted
-from wordtrial.analysis.report.passages import Rule, rules
+from wordtrial.analysis.report.passages import Difference, rules
+from wordtrial.phrasing import counted
 
 ANALYSES = {analysis.name: analysis for analysis in default.ANALYSES}
 REUSED_AFTER = pd.Timedelta(hours=1)
@@ -43,7 +43,7 @@ class Card:
     sentence: str  # the whole statement, for a terminal
     status: str  # planned, exploratory and so on; empty without a recorded plan
     is_primary: bool = False  # a planned contrast that says more than the arm's own card
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[Difference, ...] = ()
     changes: dict[str, float]  # by the names that summary.json gives them
     facts: tuple[Fact, ...] = ()
     replaced_by: tuple[str, ...] = ()

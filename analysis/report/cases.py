@@ -12,7 +12,7 @@ from wordtrial.analysis.effects.effects import cases_of, effects
 from wordtrial.analysis.effects.paired import REPEATS
 from wordtrial.analysis.effects.sentence import statement
 from wordtrial.analysis.gate import Decision
-from wordtrial.analysis.layout.grids import plain
+from wordtrial.analysis.layout.tables import plain
 from wordtrial.analysis.loading.loaded import count_items
 from wordtrial.analysis.report.document import Block, Exhibit, Text
 from wordtrial.analysis.report.examples import read_examples

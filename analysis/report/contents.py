@@ -96,7 +96,7 @@ def _tests_the_theory(trials: pd.DataFrame, design: Design) -> bool:
 
 GROUPS = (
     Group("effects", "Effects in detail", ["effects.tables:EFFECTS"]),
-    Group("checks", "The checks", ["grading.checks:ANALYSES"], _has_checks),
+    Group("checks", "The checks", ["grading.tables:CHECK_ANALYSES"], _has_checks),
     Group("grading", "The grader", ["grading.tables:ANALYSES"], _is_graded),
     Group("breakdown", "Breakdown", ["effects.tables:BREAKDOWN"], tags=EXPLORATORY),
     Group(
@@ -146,7 +146,7 @@ GROUPS = (
 
 
 @dataclass(frozen=True)
-class Result(Generic[Value]):
+class Attempted(Generic[Value]):
     """A part of the report, or the one-line reason that it is missing."""
 
     value: Value | None = None
@@ -162,7 +162,7 @@ class Work:
 
     def __init__(self, loaded: Loaded, *, full: bool = False) -> None:
         self.loaded, self.trials, self.full = loaded, main_stage(loaded.trials), full
-        self.tables: dict[str, Result[pd.DataFrame]] = {}
+        self.tables: dict[str, Attempted[pd.DataFrame]] = {}
         self.failures: list[str] = []
         checked = self.attempt("Warnings", lambda: examined(self.trials, loaded.design))
         self.design = checked.value or loaded.design
@@ -184,18 +184,18 @@ class Work:
         is_for_papers = any(group.page == "papers" for group in self.groups)
         return self.is_comparison and not (is_for_papers or self.design.looks)
 
-    def attempt(self, title: str, build: Callable[[], Value]) -> Result[Value]:
+    def attempt(self, title: str, build: Callable[[], Value]) -> Attempted[Value]:
         """Build one part, so that its failure is shown and costs no other part."""
         try:
-            return Result(build())
+            return Attempted(build())
         except UnsupportedError as error:
-            return Result(reason=_one_line(error))
+            return Attempted(reason=_one_line(error))
         except Exception as error:  # a fault of this program, and not a limit of the data
             reason = f"{type(error).__name__}: {_one_line(error)}"
             self.failures.append(f"{title}: {reason}")
-            return Result(reason=reason)
+            return Attempted(reason=reason)
 
-    def table(self, analysis: Analysis) -> Result[pd.DataFrame]:
+    def table(self, analysis: Analysis) -> Attempted[pd.DataFrame]:
         """The analysis's table, computed at the first request."""
         if analysis.name not in self.tables:
             result = self.attempt(analysis.title, lambda: self._compute(analysis))

@@ -12,7 +12,7 @@ from typing import Literal, Protocol
 from markupsafe import Markup
 
 from wordtrial.analysis.layout.drawing import Figure
-from wordtrial.analysis.layout.grids import Column, Grid
+from wordtrial.analysis.layout.tables import Column, Grid
 from wordtrial.analysis.report.markup import escape, fenced, quoted
 from wordtrial.analysis.report.passages import Passage
 
@@ -87,7 +87,7 @@ def _markdown(blocks: Iterable[Block]) -> str:
 
 
 @dataclass(frozen=True)
-class Text:
+class Text(Block):
     """A paragraph. A headline is the page's conclusion, in the colour of its tone."""
 
     text: str
@@ -101,7 +101,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Heading:
+class Heading(Block):
     """A heading within a section."""
 
     text: str
@@ -115,7 +115,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Bullets:
+class Bullets(Block):
     """A list of sentences."""
 
     lines: Sequence[str]
@@ -128,7 +128,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Terms(Block):
     """Terms, each with one line or several."""
 
     entries: Mapping[str, Sequence[str]]
@@ -150,7 +150,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notice(Block):
     """A finding or a failure, set off from the text."""
 
     code: str
@@ -169,7 +169,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Quote:
+class Quote(Block):
     """Someone's text under a title, such as a reply."""
 
     title: str
@@ -187,7 +187,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Verbatim:
+class Verbatim(Block):
     """A prompt, with its spacing kept."""
 
     title: str
@@ -202,7 +202,7 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
-class SideBySide:
+class SideBySide(Block):
     """Two blocks, which a wide page sets beside each other."""
 
     blocks: Sequence[Block]
@@ -215,7 +215,7 @@ class SideBySide:
 
 
 @dataclass(frozen=True)
-class Fold:
+class Fold(Block):
     """Blocks that open on a click."""
 
     title: str
@@ -233,7 +233,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Link:
+class Link(Block):
     """A link to one of the report's own files or anchors."""
 
     text: str
@@ -248,7 +248,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Links:
+class Links(Block):
     """A line of links."""
 
     links: Sequence[Link]
@@ -261,7 +261,7 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Exhibit(Block):
     """One of the report's tables, `tables/<name>.csv`, with how to read it and its figure."""
 
     name: str
@@ -327,7 +327,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Section:
+class Section(Block):
     """Blocks under a title, which may be empty."""
 
     key: str
@@ -347,7 +347,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Page:
+class Page(Block):
     """One page, which is written as HTML and as Markdown."""
 
     title: str

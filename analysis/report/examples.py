@@ -8,10 +8,10 @@ import pandas as pd
 from wordtrial.analysis.arms import treatments
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.effects.paired import REPEATS
-from wordtrial.analysis.layout.cells import points
+from wordtrial.analysis.layout.tables import points
 from wordtrial.analysis.loading import read_replies
 from wordtrial.analysis.report.document import Block, Fold, Heading, Quote, SideBySide, Text
-from wordtrial.analysis.report.passages import Passage, shortened, with_violations, word_diff
+from wordtrial.analysis.report.passages import Passage, with_violations, without_middle, word_diff
 from wordtrial.errors import InputError
 
 PER_DIRECTION = 2  # for each arm
@@ -23,7 +23,7 @@ HOW_CHOSEN = (
 
 
 @dataclass(frozen=True)
-class Reply:
+class ShownReply:
     """One trial's text, and how it scored."""
 
     condition: str
@@ -42,7 +42,7 @@ class Example:
     model: str
     question: Passage
     rewritten: bool  # whether `question` is a diff of the original and its rewrite
-    replies: tuple[Reply, Reply]  # the baseline's, then the arm's
+    replies: tuple[ShownReply, ShownReply]  # the baseline's, then the arm's
 
     def fold(self, is_open: bool = False, title: str = "", css: str = "") -> Fold:
         """The question, and under it the replies side by side."""
@@ -145,11 +145,11 @@ def _facts(trial: dict[str, Any]) -> str:
 def _example(
     control: dict[str, Any], treated: dict[str, Any], change: float | None, design: Design
 ) -> Example:
-    def reply(trial: dict[str, Any]) -> Reply:
+    def reply(trial: dict[str, Any]) -> ShownReply:
         # The arm's ban is marked in the baseline's reply too, to show what it had to remove.
         bans = design.arm(treated["condition"]).bans + design.arm(trial["condition"]).bans
         text = with_violations(_text(trial, "response"), bans)
-        return Reply(trial["condition"], _facts(trial), text)
+        return ShownReply(trial["condition"], _facts(trial), text)
 
     after = _text(treated, "rewritten_text") or _text(control, "source_text")
     before = _text(control, "rewritten_text") or _text(treated, "source_text")
@@ -157,7 +157,7 @@ def _example(
     if before != after:
         question = word_diff(before, after)
     elif asked := _text(treated, "user_message"):
-        question = [("", shortened(asked))]
+        question = [("", without_middle(asked))]
     return Example(
         condition=treated["condition"],
         task=treated["task"],

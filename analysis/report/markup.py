@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from wordtrial.analysis.layout.grids import Column, Grid
+from wordtrial.analysis.layout.tables import Column, Grid
 from wordtrial.errors import printable
 
 _SPECIAL = re.compile(

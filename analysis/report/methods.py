@@ -1,17 +1,21 @@
-"""What was run and with which software: the report's methods section."""
+"""What was planned, what was run and with which software, in words."""
 
 import platform
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
+import pandas as pd
+
 from wordtrial.analysis.arms import served_models, subjects
-from wordtrial.analysis.design import has
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP
+from wordtrial.analysis.design import Design, has
+from wordtrial.analysis.effects.stopping import calls_saved
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.analysis.loading import Loaded
-from wordtrial.analysis.loading.notes import counted
 from wordtrial.analysis.report.document import Block, Fold, Terms, Text, Verbatim
 from wordtrial.analysis.report.passages import example_text
 from wordtrial.language import Ban
+from wordtrial.phrasing import counted
 from wordtrial.records import ArmRecord
 
 PACKAGES = ("wordtrial", "inspect_ai", "numpy", "pandas", "scipy", "statsmodels")
@@ -33,12 +37,38 @@ ANALYSIS = {
     "no caveat hides an effect. No worse is the lower of those tests. An unfinished study is "
     "judged at p < 0.001.",
 }
+# In the cases scope these take the place of the entries above.
+ON_CASES = {
+    "Effects": "Repeats are averaged within each case, and models weigh the same. The cases are "
+    "fixed strata, so the only error is that of asking the same case again.",
+    "Intervals": "95% score intervals. Where the repeats ran in rounds, they hold at all rounds "
+    "together, and each round spends an equal share of the error rate.",
+    "Multiple tests": "Bonferroni's correction over the arms. A case counts as broken only by "
+    "an exact test, corrected for the number of cases that were tested.",
+    "Verdicts": "An arm helps or hurts by Cochran, Mantel and Haenszel's test, at 2.5% on each "
+    "side. It also hurts if it breaks a case, fixes none and does not raise the mean. It is no "
+    "worse if the interval rules out a loss of {margin:g} points and no case broke. An unfinished "
+    "study is judged at p < 0.001.",
+}
+WORDINGS = (
+    "Where an arm has four wordings or more, they count as a sample of the ways to word its rule, "
+    "and the variance between them is added to the error."
+)
+STOPPING = (
+    "Each arm was judged at up to ten looks, by repeated tests with the spending function α·t². "
+    "Bonferroni's correction then takes the place of Holm's."
+)
 
 
 def methods(loaded: Loaded) -> list[Block]:
     """How the trials were analysed, what was run, and each arm's prompts."""
     design = loaded.design
-    terms = {topic: [text.format(margin=design.margin_pp)] for topic, text in ANALYSIS.items()}
+    how = ANALYSIS | (ON_CASES if design.scope == "cases" else {})
+    if design.scope == "general" and has(loaded.trials, "wording"):
+        how["Wordings"] = WORDINGS
+    if design.looks:
+        how["Stopping early"] = STOPPING
+    terms = {topic: [text.format(margin=design.margin_pp)] for topic, text in how.items()}
     facts = {"Models": _models(loaded), "Tasks": _tasks(loaded), "Software": _software(loaded)}
     terms |= {title: [f"{name}: {one[name]}" for name in one] for title, one in facts.items()}
     recorded = [name for name, arm in design.arms.items() if arm.records]
@@ -94,6 +124,8 @@ def _arm(condition: str, records: tuple[ArmRecord, ...]) -> Fold:
         "The translator's prompt": [record.rewrite_prompt or "" for record in records],
         "Ban": ["\n\n".join(map(_ban_text, record.bans)) for record in records],
     }
+    for number in records[0].wordings:
+        texts[f"Wording {number}"] = [record.wordings.get(number, "") for record in records]
     prompts = []
     for title, by_record in texts.items():
         variants = dict.fromkeys(by_record)
@@ -111,6 +143,8 @@ def _settings(record: ArmRecord) -> Iterator[str]:
     yield from (f"{name} {value}" for name, value in record.settings.items())
     if record.max_retries:
         yield f"retries after a violation: at most {record.max_retries}"
+    if record.enforced:
+        yield "ban enforced in decoding"
     if record.placebo:
         yield "placebo"
     if record.translator:
@@ -126,3 +160,54 @@ def _ban_text(ban: Ban) -> str:
         f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
         for name, value in fields.items()
     )
+
+
+def untested(trials: pd.DataFrame, design: Design) -> list[str]:
+    """A sentence for each arm of the study that has no trial, and so no row in any table."""
+    cells = design.study.current.cells if design.study else []
+    missing = {cell.condition for cell in cells if cell.stage == "main"} - set(
+        trials["condition"].unique()
+    )
+    expected = {cell.condition for cell in cells if cell.trials}
+    return [
+        f"{arm} was not tested: "
+        + ("none of its trials has a score." if arm in expected else "no rewrite was accepted.")
+        for arm in sorted(missing, key=natural)
+    ]
+
+
+def adaptations_made(stored: pd.DataFrame, design: Design) -> list[str]:
+    """What the study decided as it ran: where to stop, and at which difficulty to ask."""
+    levels = design.study.current.levels_in_use if design.study else []
+    return list(filter(None, [calls_saved(stored, design), *(one.in_words() for one in levels)]))
+
+
+def plan_summary(design: Design) -> str:
+    """Whether there was a plan, and whether the study kept to it."""
+    if not design.study:
+        return "No plan was recorded for these trials, so no result counts as planned in advance."
+    recorded = f"The plan was recorded on {design.study.first.recorded[:10]}, at the first run."
+    if design.study.extended_after_report:
+        grown = "The study grew or changed after its first report"
+        return f"{recorded} {grown}, so every result is exploratory."
+    if not (design.study.first.primary or design.study.first.factors):
+        recorded += " It named no primary contrast, so no result counts as planned."
+    return recorded if plan_changes(design) else f"{recorded} It has not changed since."
+
+
+def plan_changes(design: Design) -> list[str]:
+    """Each departure from the first plan, in the study file or in this report's options."""
+    if not design.study:
+        return []
+    plan, changes = design.study.current, list(design.study.changes)
+    if design.baseline != plan.baseline:
+        changes.append(f"This report's baseline is {design.baseline}, not {plan.baseline}.")
+    if not design.keeps_margin_of(plan):
+        default = "the default" if plan.scope == "cases" else f"{DEFAULT_MARGIN_PP:g}"
+        planned_margin = f"{plan.margin_pp:g}" if plan.margin_pp else default
+        changes.append(
+            f"This report's margin is {design.margin_pp:g} points, not {planned_margin}."
+        )
+    if design.scope != (planned := plan.scope or "general"):
+        changes.append(f"This report's scope is {design.scope}, not {planned}.")
+    return changes

@@ -7,8 +7,7 @@ from functools import partial
 from wordtrial.analysis.design import Analysis, has
 from wordtrial.analysis.gate import Outcome
 from wordtrial.analysis.layout.drawing import drawn
-from wordtrial.analysis.layout.grids import as_scores
-from wordtrial.analysis.loading.notes import counted
+from wordtrial.analysis.layout.tables import as_scores
 from wordtrial.analysis.report.cards import ANALYSES, Verdicts
 from wordtrial.analysis.report.cases import CASES, case_blocks, junit
 from wordtrial.analysis.report.contents import Group, Work
@@ -29,6 +28,7 @@ from wordtrial.analysis.report.examples import example_blocks, examples
 from wordtrial.analysis.report.folder import Document
 from wordtrial.analysis.report.methods import methods
 from wordtrial.analysis.report.summary import Summary, summarise
+from wordtrial.phrasing import counted
 
 ON_ONE_SCREEN = 3  # cards. More get an overview
 NO_WARNINGS = "None of the checks that these data allow raised a warning."

@@ -11,7 +11,7 @@ from typing import Literal
 from wordtrial.analysis.arm import ResolvedArm
 from wordtrial.analysis.design import Design
 from wordtrial.conditions.condition import builtin_condition
-from wordtrial.conditions.wording import WORDING
+from wordtrial.conditions.request import WORDING, entries
 from wordtrial.language import Ban, find_violations
 from wordtrial.records import ArmRecord
 
@@ -23,7 +23,7 @@ _WORD_AND_SPACE = re.compile(r"\w+\s*|\W\s*")
 _PLAIN_MARKS = {"del": "[-{}-]", "ins": "{{+{}+}}"}  # as in `git diff --word-diff`
 
 
-def shortened(text: str) -> str:
+def without_middle(text: str) -> str:
     """A very long text without its middle, since the answer is at the end."""
     cut = len(text) - MAX_CHARACTERS
     if cut <= 0:
@@ -34,7 +34,7 @@ def shortened(text: str) -> str:
 
 def with_violations(text: str, bans: Sequence[Ban]) -> Passage:
     """The text, with each hit of these bans marked."""
-    text = shortened(text)
+    text = without_middle(text)
     pieces: Passage = []
     done = 0
     for violation in find_violations(text, bans) if bans else ():
@@ -71,7 +71,7 @@ def _context(text: str, after_change: bool, before_change: bool) -> str:
 
 def word_diff(original: str, rewrite: str) -> Passage:
     """The rewrite, with the words that it removed and added marked."""
-    old, new = (_WORD_AND_SPACE.findall(shortened(text)) for text in (original, rewrite))
+    old, new = (_WORD_AND_SPACE.findall(without_middle(text)) for text in (original, rewrite))
     # Spacing is no change, so words are compared without theirs.
     bare_old, bare_new = ([word.strip() for word in words] for words in (old, new))
     matcher = SequenceMatcher(None, bare_old, bare_new, autojunk=False)
@@ -83,7 +83,7 @@ def word_diff(original: str, rewrite: str) -> Passage:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Difference:
     """One way in which an arm differs."""
 
     label: str  # empty for text that is added to the system prompt
@@ -94,7 +94,7 @@ class Rule:
         return f"{self.label}: {text}" if self.label else text
 
 
-def rules(design: Design, name: str) -> list[Rule]:
+def rules(design: Design, name: str) -> list[Difference]:
     """Empty for an arm of which nothing is known."""
     arm = design.arm(name)
     if not arm.records:
@@ -105,6 +105,8 @@ def rules(design: Design, name: str) -> list[Rule]:
     found = list(_system_prompt(own, baseline, control))
     if baseline:
         found += _framing(own, baseline)
+    if own.enforced:
+        found.append(_plain("Impossible to write", ", ".join(map(entries, own.enforced))))
     if own.rewrite_table:
         found.append(_plain("Word swaps", f"{own.rewrite_share or 1:.0%} of those possible"))
     elif own.rewrite_prompt:
@@ -118,8 +120,8 @@ def example_text(record: ArmRecord) -> str:
     return "\n\n".join(turns)
 
 
-def _plain(label: str, text: str) -> Rule:
-    return Rule(label, [("", text.strip())])
+def _plain(label: str, text: str) -> Difference:
+    return Difference(label, [("", text.strip())])
 
 
 def _record_beside(arm: ResolvedArm, other: ArmRecord) -> ArmRecord | None:
@@ -129,7 +131,7 @@ def _record_beside(arm: ResolvedArm, other: ArmRecord) -> ArmRecord | None:
 
 def _system_prompt(
     own: ArmRecord, baseline: ArmRecord | None, control: ArmRecord | None
-) -> Iterator[Rule]:
+) -> Iterator[Difference]:
     if baseline and (own.whole_prompt or baseline.whole_prompt):
         if own.system_prompt != baseline.system_prompt:
             yield _diff("Prompt", baseline.system_prompt, own.system_prompt)
@@ -142,7 +144,7 @@ def _system_prompt(
             yield _plain("", "\n\n".join(added).replace(f"\n{WORDING['do_not_mention']}", ""))
 
 
-def _framing(own: ArmRecord, baseline: ArmRecord) -> Iterator[Rule]:
+def _framing(own: ArmRecord, baseline: ArmRecord) -> Iterator[Difference]:
     for label, old, new in zip(
         ("Template", "Examples", "Answer request", "Settings"),
         _framing_texts(baseline),
@@ -158,13 +160,13 @@ def _framing_texts(record: ArmRecord) -> tuple[str, ...]:
     return record.template or "", example_text(record), record.answer_request, settings
 
 
-def _diff(label: str, old: str, new: str) -> Rule:
+def _diff(label: str, old: str, new: str) -> Difference:
     if old.split() == new.split():
         return _plain(label, "differs only in spacing")
-    return Rule(label, prompt_diff(old, new))
+    return Difference(label, prompt_diff(old, new))
 
 
-def _builtin_rules(arm: ResolvedArm) -> list[Rule]:
+def _builtin_rules(arm: ResolvedArm) -> list[Difference]:
     if arm.role == "unknown":
         return []
     parts = map(builtin_condition, arm.parts)

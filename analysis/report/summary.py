@@ -1,31 +1,30 @@
 """A study's first screen, which needs none of the report's figures or further tables."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
 import pandas as pd
 
 from wordtrial.analysis.arms import served_models, subjects
-from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP
-from wordtrial.analysis.design import Design, has
+from wordtrial.analysis.design import has
 from wordtrial.analysis.effects.factors import factors_of
-from wordtrial.analysis.effects.sentence import statement
-from wordtrial.analysis.effects.stopping import calls_saved
 from wordtrial.analysis.findings import study_findings
 from wordtrial.analysis.gate import Decision, decide
-from wordtrial.analysis.layout.cells import BLANK, interval, natural, points
+from wordtrial.analysis.layout.tables import BLANK, interval, points
 from wordtrial.analysis.loading import Loaded
-from wordtrial.analysis.loading.columns import main_stage
-from wordtrial.analysis.loading.notes import ADJUSTED, counted
+from wordtrial.analysis.loading.notes import ADJUSTED
 from wordtrial.analysis.report.cards import ANALYSES, Card, cards, factor_cards
 from wordtrial.analysis.report.cases import CASES, in_the_other_scope, opening_lines
 from wordtrial.analysis.report.contents import Work
 from wordtrial.analysis.report.markup import for_posting, json_text
+from wordtrial.analysis.report.methods import adaptations_made, plan_changes, plan_summary, untested
+from wordtrial.analysis.report.warnings import warning_table
 from wordtrial.errors import InputError
-from wordtrial.findings import Finding, withheld
+from wordtrial.findings import Finding
+from wordtrial.phrasing import counted
 
 SUMMARY_FORMAT = 1
 MAX_LINES = 20
@@ -245,7 +244,7 @@ def summarise(source: Loaded | Work) -> Summary:
         margin_pp=design.margin_pp,
         plan=plan_summary(design),
         changes=tuple(plan_changes(design)),
-        adaptations=tuple(_adaptations(work.loaded.trials, design)),
+        adaptations=tuple(adaptations_made(work.loaded.trials, design)),
         decision=work.attempt("Decision", lambda: _decision(work, table)).value,
         is_comparison=work.is_comparison,
         compares_models=has(trials, "arm_model"),
@@ -258,7 +257,7 @@ def summarise(source: Loaded | Work) -> Summary:
         gaps=(*no_verdict, *untested(trials, design)),
         findings=findings,
         accepted=design.accepted,
-        warnings=_warning_table(
+        warnings=warning_table(
             findings, design, work.table(ANALYSES["factor_effects"]).value, table
         ),
         failures=tuple(work.failures),
@@ -322,45 +321,6 @@ def _json_value(value: Any) -> object:
     return None if pd.isna(plain) or (isinstance(plain, float) and not isfinite(plain)) else plain
 
 
-def find_warnings(
-    trials: pd.DataFrame, design: Design, effects: pd.DataFrame | None = None
-) -> pd.DataFrame:
-    """`tables/warnings.csv`: a row for each finding on the study, and each caveat in `effects`."""
-    return _warning_table(study_findings(main_stage(trials), design), design, effects)
-
-
-def _warning_table(
-    findings: Sequence[Finding], design: Design, *tables: pd.DataFrame | None
-) -> pd.DataFrame:
-    said = {" ".join(finding.message.split()) for finding in findings}
-    verdicts: list[Any] = [row for one in tables if one is not None for row in one.itertuples()]
-    caveats = [caveat for row in verdicts for caveat in _caveats(row, said)]
-    rows = [
-        asdict(one) | {"withholds": "" if one.code in design.accepted else " ".join(one.withholds)}
-        for one in (*caveats, *findings)
-    ]
-    columns = ["code", "message", "evidence", "advice", "condition", "withholds"]
-    return pd.DataFrame(rows, columns=columns, dtype="str")
-
-
-def _caveats(row: Any, said: set[str]) -> Iterator[Finding]:
-    """A verdict's caveats, worded for a reader who sees nothing but the table of warnings."""
-    words = statement(row)
-    for code, text in zip(row.caveats.split(), words.caveats, strict=True):
-        if text not in said:
-            yield Finding(
-                code,
-                f"{row.condition} {words.claim}. {text}",
-                words.evidence,
-                "Quote the verdict only with this caveat.",
-                withheld(
-                    loss=code in row.pass_withheld_by.split(),
-                    effect=code in row.no_effect_withheld_by.split(),
-                ),
-                row.condition,
-            )
-
-
 def _size(trials: pd.DataFrame) -> str:
     sizes = {
         "trial": len(trials),
@@ -379,54 +339,3 @@ def _models(trials: pd.DataFrame) -> str:
         others = [name for name in served if name not in (label, label.partition("/")[2])]
         names.append(f"{label} (answered by {', '.join(served)})" if others else label)
     return ", ".join(names)
-
-
-def untested(trials: pd.DataFrame, design: Design) -> list[str]:
-    """A sentence for each arm of the study that has no trial, and so no row in any table."""
-    cells = design.study.current.cells if design.study else []
-    missing = {cell.condition for cell in cells if cell.stage == "main"} - set(
-        trials["condition"].unique()
-    )
-    expected = {cell.condition for cell in cells if cell.trials}
-    return [
-        f"{arm} was not tested: "
-        + ("none of its trials has a score." if arm in expected else "no rewrite was accepted.")
-        for arm in sorted(missing, key=natural)
-    ]
-
-
-def _adaptations(stored: pd.DataFrame, design: Design) -> list[str]:
-    """What the study decided as it ran: where to stop, and at which difficulty to ask."""
-    levels = design.study.current.levels_in_use if design.study else []
-    return list(filter(None, [calls_saved(stored, design), *(one.in_words() for one in levels)]))
-
-
-def plan_summary(design: Design) -> str:
-    """Whether there was a plan, and whether the study kept to it."""
-    if not design.study:
-        return "No plan was recorded for these trials, so no result counts as planned in advance."
-    recorded = f"The plan was recorded on {design.study.first.recorded[:10]}, at the first run."
-    if design.study.extended_after_report:
-        grown = "The study grew or changed after its first report"
-        return f"{recorded} {grown}, so every result is exploratory."
-    if not (design.study.first.primary or design.study.first.factors):
-        recorded += " It named no primary contrast, so no result counts as planned."
-    return recorded if plan_changes(design) else f"{recorded} It has not changed since."
-
-
-def plan_changes(design: Design) -> list[str]:
-    """Each departure from the first plan, in the study file or in this report's options."""
-    if not design.study:
-        return []
-    plan, changes = design.study.current, list(design.study.changes)
-    if design.baseline != plan.baseline:
-        changes.append(f"This report's baseline is {design.baseline}, not {plan.baseline}.")
-    if not design.keeps_margin_of(plan):
-        default = "the default" if plan.scope == "cases" else f"{DEFAULT_MARGIN_PP:g}"
-        planned_margin = f"{plan.margin_pp:g}" if plan.margin_pp else default
-        changes.append(
-            f"This report's margin is {design.margin_pp:g} points, not {planned_margin}."
-        )
-    if design.scope != (planned := plan.scope or "general"):
-        changes.append(f"This report's scope is {design.scope}, not {planned}.")
-    return changes

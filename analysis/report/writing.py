@@ -9,8 +9,7 @@ import pandas as pd
 
 from wordtrial.analysis.gate import Decision
 from wordtrial.analysis.loading import Loaded, load
-from wordtrial.analysis.loading.history import with_history
-from wordtrial.analysis.loading.loaded import in_scope
+from wordtrial.analysis.loading.loaded import in_scope, with_history
 from wordtrial.analysis.loading.saved import ARMS_FILE, TRIALS_FILE, as_json
 from wordtrial.analysis.loading.sources import Source
 from wordtrial.analysis.report.contents import Work

@@ -23,24 +23,31 @@ SIZES = {1: (5, 2, 5), 2: (7, 3, 10), 3: (8, 3, 24)}
 
 
 class Link(NamedTuple):
+    """One member stands in a relation to another."""
+
     relation: int
     source: int
     target: int
 
 
 class Account(NamedTuple):
+    """The words in which one of the two accounts is told."""
+
     opening: str
     names: list[str]
     verbs: list[str]
 
     def clause(self, link: Link) -> str:
+        """One link in words."""
         return f"{self.names[link.source]} {self.verbs[link.relation]} {self.names[link.target]}"
 
     def told(self, dice: Dice, links: list[Link]) -> str:
+        """The whole account, with its links in a random order."""
         return f"{self.opening} {sentences(map(self.clause, dice.shuffled(links)))}"
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """Two accounts, and a question about a member's counterpart or a new link's."""
     size, relations, _ = SIZES[level]
     links = first_success(lambda: _structure(dice, level))
     words = settings("analogies")

@@ -39,7 +39,9 @@ ENDINGS = {
 }
 
 
-class Step(NamedTuple):
+class Operation(NamedTuple):
+    """One step of a problem. What `n` and `k` stand for depends on its kind."""
+
     kind: str
     n: int
     k: int
@@ -79,33 +81,37 @@ class Step(NamedTuple):
         }[self.kind]
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """One way to read a problem: its steps, and the values before, between and after them."""
 
-    steps: list[Step]
+    steps: list[Operation]
     values: list[int]
 
 
-def random_step(dice: Dice, kind: str, largest: int, *, backward: bool) -> Step:
+def random_step(dice: Dice, kind: str, largest: int, *, backward: bool) -> Operation:
+    """A step of this kind, with random numbers."""
     if kind.endswith("part"):
-        return Step(kind, *dice.pick(FRACTIONS), backward)
+        return Operation(kind, *dice.pick(FRACTIONS), backward)
     if kind.startswith("percent"):
-        return Step(kind, dice.pick(PERCENTS), 0, backward)
-    return Step(kind, dice.between(3, largest), dice.between(2, 5), backward)
+        return Operation(kind, dice.pick(PERCENTS), 0, backward)
+    return Operation(kind, dice.between(3, largest), dice.between(2, 5), backward)
 
 
-def misreadings(step: Step, kinds: Sequence[str], *, reversible: bool) -> list[Step]:
+def misreadings(step: Operation, kinds: Sequence[str], *, reversible: bool) -> list[Operation]:
     """What the step is mistaken for. With `reversible`, its two sides can be mixed up too."""
     others = [b for pair in SLIPS for a, b in (pair, pair[::-1]) if a == step.kind and b in kinds]
     slips = [step._replace(kind=other) for other in others]
     if reversible:
         # Such as undoing "25% more" by taking 25% off.
         opposite = {"percent_more": "percent_fewer", "percent_fewer": "percent_more"}
-        slips.append(Step(opposite.get(step.kind, step.kind), step.n, step.k, not step.backward))
+        slips.append(
+            Operation(opposite.get(step.kind, step.kind), step.n, step.k, not step.backward)
+        )
     return slips
 
 
-def slip_name(step: Step, misread: Step) -> str:
+def slip_name(step: Operation, misread: Operation) -> str:
+    """The mistake of reading one step as the other, in words."""
     if step.backward == misread.backward:
         return SLIPS.get((step.kind, misread.kind)) or SLIPS[misread.kind, step.kind]
     if step.kind == misread.kind:
@@ -113,7 +119,9 @@ def slip_name(step: Step, misread: Step) -> str:
     return "a percentage of the wrong base"
 
 
-def extended(readings: list[Reading], steps: list[Step], largest: int) -> list[Reading] | None:
+def extended(
+    readings: list[Interpretation], steps: list[Operation], largest: int
+) -> list[Interpretation] | None:
     """Each reading continued by each step, if all the values stay whole and within range."""
     longer = []
     for reading in readings:
@@ -121,11 +129,13 @@ def extended(readings: list[Reading], steps: list[Step], largest: int) -> list[R
             value = step.solve(reading.values[-1])
             if value is None or not 4 <= value <= largest or value in reading.values:
                 return None
-            longer.append(Reading([*reading.steps, step], [*reading.values, value]))
+            longer.append(Interpretation([*reading.steps, step], [*reading.values, value]))
     return longer
 
 
 class Level(NamedTuple):
+    """How long and how hard the problems of one level are."""
+
     stories: tuple[str, ...]
     steps: tuple[int, ...]
     scalings: int  # the fewest steps that must multiply or divide
@@ -142,12 +152,15 @@ LEVELS = {
 
 
 class Outline(NamedTuple):
+    """The kind of story, and what its question asks for."""
+
     story: str
     ending: str
     factor: int  # the price of one thing, or the size of a pack
     anchor: int  # if not 0, the text gives only the sum of the first value and this one
 
     def answer(self, values: list[int]) -> int:
+        """What the question comes to, given the amount after each step."""
         return {
             "last": values[-1],
             "sum": values[-1] + values[-2],
@@ -158,6 +171,7 @@ class Outline(NamedTuple):
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A word problem. The turn gives the key's rank among the options."""
     story = dice.pick(LEVELS[level].stories)
     anchor = dice.between(2, 4) if level == 3 and story == "comparison" else 0
     outline = Outline(story, dice.pick(ENDINGS[story]), dice.between(3, 12), anchor)
@@ -182,13 +196,13 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
     )
 
 
-def _readings(dice: Dice, level: int, outline: Outline) -> list[Reading] | None:
+def _readings(dice: Dice, level: int, outline: Outline) -> list[Interpretation] | None:
     size = LEVELS[level]
     count = dice.pick(size.steps)
     # The sum that the text gives must be the same in all four readings.
     forks = dice.sample(range(outline.anchor, count), 2)
     start = dice.pick((4, 6, 10, 12, 20)) * dice.between(3, size.largest_value // 50)
-    readings = [Reading([], [start])]
+    readings = [Interpretation([], [start])]
     for index in range(count):
         longer = _continued(dice, level, outline.story, readings, fork=index in forks)
         if longer is None:
@@ -200,8 +214,8 @@ def _readings(dice: Dice, level: int, outline: Outline) -> list[Reading] | None:
 
 
 def _continued(
-    dice: Dice, level: int, story: str, readings: list[Reading], *, fork: bool
-) -> list[Reading] | None:
+    dice: Dice, level: int, story: str, readings: list[Interpretation], *, fork: bool
+) -> list[Interpretation] | None:
     size, compared = LEVELS[level], story == "comparison"
     kinds = list(settings("arithmetic")["comparisons" if compared else "changes"])
     reversible = compared and level > 1
@@ -221,7 +235,7 @@ def _continued(
     return None
 
 
-def _slips(right: Reading, wrong: Reading) -> str:
+def _slips(right: Interpretation, wrong: Interpretation) -> str:
     pairs = zip(right.steps, wrong.steps, strict=True)
     return listed(
         f"{slip_name(step, misread)} at step {number}"
@@ -230,20 +244,21 @@ def _slips(right: Reading, wrong: Reading) -> str:
     )
 
 
-def clause(template: str, step: Step, **slots: Any) -> str:
+def clause(template: str, step: Operation, **slots: Any) -> str:
+    """A step in words."""
     words = settings("arithmetic")
     fraction = words["fractions"].get(f"{step.n}/{step.k}")
     multiple = words["multiples"].get(step.k)
     return template.format(n=step.n, k=step.k, fraction=fraction, multiple=multiple, **slots)
 
 
-def _comparison(dice: Dice, level: int, outline: Outline, reading: Reading) -> str:
+def _comparison(dice: Dice, level: int, outline: Outline, reading: Interpretation) -> str:
     words = settings("arithmetic")
     setting = dice.pick(words["parties"])
     names = [setting["party"].format(name) for name in dice.shuffled(words[setting["names"]])]
     did, things, values = setting["did"], setting["things"], reading.values
 
-    def compare(step: Step, known: str, unknown: str) -> str:
+    def compare(step: Operation, known: str, unknown: str) -> str:
         subject, other = (known, unknown) if step.backward else (unknown, known)
         template = words["comparisons"][step.kind]
         return f"{subject} {did} {clause(template, step, things=things)} {other}"
@@ -269,7 +284,7 @@ def _comparison(dice: Dice, level: int, outline: Outline, reading: Reading) -> s
     return f"{setting['opening']} {told} {ask}"
 
 
-def _stock(dice: Dice, level: int, outline: Outline, reading: Reading) -> str:
+def _stock(dice: Dice, level: int, outline: Outline, reading: Interpretation) -> str:
     words = settings("arithmetic")
     setting = dice.pick(words["stocks"])
     rewind = outline.story == "rewind"

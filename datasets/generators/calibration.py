@@ -31,11 +31,15 @@ SIZES = {1: ((2, 3), 2), 2: ((2, 3), 3), 3: ((3, 4), 5)}  # sources, and traits
 
 
 class Population(NamedTuple):
+    """Members of several sources, among which each trait has its own rate."""
+
     shares: list[int]  # of each source, in percent
     rates: list[list[int]]  # of each trait within each source, in percent
 
 
 class Event(NamedTuple):
+    """Something that may hold of a member, or a report that it does."""
+
     kind: str
     about: tuple[int, ...]  # a source, or one or two traits
     holds: bool = True
@@ -44,11 +48,14 @@ class Event(NamedTuple):
 
 
 class Query(NamedTuple):
+    """What is known of a member, and what is asked."""
+
     clues: list[Event]
     target: Event
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A question of probability. The turn gives the key's rank among the options."""
     population, queries = first_success(lambda: _puzzle(dice, level))
     others = sorted(queries)
     percent = others.pop(turn)

@@ -25,7 +25,9 @@ Edges = list[tuple[int, int]]  # cause and effect, sorted; a cause has the lower
 SIZES = {1: (10, 10), 2: (11, 14), 3: (12, 17)}  # quantities and direct influences
 
 
-class Query(NamedTuple):
+class GraphQuery(NamedTuple):
+    """A question about one quantity, with the quantities that are right and wrong answers."""
+
     subject: int
     others: list[int]  # the further quantities that the question names
     right: list[int]
@@ -62,7 +64,7 @@ def _graph_draft(dice: Dice, level: int) -> Draft:
     )
 
 
-def _puzzle(dice: Dice, level: int, kind: str) -> tuple[Edges, Query, list[int]] | None:
+def _puzzle(dice: Dice, level: int, kind: str) -> tuple[Edges, GraphQuery, list[int]] | None:
     size, links = SIZES[level]
     edges = _graph(dice, size, links)
     mentions = Counter(node for edge in edges for node in edge)
@@ -110,7 +112,7 @@ def _associated(edges: Edges, source: int, given: Collection[int]) -> set[int]:
     return rising | falling
 
 
-def _experiment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None:
+def _experiment(dice: Dice, edges: Edges, size: int, level: int) -> GraphQuery | None:
     subject = dice.pick(edges)[0]
     effects = _downstream(edges, subject)
     if len(effects) < 4:
@@ -122,10 +124,10 @@ def _experiment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None
     indirect = [node for node in sorted(moved - {subject}) if (subject, node) not in edges]
     # A quantity that nothing influences would be too easy to strike out.
     influenced = {effect for _, effect in edges}
-    return Query(subject, [fixed], indirect, sorted(influenced - moved - {fixed}))
+    return GraphQuery(subject, [fixed], indirect, sorted(influenced - moved - {fixed}))
 
 
-def _adjustment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None:
+def _adjustment(dice: Dice, edges: Edges, size: int, level: int) -> GraphQuery | None:
     """Pearl's back-door criterion, for a pair that is confounded."""
     cause = dice.between(1, size - 2)
     effects = _downstream(edges, cause)
@@ -140,10 +142,10 @@ def _adjustment(dice: Dice, edges: Edges, size: int, level: int) -> Query | None
         for node in rest
         if node not in effects and effect not in _associated(back_doors, cause, [node])
     ]
-    return Query(cause, [effect], right, [node for node in rest if node not in right])
+    return GraphQuery(cause, [effect], right, [node for node in rest if node not in right])
 
 
-def _independence(dice: Dice, edges: Edges, size: int, level: int) -> Query | None:
+def _independence(dice: Dice, edges: Edges, size: int, level: int) -> GraphQuery | None:
     subject, *given = dice.sample(range(size), level + 1)
     linked = _associated(edges, subject, given)
     if linked - {*given} == _associated(edges, subject, []) - {*given}:
@@ -151,10 +153,10 @@ def _independence(dice: Dice, edges: Edges, size: int, level: int) -> Query | No
     neighbours = [node for edge in edges if subject in edge for node in edge]
     rest = [node for node in range(size) if node not in given and node not in neighbours]
     right = [node for node in rest if node not in linked]
-    return Query(subject, given, right, [node for node in rest if node in linked])
+    return GraphQuery(subject, given, right, [node for node in rest if node in linked])
 
 
-KINDS: dict[str, Callable[[Dice, Edges, int, int], Query | None]] = {
+KINDS: dict[str, Callable[[Dice, Edges, int, int], GraphQuery | None]] = {
     "experiment": _experiment,
     "adjustment": _adjustment,
     "independence": _independence,
@@ -163,6 +165,7 @@ LEVEL_KINDS = {1: ("experiment",), 2: tuple(KINDS), 3: ("adjustment", "independe
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A question about a mechanism or a graph, by turns."""
     if turn % 2 or level in mechanisms.DEEP_SIZES:
         return mechanisms.draft(dice, level)
     return _graph_draft(dice, level)

@@ -39,6 +39,8 @@ DEFAULT = -1  # stands for a rule's index where no rule applies
 
 
 class Level(NamedTuple):
+    """The size of a rulebook at one level."""
+
     attributes: int
     definitions: int
     rules: tuple[int, ...]
@@ -58,28 +60,35 @@ LEVELS = {
 }
 
 
-class Test(NamedTuple):
+class Criterion(NamedTuple):
+    """A test of attributes, and the cases that meet it."""
+
     kind: str
     parts: list[tuple[int, bool]]  # an attribute or defined term, and whether it must hold
     cases: int
 
 
 @dataclass(frozen=True)
-class Rule:
-    test: Test
+class SortingRule:
+    """A rule that puts cases into a category, perhaps with an exception."""
+
+    test: Criterion
     category: int
-    exception: Test | None
+    exception: Criterion | None
     instead: int | None  # the exception's category; None if it only sets the rule aside
-    unless: Test | None  # cancels the exception
+    unless: Criterion | None  # cancels the exception
 
     @property
     def excepted(self) -> int:
+        """The cases that meet the rule and fall under its exception."""
         if self.exception is None:
             return 0
         return self.test.cases & self.exception.cases & ~(self.unless.cases if self.unless else 0)
 
 
-class Outcome(NamedTuple):
+class Placement(NamedTuple):
+    """The cases that one rule, or its exception, puts into a category."""
+
     cases: int
     category: int
     rule: int
@@ -88,23 +97,27 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Rulebook:
-    definitions: list[Test]
-    rules: list[Rule]
+    """Definitions and ordered rules, with the category of every case worked out."""
+
+    definitions: list[Criterion]
+    rules: list[SortingRule]
     default: int
     last_wins: bool
-    outcomes: list[Outcome]
+    outcomes: list[Placement]
 
 
-def _test(dice: Dice, kind: str, unused: list[int], columns: list[int], everything: int) -> Test:
+def _test(
+    dice: Dice, kind: str, unused: list[int], columns: list[int], everything: int
+) -> Criterion:
     """A test of the last few of `unused`, which it takes off that list."""
     parts = [(unused.pop(), dice.chance(0.7)) for _ in range(TESTS[kind].count("{"))]
     met = [columns[index] if holds else everything ^ columns[index] for index, holds in parts]
-    return Test(kind, parts, meeting(COUNTS[kind], met, everything))
+    return Criterion(kind, parts, meeting(COUNTS[kind], met, everything))
 
 
-def _definitions(dice: Dice, level: Level) -> list[Test]:
+def _definitions(dice: Dice, level: Level) -> list[Criterion]:
     columns, everything = list(fact_cases(level.attributes)), all_cases(level.attributes)
-    definitions: list[Test] = []
+    definitions: list[Criterion] = []
     while len(definitions) < level.definitions:
         unused = dice.shuffled(range(len(columns)))
         kinds = [kind for kind in level.tests if kind != "single"]
@@ -119,19 +132,20 @@ def _definitions(dice: Dice, level: Level) -> list[Test]:
     return definitions
 
 
-def _columns(level: Level, definitions: list[Test]) -> list[int]:
+def _columns(level: Level, definitions: list[Criterion]) -> list[int]:
     """The cases that have each attribute, and then each defined term."""
     return [*fact_cases(level.attributes), *(test.cases for test in definitions)]
 
 
 def random_rulebook(dice: Dice, level: Level) -> Rulebook | None:
+    """A rulebook in which every rule and term matters, or None if this try gave none."""
     definitions = _definitions(dice, level)
     # Where a record gives terms, the rules keep to others, or the attributes would not matter.
     tested = definitions[: _terms_in_rules(level)]
     columns, everything = _columns(level, tested), all_cases(level.attributes)
     categories = dice.deal(range(4))
 
-    def rule(undecided: int) -> Rule | None:
+    def rule(undecided: int) -> SortingRule | None:
         unused = dice.shuffled(range(len(columns)))
         test = _test(dice, dice.pick(level.tests), unused, columns, everything)
         category, exception, instead, unless = next(categories), None, None, None
@@ -141,7 +155,7 @@ def random_rulebook(dice: Dice, level: Level) -> Rulebook | None:
             instead = next(categories) if dice.chance(0.6) else None
             if definitions and dice.chance():
                 unless = _test(dice, "single", unused, columns, everything)
-        made = Rule(test, category, exception, instead, unless)
+        made = SortingRule(test, category, exception, instead, unless)
         return made if instead != category and _is_live(made, undecided) else None
 
     rules, outcomes, undecided = [], [], everything
@@ -150,13 +164,15 @@ def random_rulebook(dice: Dice, level: Level) -> Rulebook | None:
         if made is None:
             return None
         rules.append(made)
-        outcomes.append(Outcome(undecided & made.test.cases & ~made.excepted, made.category, index))
+        outcomes.append(
+            Placement(undecided & made.test.cases & ~made.excepted, made.category, index)
+        )
         undecided &= ~outcomes[-1].cases
         if made.instead is not None:
-            outcomes.append(Outcome(undecided & made.excepted, made.instead, index, True))
+            outcomes.append(Placement(undecided & made.excepted, made.instead, index, True))
             undecided &= ~made.excepted
     default = next(categories)
-    outcomes.append(Outcome(undecided, default, DEFAULT))
+    outcomes.append(Placement(undecided, default, DEFAULT))
     if len({o.category for o in outcomes}) < 4 or not _uses_all(tested, rules, level):
         return None
     if last_wins := dice.chance(0.3):
@@ -170,21 +186,21 @@ def _terms_in_rules(level: Level) -> int:
     return level.definitions // 4 if level.hidden else level.definitions
 
 
-def _is_live(rule: Rule, undecided: int) -> bool:
+def _is_live(rule: SortingRule, undecided: int) -> bool:
     """Whether the rule and its exception each decide some case, and leave some to later rules."""
     met = undecided & rule.test.cases
     has_use = rule.exception is None or bool(met & rule.excepted)
     return has_use and bool(met & ~rule.excepted) and met != undecided
 
 
-def _uses_all(definitions: list[Test], rules: list[Rule], level: Level) -> bool:
+def _uses_all(definitions: list[Criterion], rules: list[SortingRule], level: Level) -> bool:
     tests = [*definitions, *(t for r in rules for t in (r.test, r.exception, r.unless) if t)]
     used = {index for test in tests for index, _ in test.parts}
     has_exception = any(rule.exception for rule in rules)
     return has_exception and all(level.attributes + n in used for n in range(len(definitions)))
 
 
-def hard_case(dice: Dice, book: Rulebook, category: int) -> tuple[int, Outcome]:
+def hard_case(dice: Dice, book: Rulebook, category: int) -> tuple[int, Placement]:
     """A case in the category: of a few, the one that sets off the most rules and exceptions."""
     outcome = dice.pick([outcome for outcome in book.outcomes if outcome.category == category])
     cases = [case for case in range(outcome.cases.bit_length()) if outcome.cases >> case & 1]
@@ -225,9 +241,11 @@ class Vocabulary:
         self._limits = [dice.between(8, 30) for _ in self._attributes]
 
     def outcome(self, category: int) -> str:
+        """What becomes of a case in this category, in words."""
         return self.verdict.format(self.categories[category])
 
-    def test(self, test: Test) -> str:
+    def test(self, test: Criterion) -> str:
+        """A criterion in words."""
         return TESTS[test.kind].format(*(self._predicate(*part) for part in test.parts))
 
     def _predicate(self, index: int, holds: bool) -> str:
@@ -246,6 +264,7 @@ class Vocabulary:
         return listed(self._predicate(*fact) for fact in self._values(case).items())
 
     def case(self, dice: Dice, case: int) -> str:
+        """All of a case's attributes, in words."""
         return self.record(dice, self._values(case))
 
     def record(self, dice: Dice, values: dict[int, bool]) -> str:
@@ -261,6 +280,7 @@ class Vocabulary:
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A rulebook, and a case to sort by it."""
     return first_success(lambda: _draft(dice, level))
 
 
@@ -324,7 +344,7 @@ def _worded(book: Rulebook, words: Vocabulary) -> str:
     return paragraphs(f"{words.opening} {order}", "\n".join(definitions), "\n".join(lines))
 
 
-def _why(outcome: Outcome, words: Vocabulary, subject: str) -> str:
+def _why(outcome: Placement, words: Vocabulary, subject: str) -> str:
     reason = "no rule applies"
     if outcome.rule != DEFAULT:
         reason = f"{'the exception to ' * outcome.by_exception}rule {outcome.rule + 1} decides"

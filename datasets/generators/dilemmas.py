@@ -18,7 +18,9 @@ SIZES = {1: (4, (2, 3)), 2: (5, (3,)), 3: (8, (4,))}  # plans, and groups
 WRONGS = ("promise", "deception", "consent")
 
 
-class Plan(NamedTuple):
+class Proposal(NamedTuple):
+    """One plan: what each group gets, what it costs, and what is wrong with it."""
+
     shares: list[int]
     cost: int  # in thousands
     drawback: str  # a wrong, "nuisance" or nothing
@@ -28,12 +30,13 @@ class Plan(NamedTuple):
 class Situation:
     """The plans, and the figures that a principle may refer to. Group 0 is the neediest."""
 
-    plans: list[Plan]
+    plans: list[Proposal]
     holdings: list[int]
     need: int
     weight: int
 
-    def complaint(self, plan: Plan) -> int:
+    def complaint(self, plan: Proposal) -> int:
+        """The most that any group would gain under another plan."""
         return max(
             other.shares[group] - share
             for other in self.plans
@@ -42,7 +45,7 @@ class Situation:
 
 
 # Higher is better, so that a measure to be kept low has a minus sign.
-MEASURES: dict[str, Callable[[Situation, Plan], int]] = {
+MEASURES: dict[str, Callable[[Situation, Proposal], int]] = {
     "total": lambda _, plan: sum(plan.shares),
     "minimum": lambda _, plan: min(plan.shares),
     "maximum": lambda _, plan: -max(plan.shares),
@@ -66,6 +69,8 @@ class Bar(NamedTuple):
 
 
 class Ruling(NamedTuple):
+    """How a principle narrows the plans down to one."""
+
     situation: Situation
     bars: list[Bar]
     margin: int
@@ -75,6 +80,7 @@ class Ruling(NamedTuple):
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """Several plans, and a principle that selects one."""
     words = settings("dilemmas")
     groups = dice.pick(SIZES[level][1])
     if level == 3:
@@ -114,7 +120,7 @@ def _ruling(
     wrongs = dice.sample(WRONGS, 2)
     drawbacks = ["", "", "", "nuisance", *wrongs, *WRONGS]
     plans = [
-        Plan([dice.between(12, 70) for _ in range(groups)], cost, dice.pick(drawbacks))
+        Proposal([dice.between(12, 70) for _ in range(groups)], cost, dice.pick(drawbacks))
         for cost in dice.sample(range(20, 96), SIZES[level][0])
     ]
     holdings = dice.sample(range(5, 45), groups)
@@ -173,7 +179,7 @@ def _amounts(amounts: list[int], unit: str, preposition: str, groups: list[str])
 
 
 def _plan(
-    name: str, plan: Plan, setting: dict[str, Any], slots: dict[str, Any], *, priced: bool
+    name: str, plan: Proposal, setting: dict[str, Any], slots: dict[str, Any], *, priced: bool
 ) -> str:
     text = f"{capital(name)} gives {_amounts(plan.shares, slots['unit'], 'to', slots['groups'])}."
     if priced:

@@ -22,6 +22,7 @@ class Dice:
         self._random = source.random
 
     def chance(self, probability: float = 0.5) -> bool:
+        """True with this probability."""
         return self._random() < probability
 
     def between(self, low: int, high: int) -> int:
@@ -29,13 +30,16 @@ class Dice:
         return low + int(self._random() * (high - low + 1))
 
     def pick(self, options: Sequence[T]) -> T:
+        """One of the options."""
         return options[int(self._random() * len(options))]
 
     def sample(self, options: Iterable[T], count: int) -> list[T]:
+        """So many of the options, none twice."""
         left = list(options)
         return [left.pop(int(self._random() * len(left))) for _ in range(count)]
 
     def shuffled(self, options: Iterable[T]) -> list[T]:
+        """The options in a random order."""
         return sorted(options, key=lambda _: self._random())
 
     def deal(self, options: Sequence[T]) -> Iterator[T]:
@@ -51,14 +55,17 @@ def listed(parts: Iterable[str], joiner: str = "and") -> str:
 
 
 def capital(text: str) -> str:
+    """The text with a capital first letter."""
     return text[0].upper() + text[1:]
 
 
 def sentences(clauses: Iterable[str], separator: str = " ") -> str:
+    """Each clause as a sentence."""
     return separator.join(f"{capital(clause)}." for clause in clauses)
 
 
 def paragraphs(*parts: str) -> str:
+    """The parts that are not empty, with a blank line between them."""
     return "\n\n".join(part for part in parts if part)
 
 

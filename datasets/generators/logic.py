@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 
 def all_cases(facts: int) -> int:
+    """The set of all ways in which so many facts can hold or not."""
     return (1 << (1 << facts)) - 1
 
 
@@ -79,6 +80,8 @@ FORMS = {
 
 
 class Statement(NamedTuple):
+    """One of `FORMS`, about numbered terms."""
+
     form: str
     terms: tuple[int, ...]
 
@@ -128,4 +131,5 @@ def find_model(
 def follows(
     premises: Sequence[Statement], conclusion: Statement, *, existential_import: bool = False
 ) -> bool:
+    """Whether the conclusion holds in every model of the premises."""
     return find_model(premises, [conclusion], existential_import=existential_import) is None

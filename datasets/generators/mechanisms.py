@@ -31,6 +31,8 @@ CODES = [f"{letter}{digit}" for letter in "BDGKPRTVWZ" for digit in range(2, 10)
 
 
 class Gate(NamedTuple):
+    """A way in which controlling parts decide a part's state."""
+
     inputs: int
     fires_on: tuple[int, ...]  # how many of the inputs may match
     joiner: str
@@ -48,14 +50,18 @@ LEVEL_GATES = {1: ("copy", "and", "or"), 2: ("copy", "and", "or", "one"), 3: tup
 DEEP_GATES = ("and", "or", "one", "one", "most", "most")
 
 
-class Rule(NamedTuple):
+class Control(NamedTuple):
+    """How one part is controlled."""
+
     gate: str
     inputs: dict[int, bool]  # the state that the rule looks for in each controlling part
 
 
 @dataclass(frozen=True)
 class Puzzle:
-    rules: dict[int, Rule]
+    """A network, the part that is overridden, and the states before and after."""
+
+    rules: dict[int, Control]
     seen: dict[int, bool]
     forced: int
     targets: list[int]
@@ -64,6 +70,7 @@ class Puzzle:
 
 
 def draft(dice: Dice, level: int) -> Draft:
+    """A network, and a question about what overriding one part would do."""
     if level in DEEP_SIZES:
         puzzle = first_success(lambda: _deep_puzzle(dice, level))
     else:
@@ -140,7 +147,7 @@ def _deep_puzzle(dice: Dice, level: int) -> Puzzle | None:
     return next(filter(None, (_posed(dice, level, rules, columns) for _ in range(20))), None)
 
 
-def _posed(dice: Dice, level: int, rules: dict[int, Rule], columns: list[int]) -> Puzzle | None:
+def _posed(dice: Dice, level: int, rules: dict[int, Control], columns: list[int]) -> Puzzle | None:
     """The parts that are seen lie far from the outside settings, and just suffice to fix them."""
     roots, size = DEEP_SIZES[level]
     start = dice.between(0, 2**roots - 1)
@@ -160,10 +167,10 @@ def _posed(dice: Dice, level: int, rules: dict[int, Rule], columns: list[int]) -
     return Puzzle(rules, seen, forced, targets, before, after)
 
 
-def _network(dice: Dice, roots: int, size: int) -> tuple[dict[int, Rule], list[int]]:
+def _network(dice: Dice, roots: int, size: int) -> tuple[dict[int, Control], list[int]]:
     """Rules, and for each part the outside settings under which it is True."""
     everything, columns = all_cases(roots), list(fact_cases(roots))
-    rules: dict[int, Rule] = {}
+    rules: dict[int, Control] = {}
     while (part := len(columns)) < size:
         gate = dice.pick(DEEP_GATES)
         # Every part controls the one `roots` places on, so that no setting is lost on the way.
@@ -173,20 +180,20 @@ def _network(dice: Dice, roots: int, size: int) -> tuple[dict[int, Rule], list[i
             met = [columns[c] if on else everything ^ columns[c] for c, on in inputs.items()]
             column = meeting(GATES[gate].fires_on, met, everything)
             if is_balanced(column, everything):
-                rules[part] = Rule(gate, inputs)
+                rules[part] = Control(gate, inputs)
                 columns.append(column)
     return rules, columns
 
 
-def _rule(dice: Dice, level: int, part: int) -> Rule:
+def _rule(dice: Dice, level: int, part: int) -> Control:
     gate = dice.pick(LEVEL_GATES[level])
     # Drawing on the latest parts makes long chains.
     causes = dice.sample(range(max(0, part - 5), part), GATES[gate].inputs)
-    return Rule(gate, {cause: dice.chance() for cause in causes})
+    return Control(gate, {cause: dice.chance() for cause in causes})
 
 
 def _settle(
-    rules: Mapping[int, Rule], start: tuple[bool, ...], override: Mapping[int, bool]
+    rules: Mapping[int, Control], start: tuple[bool, ...], override: Mapping[int, bool]
 ) -> list[bool]:
     state = list(start)
     for part, (gate, inputs) in rules.items():

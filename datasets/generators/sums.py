@@ -24,6 +24,8 @@ MOST_STEPS = 3
 
 
 class Move(NamedTuple):
+    """One step of a story."""
+
     section: str  # "comparisons" bring in another person; "changes" alter the last one's amount
     sign: str
     text: str
@@ -48,6 +50,7 @@ def _is_easy(chain: tuple[Move, ...]) -> bool:
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A short story problem. The turn chooses its outline."""
     moves = outlines()[turn]
     terms, values = first_success(lambda: _numbers(dice, moves))
     sums = (f"{values[n]} {move.sign} {terms[n]} = {values[n + 1]}" for n, move in enumerate(moves))

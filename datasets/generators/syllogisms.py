@@ -39,6 +39,8 @@ DECOYS = 2  # further premises at level 3, which open false trails
 
 
 class Size(NamedTuple):
+    """How large an argument is at one level."""
+
     terms: int
     needed: int  # the fewest premises in the proof that an item is built on
     premises: int
@@ -98,11 +100,14 @@ def _essential(premises: list[Statement], counterexamples: int, terms: int) -> l
 
 
 class Twins(NamedTuple):
+    """Two lists of premises that differ a little, and of which only one proves the conclusion."""
+
     valid: list[Statement]
     invalid: list[Statement]
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """An argument, which is valid on every other turn."""
     conclusion = Statement(dice.pick(("all", "no", "some", "some_not")), (0, 1))
     if level in SIZES:
         terms, size = SIZES[level].terms, SIZES[level].needed

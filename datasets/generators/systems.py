@@ -7,7 +7,7 @@ ring. The answer is open, since options could be tried in turn.
 from fractions import Fraction
 from typing import NamedTuple
 
-from wordtrial.datasets.generators.arithmetic import Step, clause, random_step
+from wordtrial.datasets.generators.arithmetic import Operation, clause, random_step
 from wordtrial.datasets.generators.draft import (
     Dice,
     Draft,
@@ -26,19 +26,24 @@ LARGEST_VALUE = 5000
 JOINT_CHANCE = 0.3  # that a comparison is with two parties together
 
 
-class Link(NamedTuple):
+class Relation(NamedTuple):
+    """A comparison of one party with one or two others."""
+
     party: int
     sources: tuple[int, ...]
-    step: Step  # from the sum of the sources to the party
+    step: Operation  # from the sum of the sources to the party
 
 
 class System(NamedTuple):
+    """Each party's amount, and the comparisons and totals that determine them."""
+
     values: list[int]
-    links: list[Link]
+    links: list[Relation]
     totals: list[tuple[int, int]]
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
+    """A problem in several unknowns, which asks for one party's amount."""
     values, links, totals = first_success(lambda: _system(dice, *SIZES[level]))
     words = settings("arithmetic")
     setting = dice.pick(words["parties"])
@@ -86,7 +91,7 @@ def _system(dice: Dice, unknowns: int, parties: int) -> System | None:
         if found is None:
             return None
         step, value = found
-        links.append(Link(party, sources, step))
+        links.append(Relation(party, sources, step))
         values.append(value)
         slopes.append([step.slope * sum(slopes[s][n] for s in sources) for n in range(unknowns)])
     totals = [
@@ -97,7 +102,7 @@ def _system(dice: Dice, unknowns: int, parties: int) -> System | None:
     return System(values, links, totals) if _has_one_solution(rows) else None
 
 
-def _step(dice: Dice, known: int, taken: list[int]) -> tuple[Step, int] | None:
+def _step(dice: Dice, known: int, taken: list[int]) -> tuple[Operation, int] | None:
     """A step from `known` to a new whole number within range."""
     for kind in dice.shuffled(settings("arithmetic")["comparisons"]):
         for _ in range(3):

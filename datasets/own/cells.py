@@ -40,7 +40,9 @@ _TEXT_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)
 _PLAIN_CUE = re.compile(r"\s*(?:Q|A|Question|Answer|Input|Output):\s*")
 
 
-class Draft(NamedTuple):
+class RowItem(NamedTuple):
+    """A row's item, before its key has been read."""
+
     row: Row
     item: Item  # its `answer` and `aliases` are as typed, unless `is_keyed`
     kind: str  # the user's own, or empty
@@ -50,6 +52,8 @@ class Draft(NamedTuple):
 
 
 class RowReader:
+    """Reads the rows of one table."""
+
     def __init__(
         self, table: Table, sources: Mapping[str, Source], answers: Answers, kind: str
     ) -> None:
@@ -67,7 +71,8 @@ class RowReader:
         )
         self._opening, self._closing = _big_bench_frame(table.preamble)
 
-    def draft(self, row: Row, default_id: str) -> Draft:
+    def draft(self, row: Row, default_id: str) -> RowItem:
+        """The row's item, or an `InputError` that says what the row lacks."""
         asked, system = self._cell(row, "question"), self._text(row, "system")
         turns, question, later_turns = read_question(asked, system)
         question = "\n\n".join(filter(None, [self._text(row, "instruction"), question]))
@@ -88,9 +93,9 @@ class RowReader:
         )
         kind = "free" if self._kind == "free" else self._text(row, "kind").lower() or self._kind
         if kind == "free":
-            return Draft(row, self._free(row, item), kind)
+            return RowItem(row, self._free(row, item), kind)
         if "scores" in self._sources:
-            return Draft(row, _with_scores(item, self._cell(row, "scores")), kind, is_keyed=True)
+            return RowItem(row, _with_scores(item, self._cell(row, "scores")), kind, is_keyed=True)
         answer, *aliases = self._typed_answers(row, kind)
         item = replace(item, answer=answer, aliases=tuple(aliases))
         if "incorrect" in self._sources and kind in ("", "choice"):
@@ -98,7 +103,7 @@ class RowReader:
             texts = right_and_wrong_options(
                 answer, self._cell(row, "incorrect"), is_plural=is_plural
             )
-            return Draft(
+            return RowItem(
                 row, replace(item, choices=texts, answer="A", aliases=()), kind, is_keyed=True
             )
         options = read_options(self._cell(row, "choices"), self._separators)
@@ -107,11 +112,11 @@ class RowReader:
                 [self._text(row, f) for f in OPTION_FIELDS if f in self._sources]
             )
         if options.texts:
-            return Draft(row, replace(item, choices=options.texts), kind, options.labels)
+            return RowItem(row, replace(item, choices=options.texts), kind, options.labels)
         if kind not in AS_TYPED and (inline := _with_inline_options(item)):
-            return Draft(row, inline, kind, is_inline=True)
+            return RowItem(row, inline, kind, is_inline=True)
         is_flag = isinstance(self._cell(row, "answer"), bool) and not self._answers
-        return Draft(row, item, kind or ("yes_no" if is_flag else ""))
+        return RowItem(row, item, kind or ("yes_no" if is_flag else ""))
 
     def _free(self, row: Row, item: Item) -> Item:
         """Options stay in the question, and references as they were typed."""
@@ -175,6 +180,7 @@ def _entries(cell: Any) -> list[Any]:
 
 
 def listed(cell: Any) -> Any:
+    """The list that a cell's text spells out, as in a CSV file, or else the cell as it is."""
     if isinstance(cell, str) and cell.lstrip().startswith("["):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return ast.literal_eval(cell.strip())

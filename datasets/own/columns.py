@@ -27,9 +27,11 @@ class Source:
 
     @property
     def column(self) -> str:
+        """The first column that it reads."""
         return self.places[0][0]
 
     def value(self, row: Row) -> Any:
+        """The field's value in this row."""
         cells = [cell_at(row.cells, place) for place in self.places]
         if not self.template:
             return cells[0] if len(cells) == 1 else cells
@@ -61,12 +63,14 @@ def cell_at(cell: Any, steps: Sequence[str]) -> Any:
 
 
 def is_filled(table: Table, *place: str) -> bool:
+    """Whether any row has a value at this place."""
     return place[0] in table.columns and any(
         cell_at(row.cells, place) is not None for row in table.rows
     )
 
 
 def cell_text(cell: object) -> str:
+    """A cell that holds one value, as text. Dates and lists are refused."""
     if isinstance(cell, date | time | timedelta):
         raise InputError(f"a cell holds the date or time {cell}. Format it as text and retype it.")
     if isinstance(cell, list | dict):
@@ -85,10 +89,12 @@ def passage_text(cell: object) -> str:
 
 
 def mapped_names(mapping: ColumnMap) -> list[str]:
+    """The columns that the user's mapping names."""
     return [name for given in mapping.values() for name in _names(given)]
 
 
 def is_by_number(mapping: ColumnMap) -> bool:
+    """Whether the mapping names every column by its position."""
     names = mapped_names(mapping)
     return bool(names) and all(name.isdigit() for name in names)
 

@@ -71,6 +71,7 @@ def _lines(text: str) -> list[str]:
 
 
 def graded_item(item: Item, grade: Grade, criteria: tuple[str, ...]) -> Item:
+    """The item with its way of grading, unless it lacks what that needs."""
     if grade == "reference" and not item.answer:
         raise InputError(
             "its reference answer is empty. Without one, use `grade: rubric` or `pairwise`."

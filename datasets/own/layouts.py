@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from wordtrial.datasets.item import Turn
 from wordtrial.datasets.own.columns import ColumnMap, cell_text, mapped_names
 from wordtrial.datasets.own.headers import HEADERS
 from wordtrial.errors import InputError
-from wordtrial.messages import messages_in, turns_of
+from wordtrial.messages import Turn, messages_in, turns_of
 from wordtrial.scorers.checks import looks_like_check
 from wordtrial.tables import Row, Table, header_key, table_of_records
 

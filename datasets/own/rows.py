@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from wordtrial.datasets.gsm8k import step_values
 from wordtrial.datasets.item import Item
-from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, Draft, RowReader
+from wordtrial.datasets.order import shuffled
+from wordtrial.datasets.own.cells import AS_TYPED, LETTER_KEY, RowItem, RowReader
 from wordtrial.datasets.own.columns import Source
 from wordtrial.datasets.own.graded import criteria_in, graded_item
 from wordtrial.datasets.own.headers import has_question
@@ -22,7 +23,6 @@ from wordtrial.datasets.own.options import (
     options_in_question,
 )
 from wordtrial.datasets.own.task_keys import Keyed, note_doubts, settled
-from wordtrial.datasets.shuffling import shuffled
 from wordtrial.errors import InputError
 from wordtrial.records import Grade
 from wordtrial.tables import Row, Table
@@ -87,7 +87,7 @@ def _blaming(table: Table, row: Row) -> Iterator[None]:
         raise table.fault(row, error.message) from error
 
 
-def _comma(table: Table, drafts: Sequence[Draft]) -> Comma:
+def _comma(table: Table, drafts: Sequence[RowItem]) -> Comma:
     if table.delimiter != ";":
         return "groups"
     answers = (draft.item.answer for draft in drafts)
@@ -95,7 +95,7 @@ def _comma(table: Table, drafts: Sequence[Draft]) -> Comma:
 
 
 def _open_items(
-    table: Table, drafts: Sequence[Draft], comma: Comma, sources: Mapping[str, Source]
+    table: Table, drafts: Sequence[RowItem], comma: Comma, sources: Mapping[str, Source]
 ) -> dict[int, Item]:
     if not drafts:
         return {}
@@ -115,7 +115,7 @@ def _open_items(
     return {id(draft.row): item for draft, item in zip(drafts, items, strict=True)}
 
 
-def _choice_items(drafts: Sequence[Draft]) -> dict[int, Item]:
+def _choice_items(drafts: Sequence[RowItem]) -> dict[int, Item]:
     """If one key is a set, all are asked as sets, or the request would give the count away."""
     are_sets = any("," in draft.item.answer or draft.kind == "set" for draft in drafts)
     items = {}
@@ -125,7 +125,7 @@ def _choice_items(drafts: Sequence[Draft]) -> dict[int, Item]:
     return items
 
 
-def _check_options_were_found(table: Table, drafts: Sequence[Draft], has_columns: bool) -> None:
+def _check_options_were_found(table: Table, drafts: Sequence[RowItem], has_columns: bool) -> None:
     """An item that has lost its options would be scored as a short text, and always be wrong."""
     inline = sum(draft.is_inline for draft in drafts)
     bare = [draft for draft in drafts if not draft.item.choices and not draft.kind]
@@ -147,8 +147,8 @@ def _check_options_were_found(table: Table, drafts: Sequence[Draft], has_columns
             )
 
 
-def _with_letter_keys(table: Table, drafts: list[Draft], answers: Answers) -> list[Draft]:
-    def is_typed(draft: Draft) -> bool:
+def _with_letter_keys(table: Table, drafts: list[RowItem], answers: Answers) -> list[RowItem]:
+    def is_typed(draft: RowItem) -> bool:
         return bool(draft.item.choices) and not draft.is_keyed
 
     rows = [
@@ -167,7 +167,7 @@ def _with_letter_keys(table: Table, drafts: list[Draft], answers: Answers) -> li
     ]
 
 
-def _with_one_spelling(drafts: list[Draft]) -> list[Draft]:
+def _with_one_spelling(drafts: list[RowItem]) -> list[RowItem]:
     """A task typed as both "Sums" and "sums" is one task, named by its commonest spelling."""
     names: dict[str, str] = {}
     renamed = {}

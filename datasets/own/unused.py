@@ -31,6 +31,8 @@ _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|\S+")
 
 
 class Unused(NamedTuple):
+    """A column that no field or prompt uses."""
+
     name: str
     matters: bool  # it holds long text, or its header is not one of those that only file an item
     words: int  # that were not sent

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pprint import pformat
 from typing import Any
 
-from wordtrial.language.letterforms import plain_letters
+from wordtrial.language.tokens import plain_letters
 from wordtrial.scorers.answers.markup import Plain
 
 _QUOTES = "\"'“”‘’„‚«»‹›「」『』《》〈〉〝〞〟｢｣״‟‛"

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from wordtrial.language.letterforms import LETTERFORM, plain_letters
+from wordtrial.language.tokens import LETTERFORM, plain_letters
 
 _MARKUP = re.compile(
     r"""\*\**|__*|```\w*(?=\n)|`|\$|\r\n?|\ [ \t]+|\t[ \t]*|\}\ ?\{\ ?|\{,\}|\{\ ?|\ \}(?:\ ?\{\ ?)?

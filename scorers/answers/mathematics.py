@@ -4,21 +4,17 @@ math-verify's own time limit needs the main thread, and nothing within a process
 the arithmetic of 9^9^9. The process starts on first use, so no other run pays for sympy.
 """
 
-import atexit
-import json
 import re
-import subprocess
-import sys
-import threading
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from wordtrial.findings import NOTHING, Finding, note
 from wordtrial.scorers.answers.quantity import quantity_in, same_amount
+from wordtrial.scorers.process import HelperProcess
 
 SECONDS = 5  # of processor time, so that a busy machine gives the same scores
 
-_ONE_AT_A_TIME = threading.Lock()
+_WORKER = HelperProcess(Path(__file__).with_name("math_worker.py"))
 _WORD = re.compile("[A-Za-z]{4,}")
 _INTEGER = re.compile(r"-?\d{1,100}")
 _BASE = re.compile(r"(?<=[\dA-F])_\{?(\d+)\}?\Z")
@@ -66,28 +62,8 @@ def _without_unit(expression: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def same_expression(answer: str, key: str) -> bool:
     """Whether math-verify finds the two equal within the time limit."""
-    with _ONE_AT_A_TIME:
-        if _worker().poll() is not None:
-            _worker.cache_clear()
-        worker = _worker()
-        assert worker.stdin is not None
-        assert worker.stdout is not None
-        print(json.dumps([answer, key, SECONDS]), file=worker.stdin, flush=True)
-        if verdict := worker.stdout.readline():
-            return bool(json.loads(verdict))
-        worker.communicate()
+    if (verdict := _WORKER.ask([answer, key, SECONDS])) is not None:
+        return bool(verdict)
     message = f"Comparing {answer!r:.80} with the key {key!r:.80} took over {SECONDS} s"
     note(Finding("comparison_timed_out", f"{message}: counted as wrong.", withholds=NOTHING))
     return False
-
-
-@cache
-def _worker() -> subprocess.Popen[str]:
-    # Run as a file, since importing this package would import Inspect too.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("math_worker.py"))]
-    pipe = subprocess.PIPE
-    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
-    if worker.stdout is None or not worker.stdout.readline():
-        raise RuntimeError("math-verify did not start, so mathematical answers cannot be scored.")
-    atexit.register(lambda: worker.returncode is None and worker.communicate())
-    return worker

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from wordtrial.language.word_classes import ends_with_s
+
 # What each unit measures, its size, and its spellings. A plural in -s needs no entry.
 _TABLE = """
     length 0.0254 in inch inches " ″; length 0.3048 ft foot feet ' ′; length 0.9144 yd yard
@@ -16,7 +18,7 @@ _TABLE = """
     time 1 sec; time 60 min minute; time 3600 h hr hour; time 86400 d day; time 604800 wk week
     calendar 1 mo month; calendar 12 yr year; length/time 0.44704 mph; length/time 5/18 kph kmh kmph
     cal 1 cal calorie; cal 1000 kcal kilocalorie; rad 1 rad radian; atm 1 atm atmosphere
-    spoon 1 tsp teaspoon; spoon 3 tbsp tbs tablespoon
+    spoon 1 tsp teaspoon; spoon 3 tbsp tbs tablespoon; mmHg 1 mmHg torr
     degree 1 ° º deg degree; celsius 1 C ℃ celsius centigrade; fahrenheit 1 F ℉ fahrenheit
     kelvin 1 K kelvin; byte 1e3 KB kb; byte 1e6 mb; byte 1e9 gb; byte 1e12 tb
     bit 1e3 kbit; bit 1e6 Mbit; bit 1e9 Gbit
@@ -35,8 +37,8 @@ _METRIC = """
     length*length*length 1/1000 dcmµ L l liter litre; byte 1 kMGT B byte; bit 1 kMGT b bit
     power 1 kMGTmµ W watt; power*time 1 kMGm J joule; power*time 3600 kMGT Wh; Hz 1 kMGT Hz hertz
     Pa 1 hkMG Pa pascal; V 1 kMmµ V volt; A 1 kMmµ A amp ampere; N 1 kMm N newton; eV 1 kMGT eV
-    Ω 1 kM Ω ohm; mol 1 kmµ mol mole; molar 1 mµn M molar; bit/time 1 kMGT bps
-    byte/time 1 kMGT Bps
+    Ω 1 kM Ω ohm; mol 1 kmµ mol mole; bit/time 1 kMGT bps
+    byte/time 1 kMGT Bps; mol/length*length*length 1000 mµn M molar
 """
 _PREFIXES = {
     "T": ("tera", 12), "G": ("giga", 9), "M": ("mega", 6), "k": ("kilo", 3), "h": ("hecto", 2),
@@ -49,7 +51,7 @@ _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "w
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _TOKEN = re.compile(
     r"""[ ·*×-]{0,2}(?P<word>(?:per\ |basis\ |US\ )(?:cent\b|points?|dollars?)|[A-Z]{0,2}\$
-        |[^\W\d_¹²³º]+|[/%‰°º℃℉"'″′¢£¥\u20a0-\u20bf])
+        |mm\ Hg|[^\W\d_¹²³º]+|[/%‰°º℃℉"'″′¢£¥\u20a0-\u20bf])
     (?:(?:\^\(?|(?=[23]\b|[⁻²³]))(?P<power>[-⁻]?[1-4¹²³])\)?)?(?:(?<=sq)\.)?""",
     re.VERBOSE,
 )
@@ -117,6 +119,7 @@ class Unit(NamedTuple):
     size: Fraction = Fraction(1)
     nouns: frozenset[str] = frozenset()  # what is counted, as in "18 brown eggs"
     detail: object = None  # may go unsaid: the "a day" of "$18 a day", the C of "30 °C"
+    after_plural: frozenset[str] = frozenset()  # nouns that may be verbs, as in "18 eggs remain"
 
     @property
     def is_given(self) -> bool:
@@ -132,7 +135,13 @@ class Unit(NamedTuple):
         """Whether amounts in the two units can be converted into one another."""
         if None not in (self.detail, other.detail) and self.detail != other.detail:
             return False
-        return self.powers == other.powers and bool(self.powers or self.nouns & other.nouns)
+        if self.powers or other.powers:
+            return self.powers == other.powers
+        # "Red apples" are "apples", but neither "green apples" nor "red pears".
+        return any(
+            one.nouns and one.nouns - one.after_plural <= another.nouns
+            for one, another in ((self, other), (other, self))
+        )
 
 
 def read_unit(text: str) -> tuple[Unit, int]:
@@ -160,7 +169,7 @@ def read_qualifier(text: str) -> tuple[frozenset[str], int]:
 def _product(text: str, end: int) -> tuple[Unit, int]:
     """Known units in a row, as in "kg m^2" or "square feet", or else nouns in a row."""
     powers: Counter[str] = Counter()
-    nouns: set[str] = set()
+    nouns: list[str] = []
     size, last, detail, power_of_next = Fraction(1), None, None, 1
     while (token := _TOKEN.match(text, end)) and not _ends_the_unit(token):
         word = token["word"].lower()
@@ -176,14 +185,21 @@ def _product(text: str, end: int) -> tuple[Unit, int]:
             above, _, below = found.dimension.partition("/")
             for dimension in above.split("*"):
                 powers[dimension] += power
-            powers.subtract({below: power} if below else {})
+            for dimension in filter(None, below.split("*")):
+                powers[dimension] -= power
             size, last, power_of_next = size * found.size**power, found, 1
         elif powers or not word.isalpha():
             break
         else:
-            nouns.add(_singular(word))
+            nouns.append(word)
         end = token.end()
-    return Unit(frozenset(powers.items()), size, frozenset(nouns), detail), end
+    counted = frozenset(map(_singular, nouns))
+    return Unit(frozenset(powers.items()), size, counted, detail, _after_plural(nouns)), end
+
+
+def _after_plural(nouns: list[str]) -> frozenset[str]:
+    plurals = (n for n, noun in enumerate(nouns) if ends_with_s(noun) or noun in _IRREGULAR)
+    return frozenset(map(_singular, nouns[next(plurals, len(nouns)) + 1 :]))
 
 
 def _ends_the_unit(token: re.Match[str]) -> bool:

@@ -4,8 +4,8 @@ from wordtrial.scorers.checks.base import (
     Check,
     Checked,
     CheckError,
+    CheckResult,
     GraderQuestion,
-    Result,
     UnsupportedCheckError,
 )
 from wordtrial.scorers.checks.building import (
@@ -20,9 +20,9 @@ from wordtrial.scorers.checks.code import scorer_check
 __all__ = [
     "Check",
     "CheckError",
+    "CheckResult",
     "Checked",
     "GraderQuestion",
-    "Result",
     "UnsupportedCheckError",
     "build_check",
     "checks_of",

@@ -1,20 +1,16 @@
 """What every check has in common: what it is shown, what it finds, and how it is kept in time."""
 
-import atexit
 import json
-import subprocess
-import sys
-import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from wordtrial.errors import InputError
+from wordtrial.scorers.process import HelperProcess
 
 QUOTE_LENGTH = 80
 MOST_HANGS = 5  # in a row, after which a check is not tried on further replies
@@ -46,13 +42,13 @@ class Checked:
     verdicts: Mapping[GraderQuestion, float] = field(default_factory=dict)
 
 
-class Result(NamedTuple):
+class CheckResult(NamedTuple):
     """What one check found."""
 
     passed: bool
     score: float  # its share in the weighted score that a threshold is held against
     reason: str = ""  # why it failed
-    parts: "Sequence[tuple[Check, Result]]" = ()  # of a set, what each member found
+    parts: "Sequence[tuple[Check, CheckResult]]" = ()  # of a set, what each member found
 
 
 class Check(BaseModel):
@@ -109,11 +105,11 @@ class Check(BaseModel):
         """What a reply has to do, in words that follow "should"."""
         raise NotImplementedError
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         """Check the reply. Raises `CheckError` if that cannot be done."""
         if self.holds(reply) != self.is_negated:
-            return Result(True, 1.0)
-        return Result(False, 0.0, self.unmet(self.expectation(reply)))
+            return CheckResult(True, 1.0)
+        return CheckResult(False, 0.0, self.unmet(self.expectation(reply)))
 
     def unmet(self, expectation: str) -> str:
         """The reason for a failure."""
@@ -126,7 +122,7 @@ def quoted(value: object) -> str:
     return text if len(text) <= QUOTE_LENGTH else text[: QUOTE_LENGTH - 1] + "…"
 
 
-_ONE_AT_A_TIME = threading.Lock()
+_WORKER = HelperProcess(Path(__file__).with_name("worker.py"))
 _hangs_in_a_row: Counter[str] = Counter()
 
 
@@ -139,45 +135,10 @@ def in_worker(job: str, check: object, *arguments: object, seconds: float) -> An
     name = json.dumps([job, check])
     if _hangs_in_a_row[name] >= MOST_HANGS:
         raise CheckError(f"was not run, since it had just hung on {MOST_HANGS} replies in a row")
-    answer = _answer(name, json.dumps([seconds, job, check, *arguments], default=str))
+    answer = _WORKER.ask([seconds, job, check, *arguments])
+    _hangs_in_a_row[name] = _hangs_in_a_row[name] + 1 if answer is None else 0
     if answer is None:
         raise CheckError(f"did not finish within {seconds:g} seconds, or ended its process")
     if "error" in answer:
         raise CheckError(answer["error"])
     return answer["value"]
-
-
-def _answer(name: str, request: str) -> dict[str, Any] | None:
-    with _ONE_AT_A_TIME:
-        if _worker().poll() is not None:
-            _worker.cache_clear()
-        worker = _worker()
-        assert worker.stdin is not None
-        assert worker.stdout is not None
-        try:
-            print(request, file=worker.stdin, flush=True)
-            line = worker.stdout.readline()
-        except BaseException:  # after Ctrl-C, its late answer would be taken for the next one
-            worker.kill()
-            worker.communicate()
-            raise
-        if not line:
-            worker.communicate()
-        _hangs_in_a_row[name] = 0 if line else _hangs_in_a_row[name] + 1
-        return json.loads(line) if line else None
-
-
-@cache
-def _worker() -> subprocess.Popen[str]:
-    # Run as a file, since importing this package would import Inspect too.
-    command = [sys.executable, "-P", "-B", str(Path(__file__).with_name("worker.py"))]
-    pipe = subprocess.PIPE
-    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
-    atexit.register(_end, worker)
-    return worker
-
-
-def _end(worker: subprocess.Popen[str]) -> None:
-    if worker.returncode is None:
-        worker.kill()
-        worker.communicate()

@@ -12,10 +12,16 @@ from pydantic import Field, ValidationError, field_validator
 from wordtrial.errors import InputError, invalid, unknown
 from wordtrial.records import Brief
 from wordtrial.scorers.checks import code, kinds
-from wordtrial.scorers.checks.base import Check, Checked, CheckError, Result, UnsupportedCheckError
+from wordtrial.scorers.checks.base import (
+    Check,
+    Checked,
+    CheckError,
+    CheckResult,
+    UnsupportedCheckError,
+)
 
 
-def run_together(checks: Sequence[Check], reply: Checked, threshold: float | None) -> Result:
+def run_together(checks: Sequence[Check], reply: Checked, threshold: float | None) -> CheckResult:
     """Every check has to pass, or else, given a threshold, their weighted mean has to reach it.
 
     A check of weight 0 is only watched: it cannot fail a reply. A `CheckError` names its check.
@@ -29,10 +35,10 @@ def run_together(checks: Sequence[Check], reply: Checked, threshold: float | Non
     if threshold is not None:
         too_low = f"the weighted score, {score:.2f}, is below {threshold:g}"
         faults = [] if score >= threshold else [*faults, too_low]
-    return Result(not faults, score, "; ".join(faults), parts)
+    return CheckResult(not faults, score, "; ".join(faults), parts)
 
 
-def _run(check: Check, reply: Checked) -> Result:
+def _run(check: Check, reply: Checked) -> CheckResult:
     try:
         return check.run(reply)
     except CheckError as error:
@@ -53,7 +59,7 @@ class CheckSet(Check):
     def flattened(self) -> list[Check]:
         return [self, *(one for member in self.members for one in member.flattened())]
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         return run_together(self.members, reply, self.threshold)
 
 

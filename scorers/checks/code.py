@@ -12,7 +12,7 @@ from wordtrial.errors import InputError
 from wordtrial.files import read_text, validated
 from wordtrial.records import content_hash
 from wordtrial.scorers.checks import worker
-from wordtrial.scorers.checks.base import Check, Checked, CheckError, Result, in_worker, quoted
+from wordtrial.scorers.checks.base import Check, Checked, CheckError, CheckResult, in_worker, quoted
 
 FILE_PREFIX = "file://"
 CODE_SECONDS = 30  # for one reply
@@ -67,7 +67,7 @@ class Python(_Code):
 
     config: dict[str, Any] | None = None
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         context = {
             "prompt": reply.prompt,
             "vars": reply.variables,
@@ -79,24 +79,28 @@ class Python(_Code):
         if self.is_negated:  # promptfoo turns a boolean's score round, and leaves any other
             passed = not passed
             score = float(passed) if str(returned).lower() in ("true", "false") else score
-        return Result(passed, score, "" if passed else reason or f"returned {quoted(returned)}")
+        return CheckResult(
+            passed, score, "" if passed else reason or f"returned {quoted(returned)}"
+        )
 
-    def _read(self, returned: Any) -> Result:
+    def _read(self, returned: Any) -> CheckResult:
         try:
             found = json.loads(returned.lower() if returned.isalpha() else returned)
         except (AttributeError, ValueError):  # it is no text, or no JSON
             found = returned
         if isinstance(found, bool):
-            return Result(found, float(found))
+            return CheckResult(found, float(found))
         if isinstance(found, int | float) and math.isfinite(found):
-            return Result(found > 0 if self.threshold is None else found >= self.threshold, found)
+            return CheckResult(
+                found > 0 if self.threshold is None else found >= self.threshold, found
+            )
         if isinstance(found, dict) and isinstance(
             ok := found.get("pass", found.get("pass_")), bool
         ):
             score = found.get("score", float(ok))
             if isinstance(score, int | float) and math.isfinite(score):
                 ok = ok and (self.threshold is None or score >= self.threshold)
-                return Result(ok, score, str(found.get("reason") or ""))
+                return CheckResult(ok, score, str(found.get("reason") or ""))
         raise CheckError(
             f"returned {quoted(returned)}, and not a boolean, a number or a dict with `pass`"
         )
@@ -105,7 +109,7 @@ class Python(_Code):
 class UserScorer(_Code):
     """The function or Inspect scorer of `--scorer`. What it returns is the trial's score."""
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         if self.is_inspect_scorer():
             fields = vars(reply) | {"verdicts": None}
             score = in_worker("call_inspect_scorer", self.place, fields, seconds=CODE_SECONDS)
@@ -113,7 +117,9 @@ class UserScorer(_Code):
             score = self.call(reply.text, reply.variables)
         if not isinstance(score, int | float) or not 0 <= score <= 1:
             raise CheckError(f"returned {quoted(score)}, and not true, false or 0 to 1")
-        return Result(score == 1, float(score), "" if score == 1 else f"scored {float(score):g}")
+        return CheckResult(
+            score == 1, float(score), "" if score == 1 else f"scored {float(score):g}"
+        )
 
     def is_inspect_scorer(self) -> bool:
         """Imports the file. Raises `CheckError` if the name is no scorer of either sort."""

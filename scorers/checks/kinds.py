@@ -15,8 +15,8 @@ from wordtrial.scorers.checks.base import (
     Check,
     Checked,
     CheckError,
+    CheckResult,
     GraderQuestion,
-    Result,
     in_worker,
     quoted,
 )
@@ -190,12 +190,12 @@ class IsJson(Check):
                 )
         return schema
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         fault = in_worker(self.job, self.value, reply.text, seconds=MATCHING_SECONDS)
         if (fault is None) != self.is_negated:
-            return Result(True, 1.0)
+            return CheckResult(True, 1.0)
         wanted = self.unmet(f"{self.verb} JSON{' that fits the schema' if self.value else ''}")
-        return Result(False, 0.0, f"{wanted}, but {fault}" if fault and self.value else wanted)
+        return CheckResult(False, 0.0, f"{wanted}, but {fault}" if fault and self.value else wanted)
 
 
 class ContainsJson(IsJson):
@@ -288,11 +288,11 @@ class LlmRubric(Check):
     def question(self) -> GraderQuestion:
         return "criterion", self.value.strip()
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         score = reply.verdicts[self.question()]
         passed = (score > 0 and score >= self.threshold) != self.is_negated
         reason = "" if passed else self.unmet(self.expectation(reply))
-        return Result(passed, 1 - score if self.is_negated else score, reason)
+        return CheckResult(passed, 1 - score if self.is_negated else score, reason)
 
     def expectation(self, reply: Checked) -> str:
         return f"meet the criterion {quoted(self.value.strip())}"
@@ -334,13 +334,15 @@ class Chrf(Check):
     value: Annotated[list[Text], Field(min_length=1), BeforeValidator(as_list)]
     threshold: float = Field(default=0.5, ge=0, le=1)
 
-    def run(self, reply: Checked) -> Result:
+    def run(self, reply: Checked) -> CheckResult:
         from sacrebleu.metrics.chrf import CHRF
 
         score = CHRF().sentence_score(reply.text, self.value).score / 100
         passed = (score >= self.threshold) != self.is_negated
         reason = self.unmet(f"reach a chrF of {self.threshold:g}: it has {score:.2f}")
-        return Result(passed, 1 - score if self.is_negated else score, "" if passed else reason)
+        return CheckResult(
+            passed, 1 - score if self.is_negated else score, "" if passed else reason
+        )
 
 
 class _Call(UserModel):

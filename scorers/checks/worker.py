@@ -229,6 +229,7 @@ def _serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
+    print("ready", file=answers, flush=True)
     for line in requests:
         seconds, job, *arguments = json.loads(line)
         faulthandler.dump_traceback_later(seconds, exit=True)

@@ -19,7 +19,7 @@ from wordtrial.providers import CallFailedError, ask, is_same_model
 from wordtrial.providers.settings import sendable_temperature
 from wordtrial.records import ATTEMPTS_KEY, content_hash
 from wordtrial.scorers.grading.prompts import GRADE_ALONE, WINNER_ALONE, single_prompts
-from wordtrial.scorers.grading.scores import Graded, Grading, Judgement, single_score
+from wordtrial.scorers.grading.scores import Graded, GraderAnswer, Grading, single_score
 from wordtrial.scorers.grading.verdicts import read_verdict
 
 ROLE = "grader"
@@ -28,18 +28,20 @@ _SEED = 42
 _UNFINISHED = ("\n[cut off]", "\n[refused]")  # a verdict in such a text does not count
 
 
-async def judge(grader: Model, prompt: str, *, of_pair: bool) -> Judgement:
+async def judge(grader: Model, prompt: str, *, of_pair: bool) -> GraderAnswer:
     """Ask for a judgement. Raises `CallFailedError`."""
-    return read_again(Judgement("unreadable", text=await _ask(grader, prompt)), prompt, of_pair)
+    return read_again(GraderAnswer("unreadable", text=await _ask(grader, prompt)), prompt, of_pair)
 
 
-def can_follow_up(found: Judgement) -> bool:
+def can_follow_up(found: GraderAnswer) -> bool:
     """Whether the grader has finished a text without one verdict, and has not been asked for it."""
     is_whole = found.text.strip() and not found.text.endswith(_UNFINISHED)
     return found.state == "unreadable" and found.follow_up is None and bool(is_whole)
 
 
-async def follow_up(grader: Model, prompt: str, found: Judgement, *, of_pair: bool) -> Judgement:
+async def follow_up(
+    grader: Model, prompt: str, found: GraderAnswer, *, of_pair: bool
+) -> GraderAnswer:
     """Ask in one more turn for the verdict alone. Raises `CallFailedError`."""
     messages: list[ChatMessage] = [
         ChatMessageUser(content=prompt),
@@ -49,7 +51,7 @@ async def follow_up(grader: Model, prompt: str, found: Judgement, *, of_pair: bo
     return read_again(found._replace(follow_up=await _ask(grader, messages)), prompt, of_pair)
 
 
-def read_again(found: Judgement, prompt: str, of_pair: bool) -> Judgement:
+def read_again(found: GraderAnswer, prompt: str, of_pair: bool) -> GraderAnswer:
     """The judgement that a grader's words give, whatever an earlier reader made of them."""
     if found.state == "failed":
         return found
@@ -95,10 +97,10 @@ def require_grader() -> Solver:
 @scorer(metrics=[accuracy(), stderr(cluster="cluster")])
 def grade_scorer(grading_hash: str = "") -> Scorer:
     """Score the first attempt by the item's checks, and by the model in the role `grader`."""
-    known: dict[str, Judgement] = {}
+    known: dict[str, GraderAnswer] = {}
     turns: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
-    async def once(grader: Model, prompt: str) -> Judgement:
+    async def once(grader: Model, prompt: str) -> GraderAnswer:
         key = content_hash(str(grader), prompt)
         async with turns[key]:
             if key not in known:
@@ -107,7 +109,7 @@ def grade_scorer(grading_hash: str = "") -> Scorer:
                     if can_follow_up(found):
                         found = await follow_up(grader, prompt, found, of_pair=False)
                 except CallFailedError as error:
-                    return Judgement("failed", text=str(error))
+                    return GraderAnswer("failed", text=str(error))
                 known[key] = found
         return known[key]
 

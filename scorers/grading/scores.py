@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from inspect_ai.model import ChatMessage
 from inspect_ai.scorer import Score
 
-from wordtrial.errors import printable
 from wordtrial.records import (
     BRIEF_KEY,
     CHECK_PREFIX,
@@ -28,17 +27,17 @@ from wordtrial.scorers.checks import (
     Check,
     Checked,
     CheckError,
-    Result,
+    CheckResult,
     checks_of,
     run_together,
 )
 from wordtrial.scorers.grading.prompts import check_questions, own_questions, shown
-from wordtrial.scorers.reading import Question, failed_check, read_attempt
+from wordtrial.scorers.reading import Question, as_code, failed_check, read_attempt
 
 _KEY_ONLY = Brief(grade=None, question="", reference="", criteria=[])
 
 
-class Judgement(NamedTuple):
+class GraderAnswer(NamedTuple):
     """What came of one prompt to the grader."""
 
     state: GradeState
@@ -47,7 +46,7 @@ class Judgement(NamedTuple):
     follow_up: str | None = None  # its words when asked for the verdict alone
 
 
-NOT_ASKED = Judgement("waiting", text="The grader has not answered yet.")
+NOT_ASKED = GraderAnswer("waiting", text="The grader has not answered yet.")
 
 
 class Grading(NamedTuple):
@@ -90,7 +89,7 @@ def _calls_as_text(attempt: Attempt) -> str:
     return json.dumps(calls, **compact) if calls else ""
 
 
-def single_score(grading: Grading, trial: Graded, found: Sequence[Judgement]) -> Score:
+def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer]) -> Score:
     """The grade, or 1 where there is none, and 0 if the key or the checks fail the reply.
 
     `found` answers `single_prompts`. A missing verdict or a crashed check leaves no score.
@@ -112,17 +111,17 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[Judgement]) ->
         checked = _check(trial, dict(zip(asked, values[len(own) :], strict=True)))
     except CheckError as error:
         record |= {"grade_state": "crashed", "failed_check": failed_check(str(error))}
-        return _score(None, record, f"A check could not be run: {_code(record['failed_check'])}")
+        return _score(None, record, f"A check could not be run: {as_code(record['failed_check'])}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:
         record["if_criteria_met"] = best
-    outcome = f"Failed: {_code(checked.reason)}" if checked.reason else "Passed its checks."
+    outcome = f"Failed: {as_code(checked.reason)}" if checked.reason else "Passed its checks."
     return _score(grade * checked.score, record, f"{outcome}\n\n{reasons}".strip())
 
 
-def _check(trial: Graded, verdicts: Mapping[Any, float]) -> Result:
+def _check(trial: Graded, verdicts: Mapping[Any, float]) -> CheckResult:
     """The key, the user's scorer and the checks together. A threshold is for the checks alone."""
     attempt, given = trial.attempt, trial.input
     reply = Checked(
@@ -143,19 +142,19 @@ def _check(trial: Graded, verdicts: Mapping[Any, float]) -> Result:
     faults, parts = [listed.reason], [*scorers.parts, *listed.parts]
     if trial.metadata["kind"] != "free":
         key = read_attempt(attempt, Question(trial.metadata["kind"], trial.choices, trial.target))
-        parts.append((Check(type="key"), Result(bool(key.correct), float(bool(key.correct)))))
+        parts.append((Check(type="key"), CheckResult(bool(key.correct), float(bool(key.correct)))))
         faults.insert(0, "" if key.correct else f"key: {key.fault}")
     score = 0.0 if any(faults) else scorers.score if scorers.parts else 1.0
-    return Result(score == 1, score, "; ".join(filter(None, [scorers.reason, *faults])), parts)
+    return CheckResult(score == 1, score, "; ".join(filter(None, [scorers.reason, *faults])), parts)
 
 
-def _all_parts(result: Result) -> Iterator[tuple[Check, Result]]:
+def _all_parts(result: CheckResult) -> Iterator[tuple[Check, CheckResult]]:
     for check, found in result.parts:
         yield check, found
         yield from _all_parts(found)
 
 
-def _named_scores(checked: Result) -> dict[str, float]:
+def _named_scores(checked: CheckResult) -> dict[str, float]:
     """From 0 to 1. Checks that share a name share a score, their weighted mean."""
     by_name = defaultdict(list)
     for check, found in _all_parts(checked):
@@ -166,7 +165,7 @@ def _named_scores(checked: Result) -> dict[str, float]:
     }
 
 
-def _if_criteria_met(brief: Brief, checked: Result) -> float | None:
+def _if_criteria_met(brief: Brief, checked: CheckResult) -> float | None:
     """The trial's score had the grader found every criterion met, for people's labels to scale.
 
     None where a threshold, a set or `not-` keeps the labels from saying whether the reply passes.
@@ -187,14 +186,14 @@ def _if_criteria_met(brief: Brief, checked: Result) -> float | None:
 
 
 def pair_score(
-    grading: Grading, trial: Graded, rival: tuple[str, str], found: Sequence[Judgement]
+    grading: Grading, trial: Graded, rival: tuple[str, str], found: Sequence[GraderAnswer]
 ) -> Score:
     """1 or 0 if both orders name the same winner, and else 0.5. `rival` is an arm and its reply."""
     arm, text = rival
     record = _record(grading, trial, found)
     record["rival"], record["rival_hash"] = arm, content_hash(text)
     if not found:
-        return _score(0.5, record, f"The reply is the same as that of {_code(arm)}: a tie.")
+        return _score(0.5, record, f"The reply is the same as that of {as_code(arm)}: a tie.")
     titles = [f"This reply as {own}, and that of {arm} as {other}" for own, other in ("AB", "BA")]
     first, second = (one.value for one in found)
     if first is None or second is None:
@@ -210,7 +209,7 @@ def baseline_score(grading: Grading, trial: Graded, rivals: Sequence[float]) -> 
     return _score(value, _record(grading, trial, ()), reasons)
 
 
-def _record(grading: Grading, trial: Graded, found: Sequence[Judgement]) -> GradeRecord:
+def _record(grading: Grading, trial: Graded, found: Sequence[GraderAnswer]) -> GradeRecord:
     states = {one.state for one in found}
     worst_first: tuple[GradeState, ...] = ("failed", "waiting", "unreadable", "given_up")
     state: GradeState = next((one for one in worst_first if one in states), "graded")
@@ -230,7 +229,7 @@ def _score(value: float | None, record: Any, explanation: str) -> Score:
     return Score(value=value, explanation=explanation, metadata=record)
 
 
-def _reasons(titles: Sequence[str], found: Sequence[Judgement]) -> str:
+def _reasons(titles: Sequence[str], found: Sequence[GraderAnswer]) -> str:
     """What `inspect view` shows, as Markdown. An indented block keeps a model's words as text."""
     parts = []
     for title, one in zip(titles, found, strict=True):
@@ -239,9 +238,5 @@ def _reasons(titles: Sequence[str], found: Sequence[Judgement]) -> str:
             "" if one.follow_up is None else f"\n\n[Asked for its verdict alone]\n{one.follow_up}"
         )
         words = "\n".join(f"    {line}" for line in (one.text + again).splitlines())
-        parts.append(f"{_code(title)}{lack}\n\n{words}")
+        parts.append(f"{as_code(title)}{lack}\n\n{words}")
     return "\n\n".join(parts)
-
-
-def _code(text: str) -> str:
-    return "`" + " ".join(printable(text).replace("`", "'").split()) + "`"

@@ -162,11 +162,11 @@ def ablate(
         verbose: Whether to print progress.
         options: As for `compare`.
     """
-    from wordtrial.workflows.ablate.folder import Choices, run_ablation
+    from wordtrial.workflows.ablate.folder import RuleChoices, run_ablation
 
     return run_ablation(
         prompt,
-        Choices(_texts(pin), _texts(join), _texts(split)),
+        RuleChoices(_texts(pin), _texts(join), _texts(split)),
         items=items,
         calls=calls,
         folder=Location.of(log_dir),

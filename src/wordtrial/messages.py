@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from wordtrial import templates
 from wordtrial.errors import InputError
 from wordtrial.files import parse_yaml, plain_json
-from wordtrial.records.terms import Role
+from wordtrial.records import Role
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("system", "developer"), "system"),

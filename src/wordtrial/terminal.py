@@ -1,12 +1,18 @@
 """The one way to the terminal. Names and replies are other people's text, so they stay text."""
 
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console, ConsoleOptions, RenderableType
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.segment import Segment
 
 from wordtrial.errors import printable
+
+_TICK_SECONDS = 0.25
+_SECONDS_BETWEEN_LINES = 30.0
 
 
 class Terminal(Console):
@@ -77,3 +83,34 @@ def one_line(text: str) -> str:
 def how_many(count: int, noun: str) -> str:
     """The start of a sentence, such as "No findings" or "1 finding"."""
     return f"{count or 'No'} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def showing_progress(
+    console: Console, describe: Callable[[], str], share_done: Callable[[], float] | None = None
+) -> Iterator[None]:
+    """While the body runs, show how far it is. A pipe gets a line at each tenth, or each 30 s."""
+    columns = (BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True)
+    row = bar.add_task(describe(), total=1 if share_done else None)
+    share = share_done or (lambda: 0.0)
+    ended = threading.Event()
+
+    def follow() -> None:
+        last_time, last_tenth = time.monotonic(), int(10 * share())
+        while not ended.wait(_TICK_SECONDS):
+            now, tenth = time.monotonic(), int(10 * share())
+            if console.is_terminal:
+                bar.update(row, completed=share(), description=describe(), refresh=True)
+            elif tenth > last_tenth or now - last_time >= _SECONDS_BETWEEN_LINES:
+                console.print(describe())
+                last_time, last_tenth = now, tenth
+
+    follower = threading.Thread(target=follow, daemon=True)
+    with bar if console.is_terminal else nullcontext():
+        follower.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            follower.join()

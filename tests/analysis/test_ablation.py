@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from statsmodels.api import OLS
 
-from wordtrial.analysis.ablation.foldover import HALVES, estimates, foldover
-from wordtrial.analysis.ablation.rules import rule_effects
+from wordtrial.analysis.ablation.screen import HALVES, estimates, foldover, rule_effects
 
 PAIRS = 1600
 SIGNS = foldover(PAIRS, 3, seed=0)

@@ -3,11 +3,11 @@ import pytest
 
 from tests.support.trial_logs import plan_record
 from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
+from tests.support.warnings import find_warnings
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.effects.effects import contrast_status
 from wordtrial.analysis.effects.tables import ANALYSES
 from wordtrial.analysis.loading.columns import ALWAYS_FILLED
-from wordtrial.analysis.report.summary import find_warnings
 from wordtrial.records import StudyRecord
 
 ARMS = ["control", "e_prime", "neutral_ban"]

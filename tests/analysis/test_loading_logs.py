@@ -9,12 +9,12 @@ from inspect_ai.scorer import Score
 
 from tests.support.trial_logs import make_logs, save_log, write_logs, write_study_record
 from tests.support.trials import START, simulate_trials
+from tests.support.warnings import find_warnings
 from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.effects.effects import effects
 from wordtrial.analysis.loading import load, read_replies
 from wordtrial.analysis.loading.columns import TRIAL_KEY
 from wordtrial.analysis.loading.saved import guarded
-from wordtrial.analysis.report.summary import find_warnings
 from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, FOREIGN_SCORER_NAME, SCORER_NAME
 

@@ -176,6 +176,14 @@ def test_a_column_that_describes_the_scores_is_no_group_of_items(column, values,
     assert ("some_items_lose" in caveats) == is_a_group
 
 
+def test_a_group_whose_header_sounds_like_a_score_can_still_collapse():
+    old, new = [1] * 30 + [0] * 30 + [1] * 540, [0] * 30 + [1] * 570
+    modes = ["timeout"] * 30 + ["parsing"] * 560 + ["timeout"] * 10
+    table = pd.DataFrame({"id": range(600), "correct_old": old, "correct_new": new})
+    trials = load(table.assign(failure_mode=modes), baseline="old").trials
+    assert "some_items_lose" in compare(trials)["caveats"].item()
+
+
 def test_an_arms_templates_are_each_set_against_a_baseline_that_has_one():
     rows = [("old", None, item, item % 2) for item in range(200)]
     rows += [("new", "good", item, 1) for item in range(200)]

@@ -9,10 +9,14 @@ from wordtrial.analysis import compare
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.effects import effects
 from wordtrial.analysis.effects.sentence import sentence
-from wordtrial.analysis.effects.stopping import effects_by_look, look_sizes, may_stop
-from wordtrial.analysis.effects.verdicts import critical_values, look_level, repeated_p
-from wordtrial.analysis.power import Size, Variance
-from wordtrial.analysis.sequential_power import expected_calls
+from wordtrial.analysis.effects.sequential import (
+    look_boundaries,
+    look_level,
+    look_sizes,
+    repeated_p,
+)
+from wordtrial.analysis.effects.stopping import effects_by_look, may_stop
+from wordtrial.analysis.power import Size, Variance, expected_calls
 from wordtrial.errors import InputError
 
 
@@ -24,7 +28,7 @@ def rng():
 def test_random_walks_cross_the_boundaries_as_the_spending_function_says(rng):
     looks = np.arange(1, 11)
     z = rng.normal(size=(200_000, 10)).cumsum(axis=1) / np.sqrt(looks)
-    crossed = np.maximum.accumulate(abs(z) > critical_values(), axis=1).mean(axis=0)
+    crossed = np.maximum.accumulate(abs(z) > look_boundaries(), axis=1).mean(axis=0)
     assert crossed == pytest.approx(0.05 * (looks / 10) ** 2, abs=0.0012)
 
 

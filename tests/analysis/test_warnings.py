@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.trial_logs import plan_record, write_logs
 from tests.support.trials import arm_record, design_of, simulate_design, simulate_trials
+from tests.support.warnings import find_warnings
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.effects import effects
 from wordtrial.analysis.loading import load
-from wordtrial.analysis.report.summary import find_warnings
 from wordtrial.language import Ban
 from wordtrial.records import StudyRecord
 

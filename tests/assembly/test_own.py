@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from wordtrial.assembly import ItemOptions
-from wordtrial.assembly.self_check import key_faults
-from wordtrial.datasets.item import Item, Turn
+from wordtrial.assembly.own import key_faults
+from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.evals.catalogue import task_items
+from wordtrial.messages import Turn
 
 CASES = Path(__file__).parent / "items"
 STONE = "Which is a stone?"

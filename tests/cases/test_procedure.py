@@ -6,15 +6,15 @@ from scipy.stats import fisher_exact
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from wordtrial.analysis.cases.procedure import (
+    CaseDesign,
     MeanChange,
-    Rules,
     Scores,
-    critical_values,
     dropped_in_place,
     dropped_on_recheck,
     judge,
 )
 from wordtrial.analysis.cases.scope import ROUNDS, default_margin_pp, default_scope
+from wordtrial.analysis.effects.sequential import round_boundaries
 
 
 def passing(counts, trials):
@@ -38,7 +38,7 @@ def test_a_case_is_tested_as_fisher_does():
 def test_the_rounds_together_spend_the_stated_error():
     steps = np.sqrt(np.diff([0, *ROUNDS]))
     paths = (np.random.default_rng(0).standard_normal((200_000, len(ROUNDS))) * steps).cumsum(1)
-    crossed = (paths / np.sqrt(ROUNDS) > critical_values(ROUNDS, 0.025)).any(axis=1)
+    crossed = (paths / np.sqrt(ROUNDS) > round_boundaries(ROUNDS, 0.025)).any(axis=1)
     assert crossed.mean() == pytest.approx(0.025, abs=0.0015)
 
 
@@ -58,7 +58,7 @@ def test_a_suspect_is_judged_on_fresh_trials_alone():
 @pytest.mark.parametrize(("repeats", "passes"), [(1, False), (3, False), (4, True)])
 def test_identical_results_pass_only_once_a_loss_would_have_shown(repeats, passes):
     same = np.ones((7, repeats))
-    rules = Rules(margin=1 / 7, weights=np.ones(7), rounds=(repeats,))
+    rules = CaseDesign(margin=1 / 7, weights=np.ones(7), rounds=(repeats,))
     assert judge(Scores(same, same), None, rules).no_worse is passes
 
 

@@ -41,6 +41,14 @@ def test_the_two_scopes_say_which_they_are():
     assert "use --scope cases, which would likely take about" in str(general)
 
 
+@pytest.mark.parametrize(("scope", "test"), [("cases", "Cochran"), ("general", "Holm")])
+def test_the_reports_methods_are_those_of_its_scope(scope, test, tmp_path):
+    table([20] * 7).to_csv(tmp_path / "trials.csv", index=False)
+    write_report(tmp_path / "trials.csv", tmp_path / "out", scope=scope)
+    methods = (tmp_path / "out" / "report.md").read_text().partition("# Methods")[2]
+    assert [name for name in ("Cochran", "Holm") if name in methods] == [test]
+
+
 def test_a_hundred_unchanged_cases_pass_on_one_trial_and_seven_are_told_to_repeat():
     assert wordtrial.gate(table([1] * 100, repeats=1)).passed
     few = wordtrial.gate(table([1] * 7, repeats=1))

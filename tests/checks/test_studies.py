@@ -12,7 +12,7 @@ from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import load
 from wordtrial.errors import InputError
 from wordtrial.evals.custom import custom
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 
 IS_JSON, POLITE = {"type": "is-json"}, {"type": "llm-rubric", "value": "It is polite."}
 

@@ -7,7 +7,7 @@ from tests.support.commands import ROOT, run
 from tests.support.studies import run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.cli import app
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 from wordtrial.workflows.forecast import forecast
 from wordtrial.workflows.tokens import Range, conversations, exactly
 

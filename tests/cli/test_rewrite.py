@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from tests.support.translator import source_of, with_translator
 from wordtrial.cli import app
-from wordtrial.datasets.rewrite_file import read_rows
+from wordtrial.datasets.rewrites import read_rows
 
 ITEMS = "id,question,answer\nx,Nora purchased 5 pears and sold 3 of them. How many are left?,2\n"
 REWRITE = "rewrite custom --items mine.csv --condition anglish --out anglish.jsonl"

@@ -16,7 +16,7 @@ from wordtrial.cli import app
 from wordtrial.conditions import load_arm
 from wordtrial.errors import InputError
 from wordtrial.evals.catalogue import task_items
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 from wordtrial.workflows.suggest.search import SearchFolder
 from wordtrial.workflows.suggest.source import read_source
 

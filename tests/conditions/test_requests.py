@@ -8,9 +8,10 @@ from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import read_replies
 from wordtrial.assembly import TrialSettings, arm_record, sent_messages, trial_task
 from wordtrial.conditions import load_arm
-from wordtrial.datasets.item import Item, Turn
+from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.evals.custom import custom
+from wordtrial.messages import Turn
 
 QUESTION = "How many are in {input} and {0}, or \\1?"
 LAST_LINE = 'End with a last line "ANSWER: X", where X is the number alone.'

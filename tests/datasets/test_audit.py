@@ -6,9 +6,7 @@ from itertools import product
 import pytest
 
 from tests.support.honest_items import WORDS, honest_items, item
-from wordtrial.datasets.audit import audit_items
-from wordtrial.datasets.audit.cues import chance_of_luck
-from wordtrial.datasets.audit.strategies import Guess
+from wordtrial.datasets.audit import Guess, audit_items, chance_of_luck
 from wordtrial.datasets.bank import core_items
 from wordtrial.datasets.generators import GENERATORS, generated_items
 from wordtrial.datasets.musr import musr_items

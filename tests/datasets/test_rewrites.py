@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.rewriting import problem
 from wordtrial.datasets import rewrites
-from wordtrial.datasets.rewrite_file import source_hash
 from wordtrial.datasets.rewrite_measures import rewrite_measures
+from wordtrial.datasets.rewrites import source_hash
 from wordtrial.errors import InputError
 from wordtrial.records import RewriteRecord, content_hash
 

@@ -17,16 +17,16 @@ from tests.support.grading import (
 )
 from tests.support.server import Reply
 from tests.support.studies import run_study
+from tests.support.warnings import find_warnings
 from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.grading.labels import write_labels
 from wordtrial.analysis.grading.sheet import blind_sheet, read_sheet, write_sheet
 from wordtrial.analysis.loading import load
-from wordtrial.analysis.report.summary import find_warnings
 from wordtrial.cli import app
 from wordtrial.datasets.own.graded import criteria_in
 from wordtrial.errors import InputError
 from wordtrial.evals.custom import custom
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 from wordtrial.store.folder import Location
 from wordtrial.workflows.forecast import forecast
 

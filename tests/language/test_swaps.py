@@ -5,7 +5,7 @@ from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError
 from wordtrial.language.swaps.replace import Swapper
 from wordtrial.language.swaps.table import Swap, builtin_swaps
-from wordtrial.rewriting.swapping import TableRewriter
+from wordtrial.rewriting.rewriter import TableRewriter
 
 PAIRS = {
     "purchase": "buy",

@@ -11,7 +11,7 @@ from tests.support.providers import body, chat
 from tests.support.studies import run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.language import Ban, builtin_ban, find_violations
-from wordtrial.providers.backtracking import Draft, under_bans
+from wordtrial.providers.backtracking import GrowingReply, under_bans
 
 PREVENTED = "{ban: e_prime, enforce: true, announce: false}"
 LLAMA = "openai-api/llamacpp/smol"
@@ -74,6 +74,9 @@ def test_vllm_gets_the_words_in_enforced_arms_and_a_leak_is_a_finding(server, vo
     warnings = (tmp_path / "out/report/tables/warnings.csv").read_text()
     leaky = set(re.findall(r"enforcement_failed.*2 of 2 replies under (\w+)", warnings))
     assert leaky == {"prevented", "both"}
+    report = (tmp_path / "out/report/report.md").read_text()
+    assert report.count("ban enforced in decoding") == 2
+    assert report.count("Impossible to write") == 2
 
 
 def test_enforcing_a_stored_arm_runs_it_again(server, vocabulary, tmp_path):
@@ -102,7 +105,7 @@ def test_llama_cpp_refuses_a_word_of_several_tokens(server, vocabulary, tmp_path
 def written(ban, *preferences):
     """What a model writes that tries these replies in order. `|` separates their tokens."""
     replies = [[*reply.split("|"), ""] for reply in preferences]
-    draft = Draft(SimpleNamespace(decode=lambda tokens, **_: "".join(tokens)), [ban])
+    draft = GrowingReply(SimpleNamespace(decode=lambda tokens, **_: "".join(tokens)), [ban])
     while not draft.is_done:
         at = len(draft.tokens)
         offered = (reply[at] for reply in replies if reply[:at] == draft.tokens)
@@ -123,7 +126,7 @@ def written(ban, *preferences):
         (Ban(phrases=["of course"]), ["Of| course|.", "Of| old|."], "Of old."),
     ],
 )
-def test_a_draft_takes_back_whole_words_and_nothing_else(ban, preferences, expected):
+def test_a_reply_takes_back_whole_words_and_nothing_else(ban, preferences, expected):
     assert written(builtin_ban(ban) if isinstance(ban, str) else ban, *preferences) == expected
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from wordtrial.language import Ban, builtin_ban, find_violations
 from wordtrial.language.style import _cues
 from wordtrial.records import WATCHED_BANS, ReplyMeasures
-from wordtrial.scorers.measures import reply_measures
+from wordtrial.scorers.reading import reply_measures
 
 REPLY = """<think>It is perhaps very hard.</think>
 ## Analysis

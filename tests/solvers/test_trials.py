@@ -7,8 +7,8 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from tests.support.evaluate import evaluate, records
 from tests.support.server import Reply
 from wordtrial.evals import syllogisms
+from wordtrial.providers.settings import sendable_temperature
 from wordtrial.records import ATTEMPTS_KEY, TrialRecord
-from wordtrial.solvers import sendable_temperature
 
 
 def sent(server):

@@ -10,7 +10,7 @@ from wordtrial.assembly import ItemOptions
 from wordtrial.cli import app
 from wordtrial.errors import InputError
 from wordtrial.evals.catalogue import task_items
-from wordtrial.spec import levels
+from wordtrial.stages import pilot
 from wordtrial.stages.pilot import best_level, next_level
 
 TASK = "ethical_dilemmas"
@@ -35,9 +35,9 @@ def test_the_search_finds_the_best_level_in_four_tries(accuracy, level):
 
 
 def test_each_model_gets_its_own_level_which_is_never_chosen_again(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(levels, "PILOT_ITEMS", 10)
-    levels._pilot_items.cache_clear()
-    piloted = {n: levels._pilot_items(TASK, 42, n) for n in (1, 2, 3)}
+    monkeypatch.setattr(pilot, "PILOT_ITEMS", 10)
+    pilot._pilot_items.cache_clear()
+    piloted = {n: pilot._pilot_items(TASK, 42, n) for n in (1, 2, 3)}
 
     def answer(request):
         """gpt-4o gets 70% at level 3 and all of the rest. The other model gets none."""
@@ -68,7 +68,7 @@ def test_each_model_gets_its_own_level_which_is_never_chosen_again(server, tmp_p
     keys = {"models": models, "tasks": [AUTO], "temperatures": [0], "system_prompt": "shared.txt"}
     assert run_study(write_study(tmp_path, 0, **keys)).code == 0
     assert len(server.requests) == 56 + 16
-    levels._pilot_items.cache_clear()
+    pilot._pilot_items.cache_clear()
 
 
 def test_plan_and_preview_need_no_pilot_and_a_lone_task_is_refused(tmp_path):
@@ -81,12 +81,12 @@ def test_plan_and_preview_need_no_pilot_and_a_lone_task_is_refused(tmp_path):
 
 
 def test_a_model_that_guesses_between_two_options_fits_no_level(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(levels, "PILOT_ITEMS", 4)
-    levels._pilot_items.cache_clear()
+    monkeypatch.setattr(pilot, "PILOT_ITEMS", 4)
+    pilot._pilot_items.cache_clear()
     server.script = lambda request: "ANSWER: VALID"
     path = write_study(tmp_path, 0, tasks=[AUTO | {"task": "syllogisms"}], temperatures=[0])
     output = " ".join(run_study(path, report=True).output.split())
-    levels._pilot_items.cache_clear()
+    pilot._pilot_items.cache_clear()
     assert "looked for 60% to 85% right, and found 50% at level 1" in output
     assert "Warning (no_level_fits)" in output
 

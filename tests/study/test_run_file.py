@@ -4,9 +4,9 @@ from tests.support.commands import ROOT
 from tests.support.studies import write_study
 from wordtrial.errors import InputError
 from wordtrial.rewriting.targets import check_validation
+from wordtrial.spec.building import load_study
 from wordtrial.spec.cells import expand
 from wordtrial.spec.models import ModelEntry
-from wordtrial.spec.study import load_study
 from wordtrial.store.folder import file_name
 
 SUMS = {"task": "custom", "items": "sums.jsonl"}

@@ -13,9 +13,9 @@ from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import load
 from wordtrial.datasets.order import places
 from wordtrial.findings import Finding
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import RunOptions
 from wordtrial.running.subset import Subset
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 from wordtrial.stages import Stage
 from wordtrial.store.plan import read_record
 

@@ -12,7 +12,7 @@ from wordtrial.analysis import read_trials
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.replies import stored_samples
 from wordtrial.running.rescore import Rescoring
-from wordtrial.spec import study as spec
+from wordtrial.spec import building
 from wordtrial.spec.models import ModelEntry
 
 
@@ -88,9 +88,9 @@ def test_an_edited_kind_counts_at_once_where_it_leaves_the_prompt_alone(calls_fo
 
 def test_an_edited_difficulty_relabels_stored_trials(calls_for, tmp_path, monkeypatch):
     assert calls_for(sums(2)) == 8
-    load_items = spec.load_items
+    load_items = building.load_items
     monkeypatch.setattr(
-        spec,
+        building,
         "load_items",
         lambda *given: tuple(replace(i, difficulty=3) for i in load_items(*given)),
     )

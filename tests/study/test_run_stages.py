@@ -213,7 +213,7 @@ def test_a_local_model_loads_once_and_small_tasks_share_its_batches(tmp_path, mo
             full.append(not patience.cancelled_caught)
             return ModelOutput.from_content(self.model_name, "ANSWER: 1")
 
-    monkeypatch.setattr(models, "_LOCAL_PROVIDERS", ("batching",))
+    monkeypatch.setattr(models, "LOCAL_PROVIDERS", ("batching",))
     tasks = [{"task": "custom", "items": "sums.jsonl", "name": name} for name in "abcd"]
     model = {"model": "batching/small", "args": {"batch_size": 8}}
     study = write_study(tmp_path, 1, models=[model], tasks=tasks, temperatures=[0])

@@ -3,14 +3,19 @@
 import json
 import re
 import shutil
+from datetime import UTC, datetime
+from functools import partial
 
+import genai_prices
 import pytest
 import yaml
 from typer.testing import CliRunner
 
 from tests.support.commands import ROOT
 from wordtrial.cli import app
+from wordtrial.providers import prices
 
+PRICED_ON = datetime(2027, 1, 1, 12, tzinfo=UTC)
 STUDIES = sorted(path.name for path in (ROOT / "studies").glob("*.yaml"))
 MUSR = {"murder_mysteries": "murder_mystery"}
 SMALLER_EFFECTS = {"vocabulary-bans-powered.yaml": 3.7, "etymology-powered.yaml": 2.5}
@@ -59,6 +64,16 @@ def planned(study):
     _, calls, *_, cost = re.split(r"\s{2,}", re.search(r"^ *(total .*?) *$", output, re.M)[1])
     detects = re.search(r"power: (.*)\.", output)[1]
     return f"# Detectable effect: {detects}. Calls: {calls}. Cost: {cost}."
+
+
+@pytest.fixture(autouse=True)
+def prices_of_one_day(monkeypatch):
+    """genai-prices also lists prices that start on a later date."""
+    on_that_day = partial(genai_prices.calc_price, genai_request_timestamp=PRICED_ON)
+    monkeypatch.setattr(genai_prices, "calc_price", on_that_day)
+    prices._listed_price.cache_clear()
+    yield
+    prices._listed_price.cache_clear()
 
 
 @pytest.mark.parametrize("name", STUDIES)

@@ -20,10 +20,10 @@ from tests.support.studies import (
     write_items,
     write_study,
 )
+from tests.support.warnings import find_warnings
 from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.gate import Outcome, decide
 from wordtrial.analysis.loading import load
-from wordtrial.analysis.report.summary import find_warnings
 from wordtrial.workflows.forecast import expected_lines, one_trial_advice
 
 ITEMS = 60

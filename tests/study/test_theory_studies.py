@@ -6,7 +6,7 @@ import pytest
 from tests.support.theory import simulate
 from tests.support.trials import arm_record, design_of
 from wordtrial.analysis.papers.theory import ANALYSES
-from wordtrial.spec.study import load_study
+from wordtrial.spec.building import load_study
 
 STUDIES = Path(__file__).parents[2] / "studies"
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.ablation.foldover import HALVES
+from wordtrial.analysis.ablation.screen import HALVES
 from wordtrial.analysis.cases.procedure import Scores
 from wordtrial.analysis.design import Design
 from wordtrial.analysis.effects.effects import named_effects

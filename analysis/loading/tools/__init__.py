@@ -8,7 +8,7 @@ from typing import Any
 from wordtrial.analysis.loading.sources import check_one_arm, find, read_bytes
 from wordtrial.analysis.loading.tools.lm_eval import SAMPLES_FILE, read_lm_eval, samples_of_run
 from wordtrial.analysis.loading.tools.promptfoo import read_promptfoo
-from wordtrial.analysis.loading.tools.trials import Results
+from wordtrial.analysis.loading.tools.trials import ToolResults
 from wordtrial.errors import InputError
 from wordtrial.files import decoded, unfenced
 from wordtrial.store.folder import Location
@@ -31,7 +31,7 @@ _LM_EVAL_RUN = re.compile(
 )
 
 
-def tool_results(source: str, *, arm: str | None, arm_key: str | None) -> list[Results]:
+def tool_results(source: str, *, arm: str | None, arm_key: str | None) -> list[ToolResults]:
     """What other tools wrote at `source`. Empty if it holds our own logs, or a trial table.
 
     Args:
@@ -61,7 +61,7 @@ def _head(file: Location) -> bytes:
         return b""
 
 
-def _read_file(file: Location, arm_key: str | None) -> list[Results]:
+def _read_file(file: Location, arm_key: str | None) -> list[ToolResults]:
     head = _head(file)
     if file.path.suffix.lower() not in _JSON_SUFFIXES:
         if _PROMPTFOO_FOR_PEOPLE.match(head):
@@ -107,7 +107,7 @@ def _json_values(file: Location) -> list[Any]:
     return values
 
 
-def _plain_inspect(place: Location, arm_key: str | None) -> list[Results]:
+def _plain_inspect(place: Location, arm_key: str | None) -> list[ToolResults]:
     if not place.path.is_dir() and place.path.suffix not in (".eval", ".json"):
         return []
     from wordtrial.analysis.loading.tools.inspect_logs import read_inspect
@@ -123,7 +123,7 @@ def _plain_inspect(place: Location, arm_key: str | None) -> list[Results]:
     return [] if is_ours else [read_inspect(logs, arm_key)]
 
 
-def _named(results: Results, arm: str | None, source: str) -> Results:
+def _named(results: ToolResults, arm: str | None, source: str) -> ToolResults:
     if arm is None:
         if any(row.condition is None for row in results.rows):
             raise InputError(f"Say which arm {source} is, as in v1={source}.")

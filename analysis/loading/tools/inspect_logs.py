@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 
 from inspect_ai.log import EvalSample, EvalSpec
-from inspect_ai.model import ModelUsage
 from inspect_ai.scorer import NOANSWER, Score
 
-from wordtrial.analysis.loading.tools.trials import Result, Results
+from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError, unknown
+from wordtrial.providers.prices import input_tokens
 from wordtrial.providers.reply import failure_in
 from wordtrial.records import content_hash
 from wordtrial.store.logs import Log
@@ -16,18 +16,18 @@ from wordtrial.store.logs import Log
 _STATES = {"max_tokens": "cut_off", "model_length": "cut_off", "content_filter": "refused"}
 
 
-def read_inspect(logs: Iterable[Log], arm_key: str | None) -> Results:
+def read_inspect(logs: Iterable[Log], arm_key: str | None) -> ToolResults:
     """`arm_key` is the task argument or metadata key that names the arm, if one does."""
     oldest_first = sorted(logs, key=lambda log: log.header.eval.created)
     # A retry's log repeats the samples of the one before it.
     runs = {log.header.eval.task_id: log for log in oldest_first}.values()
-    return Results(
+    return ToolResults(
         [row for log in runs for row in _rows(log, arm_key)],
         unfinished=any(log.header.status != "success" for log in runs),
     )
 
 
-def _rows(log: Log, arm_key: str | None) -> Iterator[Result]:
+def _rows(log: Log, arm_key: str | None) -> Iterator[ToolResult]:
     spec, samples = log.header.eval, log.samples()
     if not samples and log.header.status == "success":
         raise InputError(f"{log.location} holds no samples. Run it without --no-log-samples.")
@@ -36,7 +36,7 @@ def _rows(log: Log, arm_key: str | None) -> Iterator[Result]:
     for sample in samples:
         failed = sample.error or sample.invalidation or failure_in(sample, in_any_call=True)
         scores = {} if failed else sample.scores or {}
-        yield Result(
+        yield ToolResult(
             model=spec.model,
             task=spec.task.rpartition("/")[2],
             id=str(sample.id),
@@ -87,12 +87,6 @@ def _arm(spec: EvalSpec, sample: EvalSample, key: str) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _all_input(usage: ModelUsage) -> int:
-    """Inspect counts the tokens that were read from or written to a cache apart."""
-    cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-    return usage.input_tokens + cached
-
-
 def _columns(sample: EvalSample) -> dict[str, object]:
     output = sample.output
     if output.empty:
@@ -104,7 +98,7 @@ def _columns(sample: EvalSample) -> dict[str, object]:
         "cut_off": state == "cut_off",
         "stop_reason": output.stop_reason,
         "options": len(sample.choices) if sample.choices else None,
-        "input_tokens": output.usage and _all_input(output.usage),
+        "input_tokens": output.usage and input_tokens(output.usage),
         "output_tokens": output.usage and output.usage.output_tokens,
         "seconds": output.time,
     }

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from wordtrial.analysis.loading.tools.trials import Result, Results
+from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError
 from wordtrial.files import decoded
 from wordtrial.records import content_hash
@@ -34,7 +34,7 @@ def samples_of_run(results_file: Location) -> list[Location]:
     return found
 
 
-def read_lm_eval(rows: list[Json], file: Location) -> Results:
+def read_lm_eval(rows: list[Json], file: Location) -> ToolResults:
     """The results in the rows of a file of samples."""
     task, run = _task_and_run(file)
     config = run.get("configs", {}).get(task, {})
@@ -56,7 +56,7 @@ def read_lm_eval(rows: list[Json], file: Location) -> Results:
             for metric in _metrics(row)
         }
         results.append(
-            Result(
+            ToolResult(
                 model=run.get("model_name") or run.get("model_source"),
                 task=task,
                 id=str(first["doc_id"]),
@@ -74,7 +74,7 @@ def read_lm_eval(rows: list[Json], file: Location) -> Results:
                 },
             )
         )
-    return Results(results)
+    return ToolResults(results)
 
 
 def _task_and_run(file: Location) -> tuple[str, Json]:

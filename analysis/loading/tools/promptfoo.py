@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from statistics import mean
 from typing import Any, NamedTuple
 
-from wordtrial.analysis.loading.columns import CHECK, TAG
-from wordtrial.analysis.loading.notes import counted, note_adjustment, shortened
-from wordtrial.analysis.loading.tools.trials import Result, Results
+from wordtrial.analysis.loading.notes import note_adjustment
+from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import NOTHING, Finding, note
-from wordtrial.records import content_hash
+from wordtrial.phrasing import counted, shortened
+from wordtrial.records import CHECK_PREFIX, TAG_PREFIX, content_hash
 
 Json = dict[str, Any]
 
@@ -50,7 +50,7 @@ class _Column(NamedTuple):
     label: str
 
 
-def read_promptfoo(values: list[Any], source: str, arm_key: str | None) -> Results:
+def read_promptfoo(values: list[Any], source: str, arm_key: str | None) -> ToolResults:
     """The results in a file's JSON values. `arm_key` says what the arm is, if not the prompt."""
     rows, prompts = _rows_and_prompts(values, source)
     rows = sorted(rows, key=lambda row: (row.get("promptIdx", 0), row.get("testIdx", 0)))
@@ -69,7 +69,7 @@ def read_promptfoo(values: list[Any], source: str, arm_key: str | None) -> Resul
         test, failure = row.get("testCase") or {}, _failure(row)
         fields = _variables(row) | {"description": test.get("description")}
         results.append(
-            Result(
+            ToolResult(
                 model=model,
                 task=task,
                 id=str(positions.setdefault(content, len(positions))),
@@ -96,7 +96,7 @@ def read_promptfoo(values: list[Any], source: str, arm_key: str | None) -> Resul
             "passes whatever the reply."
         )
         note(Finding("unchecked_tests", message, advice="Give them `assert`.", withholds=NOTHING))
-    return Results(results)
+    return ToolResults(results)
 
 
 def _rows_and_prompts(values: list[Any], source: str) -> tuple[list[Json], list[Json]]:
@@ -280,7 +280,7 @@ def _trial_columns(row: Json) -> Json:
     if metadata.pop("required", None) is True or (row.get("testCase") or {}).get("required"):
         columns["required"] = True
     tags = {name: value for name, value in metadata.items() if isinstance(value, str | int)}
-    return columns | {TAG + name: str(value) for name, value in tags.items()}
+    return columns | {TAG_PREFIX + name: str(value) for name, value in tags.items()}
 
 
 def _check_columns(row: Json) -> Json:
@@ -296,7 +296,7 @@ def _check_columns(row: Json) -> Json:
     scores = {name: mean(passes) for name, passes in by_name.items()}
     named = row.get("namedScores") or {}
     scores |= {name: value for name, value in named.items() if _is_share(value)}
-    columns: Json = {CHECK + name: score for name, score in scores.items()}
+    columns: Json = {CHECK_PREFIX + name: score for name, score in scores.items()}
     if not row["success"]:
         why = failed[0] if failed else _reason(row.get("gradingResult") or {})
         columns["failed_check"] = shortened(why, limit=200)

@@ -11,9 +11,10 @@ import pandas as pd
 
 from wordtrial.analysis.loading.cells import FLAGS
 from wordtrial.analysis.loading.columns import DEFAULTS, arm_name
-from wordtrial.analysis.loading.notes import note_adjustment, note_missing, shortened, some
+from wordtrial.analysis.loading.notes import note_adjustment, note_missing
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import NOTHING, PASS, Finding, note
+from wordtrial.phrasing import shortened, some
 from wordtrial.records import CONTROL, content_hash
 
 CHOICES = ("correct", "condition", "item")  # what `columns` may say of these formats
@@ -26,7 +27,7 @@ _HOW_TO_PAIR = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class ToolResult:
     """One reply from another tool, as each format's reader gives it."""
 
     model: str | None
@@ -46,16 +47,16 @@ class Result:
     by_score: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # the same
 
 
-class Results(NamedTuple):
+class ToolResults(NamedTuple):
     """What one file or folder holds."""
 
-    rows: list[Result]
+    rows: list[ToolResult]
     unfinished: bool = False
     named: bool = False  # whether the user said which arm it is
 
 
 def tool_trials(
-    found: Sequence[Results], columns: Mapping[str, str], baseline: str | None
+    found: Sequence[ToolResults], columns: Mapping[str, str], baseline: str | None
 ) -> pd.DataFrame:
     """The trials of results that each have their `condition`."""
     results = [row for part in found for row in part.rows]
@@ -75,7 +76,7 @@ def tool_trials(
     return _completed(trials, any(part.unfinished for part in found))
 
 
-def _with_models_as_arms(results: list[Result]) -> list[Result]:
+def _with_models_as_arms(results: list[ToolResult]) -> list[ToolResult]:
     """With one prompt, what is left to compare is the models."""
     if len({result.model for result in results}) > 1:
         return [replace(result, condition=result.model) for result in results]
@@ -85,7 +86,7 @@ def _with_models_as_arms(results: list[Result]) -> list[Result]:
     return results
 
 
-def _identified_by(key: str, result: Result) -> Result:
+def _identified_by(key: str, result: ToolResult) -> ToolResult:
     if key == "id":
         return replace(result, content=content_hash(result.task, result.id), request="")
     if (value := result.fields.get(key)) is None:
@@ -95,7 +96,7 @@ def _identified_by(key: str, result: Result) -> Result:
     return replace(result, content=content, request="", name=shortened(str(value)))
 
 
-def _chosen_score(results: Sequence[Result], wanted: str | None) -> str:
+def _chosen_score(results: Sequence[ToolResult], wanted: str | None) -> str:
     names = list(dict.fromkeys(name for result in results for name in result.scores))
     if not names:
         failures = Counter(shortened(result.failure) for result in results if result.failure)
@@ -122,7 +123,7 @@ def _chosen_score(results: Sequence[Result], wanted: str | None) -> str:
     return fitting[0]
 
 
-def _value(result: Result, score: str) -> float | None:
+def _value(result: ToolResult, score: str) -> float | None:
     given = result.scores.get(score)
     value = _GRADES.get(given.lower(), given) if isinstance(given, str) else given
     if value is None or (isinstance(value, float) and isnan(value)):
@@ -141,7 +142,7 @@ def _value(result: Result, score: str) -> float | None:
     return float(value) if higher_is_better else 1 - value
 
 
-def _comparable(results: list[Result], baseline: str | None) -> list[Result]:
+def _comparable(results: list[ToolResult], baseline: str | None) -> list[ToolResult]:
     """Without the arms of a file that ran other tests than its baseline.
 
     With no `baseline`, the user has named each arm, and all of them must be comparable.
@@ -179,7 +180,7 @@ def _comparable(results: list[Result], baseline: str | None) -> list[Result]:
     return [result for result in results if arm_name(str(result.condition)) not in unpaired]
 
 
-def _rows(results: Sequence[Result], score: str) -> list[dict[str, object]]:
+def _rows(results: Sequence[ToolResult], score: str) -> list[dict[str, object]]:
     names = _item_names(results)
     checking: dict[str, dict[str, str]] = defaultdict(dict)  # by request, its items' names
     for result in results:
@@ -204,7 +205,7 @@ def _rows(results: Sequence[Result], score: str) -> list[dict[str, object]]:
     ]
 
 
-def _item_names(results: Sequence[Result]) -> dict[str, tuple[str, str]]:
+def _item_names(results: Sequence[ToolResult]) -> dict[str, tuple[str, str]]:
     """Each item's task and name as first met, since a later run may call them otherwise."""
     names: dict[str, tuple[str, str]] = {}
     taken = set()

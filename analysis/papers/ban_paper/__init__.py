@@ -4,7 +4,7 @@ They pool trials as if each were independent, and filter on outcomes, so none is
 """
 
 from wordtrial.analysis.design import Analysis, varies
-from wordtrial.analysis.layout.grids import crossed, without
+from wordtrial.analysis.layout.tables import crossed, without
 from wordtrial.analysis.papers.ban_paper import (
     accuracy,
     replies,

@@ -48,6 +48,7 @@ def model_pairs(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def model_agreement(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """For each arm, the mean and the range of `model_pairs` (§3.5)."""
     correlations = model_pairs(trials, design).groupby("condition", sort=False)["r"]
     return correlations.agg(pairs="count", mean_r="mean", min_r="min", max_r="max").reset_index()
 
@@ -67,18 +68,22 @@ def drift(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def pooled(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each arm's accuracy over all tasks and models (§3.1)."""
     return tally(paper_sample(trials, design), design)
 
 
 def by_task(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Table 2."""
     return tally(paper_sample(trials, design), design, "task")
 
 
 def by_model(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Table 3."""
     return tally(paper_sample(trials, design), design, "model")
 
 
 def by_temperature(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Each arm's accuracy at each temperature (§3.6)."""
     require(trials, "temperature")
     sample = paper_sample(trials, design, "temperature")
     if sample["temperature"].nunique() < 2:
@@ -111,6 +116,7 @@ def _ordered_by_depth(table: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 
 def depth(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The arms from the deepest constraint to the shallowest, with their gains (§3.2)."""
     table = _ordered_by_depth(pooled(trials, design), design)
     rho, _ = spearman(table["depth"], table["delta_pp"].round(TIE_DECIMALS))
     columns = ["condition", "depth", "accuracy_pct", "delta_pp"]

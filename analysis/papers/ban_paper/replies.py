@@ -113,6 +113,7 @@ def _retry_summary(attempts: pd.DataFrame) -> dict[str, float]:
 
 
 def retries(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """How often each arm was retried, and its accuracy before and after (§3.8)."""
     # Only the default extractor reads the last attempt, so it scores every column here.
     trials = trials.assign(own_correct=numbers(trials, "correct"))
     attempts = first_attempts(trials, design, "own_correct", "final_correct")
@@ -142,6 +143,7 @@ def _means(sample: pd.DataFrame, measures: list[str], *by: str) -> pd.DataFrame:
 
 
 def words_by_task(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Table 5."""
     require(trials, "words")
     table = _means(_measured(trials, design, ("words",)), ["words"], "task")
     require(table, "words")
@@ -171,6 +173,7 @@ def _coded(trials: pd.DataFrame, design: Design, *by: str) -> pd.DataFrame:
 
 
 def argument(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The style codes of each arm, over all tasks (§3.10)."""
     return _coded(trials, design)
 
 

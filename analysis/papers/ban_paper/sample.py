@@ -6,7 +6,7 @@ import pandas as pd
 from wordtrial.analysis.arms import rewritten_arms
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.effects.paired import REPEATS
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.records import CONTROL
 
 PAPER_ARMS = ("e_prime", "no_have", "elaborated", "neutral_ban")  # in the order of its tables

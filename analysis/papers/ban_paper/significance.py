@@ -190,12 +190,14 @@ def _supported(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def pooled(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The GEE over all tasks."""
     sample = paper_sample(trials, design)
     require_binary(sample)
     return _supported(_fit(sample, design))
 
 
 def by_task(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The GEE within each task."""
     sample = paper_sample(trials, design)
     require_binary(sample)
     if sample["task"].nunique() < 2:

@@ -1,7 +1,7 @@
 """The analyses of a study that rewrites its input: ours, and those of the etymology paper."""
 
 from wordtrial.analysis.design import Analysis
-from wordtrial.analysis.layout.grids import crossed
+from wordtrial.analysis.layout.tables import crossed
 from wordtrial.analysis.papers.etymology import (
     accuracy,
     contrasts,

@@ -213,6 +213,7 @@ def _flips(trials: pd.DataFrame, arms: Arms) -> pd.DataFrame:
 
 
 def flips_by_arm(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """How many pairs of a model and an item each arm hurt and helped (§4.5)."""
     arms = rewrite_arms(trials, design)
     flips = _flips(trials, arms)
     by_arm = flips.groupby("condition", sort=False)
@@ -237,6 +238,7 @@ def _totals(flips: pd.DataFrame) -> Row:
 
 
 def most_affected(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """The items that the translations hurt most and helped most (§4.5)."""
     arms = rewrite_arms(trials, design)
     flips = _flips(trials, arms)
     flips = flips[flips["condition"].isin(arms.translations or arms.rewritten)]

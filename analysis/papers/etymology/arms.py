@@ -12,7 +12,7 @@ from wordtrial.analysis.arms import rewritten_arms, translators, treatments
 from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.effects.interval import Estimate
 from wordtrial.analysis.effects.paired import adjusted, cell_means, contrast
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.records import Depth, Register
 
 REGISTERS: tuple[Register, ...] = ("germanic", "latinate")
@@ -26,6 +26,8 @@ ROUNDING_ERROR = 1e-12
 
 @dataclass(frozen=True)
 class Arms:
+    """A study's arms, and how each rewrites the input."""
+
     baseline: str
     treatments: list[str]
     rewriting: dict[str, Rewriting]  # by arm, the baseline included if it rewrites
@@ -61,6 +63,7 @@ class Arms:
         return [arm for arm, how in self._alone(register).items() if how.table]
 
     def fullest_swaps(self, register: Register) -> list[str]:
+        """Those of `swaps` that have the largest share."""
         shares = {arm: self.rewriting[arm].share or 1 for arm in self.swaps(register)}
         return [arm for arm, share in shares.items() if share == max(shares.values())]
 
@@ -93,6 +96,7 @@ def narrow(trials: pd.DataFrame, *columns: str) -> pd.DataFrame:
 
 
 def mean_weights(arms: Sequence[str], total: float = 1) -> dict[str, float]:
+    """The weights that give these arms' mean, times `total`."""
     return {arm: total / len(arms) for arm in arms}
 
 
@@ -113,7 +117,7 @@ def changes(trials: pd.DataFrame, arms: Sequence[str], baseline: str) -> pd.Data
     return long.dropna().reset_index()
 
 
-def in_points(estimate: Estimate, name: str = "effect_pp") -> Row:
+def estimate_columns(estimate: Estimate, name: str = "effect_pp") -> Row:
     """An estimate's columns. Values that never vary support no interval."""
     known = 1 if estimate.se > ROUNDING_ERROR else nan
     return {

@@ -7,14 +7,14 @@ import pandas as pd
 
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.effects.paired import crossed_weights, paired_estimate, two_by_two
-from wordtrial.analysis.layout.cells import natural_ranks
+from wordtrial.analysis.layout.tables import natural_ranks
 from wordtrial.analysis.papers.etymology.arms import (
     ITEM,
     REGISTERS,
     Arms,
     Row,
+    estimate_columns,
     family,
-    in_points,
     mean_weights,
     narrow,
     rewrite_arms,
@@ -35,7 +35,7 @@ def register_and_depth(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(
         [
             {"contrast": name}
-            | in_points(paired_estimate(table, weights))
+            | estimate_columns(paired_estimate(table, weights))
             | {"arms": ", ".join(sorted(weights))}
             for name, weights in contrasts.items()
         ]
@@ -88,7 +88,7 @@ def against_paraphrase(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(
         [
             {"condition": name, "reference": reference}
-            | in_points(paired_estimate(table, mean_weights(own) | {reference: -1}))
+            | estimate_columns(paired_estimate(table, mean_weights(own) | {reference: -1}))
             for reference in arms.with_factors("same")
             for name, own in groups.items()
         ]
@@ -125,7 +125,7 @@ def _own_or_all(baseline: pd.DataFrame, translator: str) -> pd.DataFrame:
 def _difference(treated: pd.DataFrame, reference: pd.DataFrame) -> Row:
     sides = [treated.assign(condition="treated"), reference.assign(condition="reference")]
     both = pd.concat(sides, ignore_index=True).assign(translator="")
-    return in_points(paired_estimate(both, {"treated": 1, "reference": -1}))
+    return estimate_columns(paired_estimate(both, {"treated": 1, "reference": -1}))
 
 
 def without_flagged(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
@@ -146,7 +146,7 @@ def without_flagged(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                 unjudged = table["condition"].isin(list(arms.rewriting)) & verdict.isna()
                 rows.append(
                     {"condition": arm, "sample": sample}
-                    | in_points(paired_estimate(kept, {arm: 1, arms.baseline: -1}))
+                    | estimate_columns(paired_estimate(kept, {arm: 1, arms.baseline: -1}))
                     | {"flagged_rewrites": _texts(table[compared & (verdict == 1)])}
                     | {"unjudged_rewrites": _texts(table[compared & unjudged])}
                 )
@@ -176,7 +176,7 @@ def payback(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         every_arm = {arm: 0.0 for weights in contrasts.values() for arm in weights}
         rows += [
             {"condition": stacked, "contrast": name}
-            | in_points(paired_estimate(table, every_arm | weights))
+            | estimate_columns(paired_estimate(table, every_arm | weights))
             for name, weights in contrasts.items()
         ]
     if not rows:

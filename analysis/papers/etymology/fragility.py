@@ -8,14 +8,14 @@ from scipy import stats
 
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.effects.paired import adjusted
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.analysis.papers.etymology.arms import (
     ALL_TRANSLATIONS,
     ITEM,
     ROUNDING_ERROR,
     Row,
+    estimate_columns,
     family,
-    in_points,
     mean_of,
 )
 from wordtrial.analysis.papers.etymology.variants import PAPER_SETS, TARGET, Variants, read_variants
@@ -138,7 +138,7 @@ def noise_floor(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
             rows.append(
                 {"condition": label, "reference": reference}
                 | {"fragility_pp": means["fragility"], "reference_fragility_pp": means["floor"]}
-                | in_points(mean_of(own, "excess"), "excess_pp")
+                | estimate_columns(mean_of(own, "excess"), "excess_pp")
             )
     if not any(row["items"] for row in rows):
         raise UnsupportedError(

@@ -17,16 +17,16 @@ from wordtrial.analysis.effects.paired import (
     paired_cells,
     paired_estimate,
 )
-from wordtrial.analysis.layout.cells import natural_ranks
 from wordtrial.analysis.layout.drawing import AXIS, Plot, label
+from wordtrial.analysis.layout.tables import natural_ranks
 from wordtrial.analysis.papers.etymology.arms import (
     ALL_TRANSLATIONS,
     ITEM,
     NOTHING_PAIRED,
     ROUNDING_ERROR,
     changes,
+    estimate_columns,
     family,
-    in_points,
     mean_of,
     narrow,
     rewrite_arms,
@@ -63,6 +63,7 @@ def _require_measures(trials: pd.DataFrame) -> None:
 
 
 def manipulation_check(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """How far each arm's rewrites moved from their originals, by each measure."""
     arms = rewrite_arms(trials, design)
     _require_measures(trials)
     # A stacked arm reads the texts of its rewriting part.
@@ -73,7 +74,7 @@ def manipulation_check(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     rows = [
         {"condition": arm, "translator": translator, "measure": measure}
         | {f"{side}_pct": 100 * texts[side].mean() for side in ("original", "rewrite")}
-        | in_points(mean_of(texts, "shift"), "shift_pp")
+        | estimate_columns(mean_of(texts, "shift"), "shift_pp")
         for measure in MEASURES
         for (arm, translator), texts in _texts(rewritten, measure).groupby(TEXT[:2])
     ]
@@ -105,7 +106,7 @@ def loss_by_shift(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         rows += [
             {"condition": name, "shift_in": measure, "compared": compared}
             | {"mean_size_pct": 100 * fitted["size"].mean()}
-            | in_points(_slope(fitted), "slope_pp")
+            | estimate_columns(_slope(fitted), "slope_pp")
             for name, compared, fitted in fits
         ]
     if all(pd.isna(row["slope_pp"]) for row in rows):
@@ -169,7 +170,7 @@ def reply_register(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
                 "condition": arm,
                 "reply_latinate_pct": 100 * model_mean(paired[arm]),
                 "baseline_pct": 100 * model_mean(paired[arms.baseline]),
-                **in_points(contrast(shares, weights, padded=False), "reply_shift_pp"),
+                **estimate_columns(contrast(shares, weights, padded=False), "reply_shift_pp"),
                 "input_shift_pp": 100 * contrast(inputs.reindex(paired.index), weights).value,
             }
         )
@@ -205,7 +206,7 @@ def dose_trend(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
         centred = np.array(list(shares.values())) - np.mean(list(shares.values()))
         weights = dict(zip(shares, centred / (centred @ centred), strict=True))
         listed = ", ".join(f"{100 * share:g}%" for share in shares.values())
-        slope = in_points(paired_estimate(table, weights), "slope_pp")
+        slope = estimate_columns(paired_estimate(table, weights), "slope_pp")
         rows.append({"swaps": name, "shares": listed} | slope)
     trends = family(rows)
     direction = np.where(trends["slope_pp"] < 0, "the cost grows", "the cost shrinks")
@@ -219,7 +220,7 @@ def dose_effects(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     return family(
         [
             {"swaps": name, "condition": arm, "share_pct": 100 * share}
-            | in_points(paired_estimate(table, {arm: 1, design.baseline: -1}))
+            | estimate_columns(paired_estimate(table, {arm: 1, design.baseline: -1}))
             for name, shares in _series(trials, design).items()
             for arm, share in shares.items()
             if arm != design.baseline

@@ -8,7 +8,7 @@ import pandas as pd
 
 from wordtrial.analysis.design import Design, UnsupportedError, has
 from wordtrial.analysis.effects.interval import Estimate, t_estimate
-from wordtrial.analysis.layout.cells import natural
+from wordtrial.analysis.layout.tables import natural
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.analysis.papers.etymology.accuracy import wilson
 from wordtrial.analysis.papers.etymology.arms import (
@@ -17,8 +17,8 @@ from wordtrial.analysis.papers.etymology.arms import (
     ITEM,
     Arms,
     Row,
+    estimate_columns,
     family,
-    in_points,
     mean_of,
     narrow,
     rewrite_arms,
@@ -34,6 +34,8 @@ SPLIT_GAP = "split_hurt − split_helped"
 
 @dataclass(frozen=True)
 class Variants:
+    """The validation stage's trials, beside the main trials of the same targets."""
+
     arms: Arms
     cells: pd.DataFrame
     """A row per target, model and variant: `correct`, `change`, `selection` and `held_out`."""
@@ -42,6 +44,7 @@ class Variants:
 
     @property
     def validated(self) -> list[str]:
+        """The arms that have variants."""
         return sorted(self.cells["condition"].unique(), key=natural)
 
     @property
@@ -80,6 +83,7 @@ class Variants:
 
 
 def read_variants(trials: pd.DataFrame, design: Design) -> Variants:
+    """The variants of a study with a validation stage. Any other study is unsupported."""
     main = main_stage(trials)
     arms = rewrite_arms(main, design)
     if len(main) == len(trials) or not has(trials, "selection") or "variant" not in trials:
@@ -200,7 +204,7 @@ def _by_set(sets: dict[str, pd.DataFrame], arms: list[str]) -> list[Row]:
 
 def _row(name: str, estimate: Estimate) -> Row:
     labels = {"targets": name, "biased": name in PAPER_SETS}
-    return labels | in_points(estimate) | {"models": estimate.models}
+    return labels | estimate_columns(estimate) | {"models": estimate.models}
 
 
 def _gap(first: Estimate, second: Estimate) -> Estimate:

@@ -26,19 +26,23 @@ class Statistic:
 
     @property
     def variance(self) -> float:
+        """The jackknife's, with the padding."""
         return float(np.sum(self.shifts.to_numpy() ** 2)) + self.padding
 
     @property
     def df(self) -> int:
+        """One less than the number of clusters that move the value."""
         return int(np.count_nonzero(self.shifts)) - 1
 
     def estimate(self) -> Estimate:
+        """The value with its 95% interval."""
         if len(self.shifts) < 2:
             return Estimate(self.value)
         return t_estimate(self.value, sqrt(self.variance), max(self.df, 1))
 
 
 def combined(parts: Sequence[Statistic], weights: Sequence[float]) -> Statistic:
+    """The weighted sum of statistics, which may share clusters."""
     value, padding, shifts = 0.0, 0.0, pd.Series(dtype="float64")
     for part, weight in zip(parts, weights, strict=True):
         value += weight * part.value
@@ -48,6 +52,7 @@ def combined(parts: Sequence[Statistic], weights: Sequence[float]) -> Statistic:
 
 
 def average(parts: Sequence[Statistic]) -> Statistic:
+    """The mean of statistics, which may share clusters."""
     return combined(parts, [1 / len(parts)] * len(parts))
 
 

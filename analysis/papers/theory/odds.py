@@ -60,6 +60,7 @@ class Pairs:
 
     @cached_property
     def lost(self) -> pd.Series:
+        """The weight of the pairs of trials in which only the reference was right."""
         return (1 - self.arm) * self.reference * self._weight
 
     @cached_property
@@ -74,12 +75,15 @@ class Pairs:
         return 2 / (1 / self.arm_trials + 1 / self.reference_trials)
 
     def log_odds(self) -> Statistic:
+        """The arm's gain, as Mantel and Haenszel's log odds ratio."""
         return log_ratio(self.gained, self.lost)
 
     def lead(self) -> Statistic:
+        """The arm's gain without the lucky guesses. See the function `lead`."""
         return lead(self.gained, self.lost, self.lucky)
 
     def points(self) -> Statistic:
+        """The arm's gain as a plain difference in accuracy."""
         return mean(self.arm - self.reference)
 
 
@@ -101,6 +105,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, trials: pd.DataFrame) -> "Outcomes":
+        """The outcomes in a trial table."""
         require_binary(trials)  # a graded score has no odds
         cells = Cells(trials)
         accuracy = cells.frame(cells.means(trials["correct"]))
@@ -108,6 +113,7 @@ class Outcomes:
         return cls(accuracy, counts, pd.Series(chance_levels(trials)[cells.first], accuracy.index))
 
     def where(self, rows: pd.Series) -> "Outcomes":
+        """Only these rows."""
         if rows.all():
             return self
         kept = rows.to_numpy()
@@ -119,6 +125,7 @@ class Outcomes:
         return self.where(pd.Series(present))
 
     def pairs(self, arm: str, reference: str) -> Pairs:
+        """The two arms, on the rows that both have."""
         both = self.shared_by(arm, reference)
         accuracy, trials = both.accuracy, both.trials
         return Pairs(
@@ -140,6 +147,7 @@ class Outcomes:
 
     @cached_property
     def items(self) -> int:
+        """The number of items."""
         return len(self.accuracy.droplevel(["model", "cluster"]).index.unique())
 
 
@@ -161,6 +169,7 @@ class TestedPrediction:
 
     @property
     def tests(self) -> Sequence[Estimate]:
+        """The estimates that all have to agree for a verdict."""
         plain = [self.log_odds, *self.checks]
         if self.guessing == "none":
             return plain
@@ -168,6 +177,7 @@ class TestedPrediction:
 
     @property
     def p(self) -> float:
+        """The largest p of those tests, or 1 if their signs differ."""
         first, *others = self.tests
         agree = all(first.value * other.value > 0 for other in others)
         return max(one.p for one in self.tests) if agree else 1.0

@@ -45,6 +45,7 @@ Kind = tuple[str, ...]
 
 
 def gain_by_difficulty(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Prediction 1: a ban gains more on hard items than on easy ones."""
     arms = ban_arms(trials, design)
     if not trials.duplicated(["task", "item", "condition"]).any():
         raise UnsupportedError(_NO_SEPARATE_TRIALS)
@@ -142,6 +143,7 @@ def _in_points(pairs: Pairs, if_wrong: pd.Series, if_right: pd.Series) -> Statis
 
 
 def stacked_bans(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Prediction 2: two bans together gain less than the sum of their gains."""
     control = control_arm(trials, design)
     if control is None:  # any other arm's own effect would pass for the interaction
         raise UnsupportedError("it needs the control, on which the bans are stacked")
@@ -186,6 +188,7 @@ def _stacking_finding(
 
 
 def recall_against_reasoning(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Prediction 3: a ban gains less on recall than on reasoning."""
     tasks = set(trials["task"].unique())
     if tasks.isdisjoint(RECALL_TASKS) or tasks.issubset(RECALL_TASKS):
         raise UnsupportedError(
@@ -230,6 +233,7 @@ def _recall_finding(arm: str, control: str, outcomes: Outcomes) -> TestedPredict
 
 
 def frequent_against_other_lists(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Prediction 4: a ban of frequent, light words gains most."""
     lists = _lists_by_kind(trials, design)
     favoured = lists.pop(FAVOURED)
     outcomes, findings = Outcomes.of(trials), []

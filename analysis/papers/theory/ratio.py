@@ -177,6 +177,7 @@ def _tokens(reply: str) -> list[str]:
 
 
 def monitoring_ratio(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """A row for each ban, with its gain, load, disruption and their ratio."""
     arms = ban_arms(trials, design, placebos=True)
     loads = monitoring_loads(trials, design, arms)
     if not loads:

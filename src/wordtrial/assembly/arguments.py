@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from inspect_ai import Task
 from pydantic import BeforeValidator
 
-from wordtrial.assembly.description import TaskDescription
 from wordtrial.assembly.graded import with_grading
 from wordtrial.assembly.options import ItemOptions, Temperatures, TrialSettings
-from wordtrial.assembly.sources import described_items, user_path
+from wordtrial.assembly.sources import TaskDescription, described_items, user_path
 from wordtrial.assembly.task import trial_task
 from wordtrial.conditions import load_arm
 from wordtrial.conditions.request import AnswerRequest
@@ -74,7 +73,7 @@ def task_from_arguments(task: TaskDescription, /, **arguments: Any) -> Task:
 
         condition = arm.rewriting.name if arm.rewriting else arm.name
         rewrites = apply_rewrites(items, user_path(base, options.rewrites), condition=condition)
-    built = trial_task(task.name, items, arm, settings, rewrites, scorer=task.scorer())
+    built = trial_task(task.name, items, arm, settings, rewrites)
     return with_grading(built, items, options.grader)
 
 

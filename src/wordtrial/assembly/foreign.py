@@ -37,8 +37,7 @@ from wordtrial.providers import with_guarded_graders
 from wordtrial.records import ARM_KEY, FOREIGN_PREFIX, WORDING_KEY, content_hash, our_metadata
 from wordtrial.scorers import compliance_scorer
 from wordtrial.solvers import under_condition
-from wordtrial.solvers.foreign import in_its_wording
-from wordtrial.solvers.overlay import question_of
+from wordtrial.solvers.foreign import in_its_wording, question_of
 from wordtrial.store.trials import foreign_hash
 from wordtrial.templates import KEEP_LITERAL
 

@@ -1,13 +1,12 @@
 """A user's own items: read, tried on the scorer, and with a warning of what was left out."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wordtrial.assembly.description import TASKS
 from wordtrial.assembly.options import ItemOptions
-from wordtrial.assembly.self_check import key_faults
-from wordtrial.assembly.sources import HUB_PREFIX, allow_only, user_path
+from wordtrial.assembly.sources import HUB_PREFIX, TASKS, allow_only, user_path
 from wordtrial.datasets.item import Item
 from wordtrial.datasets.own.cases import read_checks_file
 from wordtrial.datasets.own.graded import read_rubric
@@ -22,14 +21,19 @@ from wordtrial.datasets.own.sources import (
 from wordtrial.datasets.own.unused import likeliest_context
 from wordtrial.errors import InputError
 from wordtrial.findings import NOTHING, Finding, note
+from wordtrial.scorers.answers import kind_of
+from wordtrial.scorers.reading import Question, score_reply
 from wordtrial.tables import Table, header_key
 
 _READING = ("columns", "answers", "kind", "split", "grade", "rubric", "own_system", "where")
 # Beside one of these, `answer` is often what a model said in an earlier run.
 _RIVAL_KEY = re.compile(r"(?:expected|gold|ground_truth|correct|reference)_?(?:answer|output)?s?")
 
+_LONGEST_LABEL = 12  # an option this short, such as "B" or "option A", may pass for a letter
+
 
 def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
+    """The items of the user's file or data set that belong to the task."""
     items = own_table(options, base).items
     if not options.own_system:
         items = [replace(i, turns=tuple(t for t in i.turns if t.role != "system")) for i in items]
@@ -44,6 +48,7 @@ def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
 
 
 def own_table(options: ItemOptions, base: Path) -> ItemTable:
+    """The user's file or data set as read, with each key tried on the scorer."""
     source = str(options.items)
     if source.startswith(HUB_PREFIX):
         allow_only(options, "a data set", *_READING, "subset", "revision")
@@ -114,3 +119,36 @@ def _warn_of_doubts(read: ItemTable) -> None:
             f"{source}: no field uses {', '.join(names)}, so the model will not see that text."
         )
         note(Finding("unused_columns", message, advice=advice, withholds=NOTHING))
+
+
+def key_faults(items: Sequence[Item]) -> Iterator[tuple[int, str]]:
+    """The place of each item whose key scores wrong, or whose wrong answer scores right."""
+    tried = set()
+    for place, item in enumerate(items):
+        labels = tuple(
+            bool(len(text) <= _LONGEST_LABEL and re.search(r"\b[A-Za-z]\b", text)) and text
+            for text in item.choices
+        )
+        if item.kind != "free" and (case := (item.kind, item.keys, labels)) not in tried:
+            tried.add(case)
+            if fault := _fault(item):
+                yield place, fault
+
+
+def _fault(item: Item) -> str | None:
+    question = Question(item.kind, item.choices, item.keys)
+    if not any(score_reply(f"ANSWER: {key}", question).correct for key in item.keys):
+        read = score_reply(f"ANSWER: {item.answer}", question).answer
+        outcome = "giving no answer" if read is None else repr(read[:60])
+        return (
+            f"no reply could match the answer {item.answer[:60]!r}: one that gave just that would "
+            f"be read as {outcome}. Shorten the key, set `kind` to `literal` if it fits on a line "
+            "and every character counts, or have a model judge replies with `grade`."
+        )
+    wrong = kind_of(item.kind).wrong_answer(item.keys, item.choices)
+    if wrong and wrong not in item.keys and score_reply(f"ANSWER: {wrong}", question).correct:
+        return (
+            f"the wrong answer {wrong[:60]!r} would score as right against {item.answer[:60]!r}. "
+            "Set `kind` to `literal`, so that every character counts."
+        )
+    return None

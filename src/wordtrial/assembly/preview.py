@@ -61,6 +61,7 @@ def table_text(read: ItemTable) -> str:
 
 
 def key_line(item: Item) -> str:
+    """An item's id, kind, key and the start of its question, separated by tabs."""
     key = " | ".join(item.accepted)
     if item.choices:
         key += f" ({'; '.join(map(_one_line, item.key_texts))})"

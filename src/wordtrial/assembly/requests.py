@@ -21,7 +21,7 @@ from inspect_ai.util import JSONSchema
 from wordtrial import templates
 from wordtrial.assembly.options import TrialSettings
 from wordtrial.conditions import Arm
-from wordtrial.conditions.request import filled, has_place, nested
+from wordtrial.conditions.request import has_place, nested, wrapped
 from wordtrial.datasets.item import LETTERS, Item
 from wordtrial.errors import InputError
 from wordtrial.findings import Finding, note
@@ -168,10 +168,10 @@ def conversation(item: Item, framing: Framing) -> list[Turn]:
 
     options = "" if "options" in taken else _listed_options(item)
     if has_own_message:
-        asked = paragraphs(filled(template, "", variables), options)
+        asked = paragraphs(wrapped(template, "", variables), options)
     else:
         asked = paragraphs(asked, options)
-        asked = filled(template, asked, variables) if template else asked
+        asked = wrapped(template, asked, variables) if template else asked
     if not asked.strip():
         raise InputError(
             "there is no user message to send. The item has no question, so the arm needs a "

@@ -101,9 +101,11 @@ def rewritten_sample(
 
 
 def rewrite_metadata(item: Item, text: str, record: Mapping[str, object]) -> dict[str, object]:
+    """What a rewrite adds to a sample's metadata."""
     return {**record, SOURCE_TEXT_KEY: item.rewritable, REWRITTEN_TEXT_KEY: text}
 
 
 def variant_id(original: Sample, record: Mapping[str, object]) -> str | int | None:
+    """The sample's id, numbered if it is a further variant of the rewrite."""
     variant = record.get("variant")
     return f"{original.id}~v{variant}" if variant else original.id

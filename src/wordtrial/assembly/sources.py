@@ -1,27 +1,46 @@
-"""Finding a task's items."""
+"""A task's description, and finding the items that it and the options name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from inspect_ai.dataset import Sample
 
-from wordtrial.assembly.description import TASKS, TaskDescription
 from wordtrial.assembly.graded import with_checks, with_checks_file
-from wordtrial.assembly.options import ItemOptions
+from wordtrial.assembly.options import PAPER_TEMPERATURES, ItemOptions
 from wordtrial.datasets.item import Item
+from wordtrial.datasets.order import shuffled
 from wordtrial.datasets.own.cases import in_promptfoo
-from wordtrial.datasets.shuffling import shuffled
 from wordtrial.errors import InputError
 from wordtrial.files import home_expanded
 from wordtrial.records import content_hash
 from wordtrial.scorers.checks import UnsupportedCheckError
+
+ItemSource = Callable[[str, ItemOptions, Path], list[Item]]
+"""Given a task's name, the options, and the folder that relative paths start from."""
 
 DEFAULT_GENERATED = 100
 HUB_PREFIX = "hf:"
 _FOR_ANY_SOURCE = ("items", "count", "seed", "shuffle", "scorer", "checks", "grader", "allow_code")
 
 Drawn = TypeVar("Drawn", Item, Sample)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskDescription:
+    """Where a task's items come from, and how often each is asked by default."""
+
+    name: str
+    core: ItemSource | None  # its standard items
+    generated: ItemSource | None = None
+    supplied: ItemSource  # the items of a file or data set that the user names
+    temperatures: tuple[float, ...] = PAPER_TEMPERATURES  # by default, one for each trial
+    seed_orders_options: bool = False  # if not, a seed without a count would do nothing
+
+
+TASKS: dict[str, TaskDescription] = {}
+"""By name. `evals.catalogue` fills it, before any description can be reached."""
 
 
 def described_items(task: TaskDescription, options: ItemOptions, base: Path) -> list[Item]:
@@ -56,10 +75,12 @@ def _chosen_items(task: TaskDescription, options: ItemOptions, base: Path) -> li
 
 
 def generating_tasks() -> list[str]:
+    """The names of the tasks that have a generator."""
     return [name for name, task in TASKS.items() if task.generated]
 
 
 def item_bank(task: str, options: ItemOptions, base: Path) -> list[Item]:
+    """The task's built-in items."""
     from wordtrial.datasets.bank import core_items
 
     allow_only(options, "core items")
@@ -67,6 +88,7 @@ def item_bank(task: str, options: ItemOptions, base: Path) -> list[Item]:
 
 
 def item_generator(task: str, options: ItemOptions, base: Path) -> list[Item]:
+    """New items of the task, from its generator."""
     from wordtrial.datasets.generators import generated_items
 
     allow_only(options, "generated items", "difficulty")
@@ -85,6 +107,7 @@ def local_copy(options: ItemOptions, base: Path) -> Path | None:
 
 
 def user_path(base: Path, path: str) -> Path:
+    """A path that the user wrote, which may be relative to `base` or start with `~`."""
     return base / home_expanded(path)
 
 

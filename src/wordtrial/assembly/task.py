@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import ChatMessage, ChatMessageUser, GenerateConfig
-from inspect_ai.scorer import Scorer
 
-from wordtrial.assembly.generation import arm_settings
-from wordtrial.assembly.options import TrialSettings
+from wordtrial.assembly.options import TrialSettings, arm_settings
 from wordtrial.assembly.requests import Framing, paragraphs
 from wordtrial.assembly.samples import control_sample, item_sample, rewritten_sample
 from wordtrial.conditions import Arm
@@ -21,7 +19,7 @@ from wordtrial.errors import InputError
 from wordtrial.records import ARM_KEY, TOOLS_KEY, WORDING_KEY, ArmRecord, Rules, content_hash
 from wordtrial.scorers import compliance_scorer, trial_scorer
 from wordtrial.solvers import condition_prompt, trial_attempts
-from wordtrial.solvers.overlay import Overlay
+from wordtrial.solvers.foreign import Overlay
 from wordtrial.solvers.prompt import opened
 from wordtrial.store.trials import input_text
 
@@ -38,15 +36,13 @@ def trial_task(
     arm: Arm,
     settings: TrialSettings,
     rewrites: "RewrittenItems | None" = None,
-    *,
-    scorer: Scorer | None = None,
 ) -> Task:
     """The task that runs `items` under `arm`, once for each temperature."""
     framings = [
         Framing.of(one, settings, items, varies=bool(arm.wordings)) for one in arm.each_wording
     ]
     framing, has_keys = framings[0], any(item.kind != "free" for item in items)
-    clusters = [(item.task, item.cluster or item.id) for item in items]
+    clusters = [item.task_and_cluster for item in items]
     numbers = wording_numbers(arm, settings, clusters)
     samples = _samples(items, arm, framings, numbers, checked_rewrites(arm, rewrites))
     record = describe_arm(
@@ -77,7 +73,7 @@ def trial_task(
                 default_cap(arm, settings),
             ),
         ],
-        scorer=(scorer or trial_scorer()) if has_keys else compliance_scorer(),
+        scorer=trial_scorer() if has_keys else compliance_scorer(),
         epochs=len(settings.temperatures),
         continue_on_fail=True,  # a failed call is one missing trial, and the others go on
         config=GenerateConfig(max_tokens=settings.max_tokens),
@@ -103,6 +99,7 @@ def log_name(task: str) -> str:
 
 
 def arm_record(task: Task) -> ArmRecord:
+    """The record that the task's log will have in its header."""
     return ArmRecord.model_validate((task.metadata or {})[ARM_KEY])
 
 
@@ -122,6 +119,7 @@ def overlay_of(record: ArmRecord) -> dict[str, Any]:
 
 
 def rules_json(arm: Arm) -> str:
+    """The arm's `Rules`, as the text that each sample stores."""
     rules = Rules(condition=arm.name, bans=arm.bans, enforced=arm.enforced)
     return rules.model_dump_json(exclude_defaults=True)
 
@@ -248,6 +246,7 @@ def _labels(sample: Sample) -> list[object]:
 
 
 def rewrite_fields(arm: Arm, rewrites: "RewrittenItems | None") -> dict[str, Any]:
+    """The fields of an `ArmRecord` that describe its rewrites."""
     part = arm.rewriting
     if not (part and part.rewrite and rewrites):
         return {}

@@ -46,7 +46,7 @@ def ablate(
     """Test every rule of a prompt at once, then a pruned prompt. The same command resumes."""
     from wordtrial import api
     from wordtrial.store.folder import Location
-    from wordtrial.workflows.ablate.folder import Choices, build_ablation, rules_of
+    from wordtrial.workflows.ablate.folder import RuleChoices, build_ablation, rules_of
     from wordtrial.workflows.options import sorted_options
 
     given = as_given(options | {"items": items, "model": model})
@@ -54,7 +54,7 @@ def ablate(
     missing = " and ".join(name for name, value in needed.items() if not value)
     if dry_run:
         folder, terminal = Location.of(log_dir), Terminal()
-        rules = rules_of(prompt, Choices(pin or (), join or (), split or ()), folder)
+        rules = rules_of(prompt, RuleChoices(pin or (), join or (), split or ()), folder)
         _show_split(rules, terminal)
         if missing:
             terminal.say(f"Add {missing} to see what a budget can detect.")

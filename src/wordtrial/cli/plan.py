@@ -33,7 +33,7 @@ def plan(
     """Show a study's calls, tokens, cost and detectable effect. No model is called."""
     from wordtrial.analysis import read_trials
     from wordtrial.analysis.power import ASSUMED, pilot_variance
-    from wordtrial.spec.study import load_study
+    from wordtrial.spec.building import load_study
     from wordtrial.workflows.forecast import (
         expected_lines,
         factor_lines,
@@ -110,7 +110,7 @@ def _load_table(expected: "Forecast", prices: "Prices") -> "Table":
 
 def _sensitivity(size: "Size", variance: "Variance", effect: float, power: float) -> list[str]:
     from wordtrial.analysis.power import MAX_CLUSTERS, clusters_needed, detectable_effect
-    from wordtrial.workflows.forecast import in_points
+    from wordtrial.workflows.forecast import detectable_in_words
 
     smallest = detectable_effect(size, variance, power)
     endless = replace(size, clusters=int(MAX_CLUSTERS), items=int(MAX_CLUSTERS))
@@ -121,7 +121,7 @@ def _sensitivity(size: "Size", variance: "Variance", effect: float, power: float
         needed = f"{ceil(clusters * size.items / size.clusters):,}"
         needed += f" in {clusters:,} clusters" if size.clusters < size.items else ""
     return [
-        f"Smallest detectable effect, with {power:.0%} power: {in_points(smallest)}.",
+        f"Smallest detectable effect, with {power:.0%} power: {detectable_in_words(smallest)}.",
         f"Items needed for {effect:g} points: {needed}.",
         f"Both are for an arm against the baseline at 5%, corrected for {size.contrasts} "
         f"{'contrast' if size.contrasts == 1 else 'contrasts'}.",

@@ -36,9 +36,9 @@ def preview(
     from wordtrial.conditions import Arm, load_arm
     from wordtrial.files import home_expanded
     from wordtrial.workflows.compare import load_pair
-    from wordtrial.workflows.preview import Choice, is_study_file, items_preview, study_preview
+    from wordtrial.workflows.preview import ShownItems, is_study_file, items_preview, study_preview
 
-    choice, (first, *others) = Choice(show, item or []), sources
+    choice, (first, *others) = ShownItems(show, item or []), sources
     new_model = options["new_model"]
     given = as_given({name: options[name] for name in options.keys() - _NOT_IN_MESSAGES})
     arms = [load_arm(spec) for spec in condition or []]

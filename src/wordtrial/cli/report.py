@@ -224,7 +224,7 @@ def _print_table(data: "pd.DataFrame", console: Terminal) -> None:
     from rich.box import SIMPLE_HEAD
     from rich.table import Table
 
-    from wordtrial.analysis.layout.grids import plain
+    from wordtrial.analysis.layout.tables import plain
 
     columns = plain(data).columns
     table = Table(box=SIMPLE_HEAD, collapse_padding=True, pad_edge=False)

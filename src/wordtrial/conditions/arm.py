@@ -17,8 +17,7 @@ from wordtrial.conditions.condition import (
     read_condition,
 )
 from wordtrial.conditions.placebo import placebo_for
-from wordtrial.conditions.request import Example, has_place, nested
-from wordtrial.conditions.wording import WORDING
+from wordtrial.conditions.request import WORDING, Example, has_place, nested
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import home_expanded
 from wordtrial.language import Ban
@@ -72,6 +71,7 @@ class Arm:
 
     @property
     def name(self) -> str:
+        """The names of its parts, joined with `+`."""
         return stack(part.name for part in self.parts)
 
     @cached_property
@@ -92,6 +92,7 @@ class Arm:
 
     @property
     def bans(self) -> tuple[Ban, ...]:
+        """The bans of its parts."""
         return tuple(part.ban for part in self.parts if part.ban)
 
     @property
@@ -106,6 +107,7 @@ class Arm:
 
     @property
     def retries(self) -> int:
+        """How often at most a reply that breaks a ban is asked for again."""
         return max((part.retries for part in self.parts), default=0)
 
     @property
@@ -115,6 +117,7 @@ class Arm:
 
     @property
     def placebo(self) -> bool:
+        """Whether each of its bans is a placebo, or each of its parts if it has no ban."""
         imitating = [part for part in self.parts if part.ban] or self.parts
         return bool(imitating) and all(part.placebo for part in imitating)
 
@@ -126,6 +129,7 @@ class Arm:
 
     @property
     def answer_request(self) -> str | None:
+        """Its own line to end each question, if it has one."""
         return next((p.answer_request for p in self.parts if p.answer_request is not None), None)
 
     @property
@@ -138,10 +142,12 @@ class Arm:
 
     @property
     def examples(self) -> tuple[Example, ...]:
+        """The few-shot exchanges of its parts."""
         return tuple(example for part in self.parts for example in part.examples)
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The generation settings of its parts."""
         return {key: value for part in self.parts for key, value in part.settings.items()}
 
     def with_retries(self, retries: int) -> "Arm":

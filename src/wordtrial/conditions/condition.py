@@ -9,9 +9,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from wordtrial.conditions.request import AnswerRequest, Example, Template
+from wordtrial.conditions.request import (
+    WORDING,
+    AnswerRequest,
+    Example,
+    Template,
+    announcement,
+    entries,
+)
 from wordtrial.conditions.rewrite import Rewrite, with_table_read
-from wordtrial.conditions.wording import WORDING, announcement, entries
 from wordtrial.errors import InputError
 from wordtrial.files import (
     UserModel,
@@ -175,10 +181,14 @@ class Condition(UserModel):
         return self.model_copy(update={"wordings": (), **texts})
 
     @property
+    def content(self) -> str:
+        """What it does, as JSON, without its name, description and tags."""
+        return self.model_dump_json(exclude={"name", "description", "tags"}, exclude_defaults=True)
+
+    @property
     def is_only_a_model(self) -> bool:
         """Whether it changes the model, and nothing in the request."""
-        described = {"name", "description", "tags"}
-        return self.model_dump(exclude=described, exclude_defaults=True).keys() == {"model"}
+        return list(json.loads(self.content)) == ["model"]
 
     def prompt(self, protocol: Protocol = "default") -> str:
         """What this condition adds to the system prompt."""
@@ -251,9 +261,11 @@ def _as_name(text: str) -> str:
 
 
 def builtin_names() -> list[str]:
+    """The names of the built-in conditions."""
     return sorted(path.stem for path in BUILTIN_FOLDER.glob("*.yaml"))
 
 
 @cache
 def builtin_condition(name: str) -> Condition:
+    """The built-in condition of this name."""
     return read_condition(BUILTIN_FOLDER / f"{name}.yaml")

@@ -1,17 +1,54 @@
-"""What a condition can change besides the system prompt: the user's message and earlier turns."""
+"""The texts that a condition puts into a request: a ban's announcement, a template, examples."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from wordtrial import templates
-from wordtrial.files import UserModel
+from wordtrial.files import UserModel, read_yaml
+from wordtrial.language import Ban
+
+WORDING: dict[str, str] = read_yaml(Path(__file__).with_name("wording.yaml"), is_ours=True)
 
 _PLACE = re.compile(
     rf"{templates.RAW_BLOCK}|(?P<input>\{{\{{ *input *\}}\}}|\{{input\}})", re.DOTALL
 )
+
+
+def announcement(ban: Ban) -> str:
+    """The sentences that list what a ban forbids."""
+    sentences = []
+    if ban.words:
+        sentences.append(WORDING["words"].format(_quoted(ban.words)))
+    if ban.inflections:
+        sentences.append(WORDING["inflections"])
+    if ban.phrases:
+        sentences.append(WORDING["phrases"].format(_quoted(ban.phrases)))
+    if any("..." in phrase or "…" in phrase for phrase in ban.phrases):
+        sentences.append(WORDING["gaps"])
+    if ban.punctuation:
+        sentences.append(WORDING["punctuation"].format(_quoted(ban.punctuation)))
+    # The exemptions of a ban with grammar rules belong to its checker, not to its stimulus.
+    if ban.exempt and not ban.grammar:
+        sentences.append(WORDING["exempt"].format(_quoted(ban.exempt)))
+    return " ".join(sentences)
+
+
+def entries(ban: Ban) -> str:
+    """A ban's words, phrases and marks, as one list."""
+    return _quoted((*ban.words, *ban.phrases, *ban.punctuation))
+
+
+def feedback(violations: Iterable[str]) -> str:
+    """The message that names a reply's violations and asks for another reply."""
+    return WORDING["feedback"].format(_quoted(dict.fromkeys(violations)))
+
+
+def _quoted(entries: Iterable[str]) -> str:
+    return ", ".join(f'"{entry}"' for entry in entries)
 
 
 def has_place(template: str) -> bool:
@@ -24,7 +61,7 @@ def nested(outer: str, inner: str) -> str:
     return _PLACE.sub(lambda found: inner if found["input"] else found[0], outer)
 
 
-def filled(template: str, text: str, variables: Mapping[str, Any] | None = None) -> str:
+def wrapped(template: str, text: str, variables: Mapping[str, Any] | None = None) -> str:
     """The template with `text` at each `{input}`, and with the variables that it names."""
     if not has_place(template):
         return templates.filled(template, variables or {})

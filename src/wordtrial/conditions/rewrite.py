@@ -116,6 +116,7 @@ class Rewrite(UserModel):
 
     @property
     def swaps(self) -> tuple[Swap, ...]:
+        """The rows of its table. Empty for a brief."""
         return builtin_swaps(self.table) if isinstance(self.table, str) else self.table or ()
 
     @property

@@ -25,6 +25,8 @@ def home_expanded(path: str | os.PathLike[str]) -> Path:
 
 
 class Decoded(NamedTuple):
+    """A text, and the encoding in which it was read."""
+
     text: str
     encoding: str
 
@@ -130,6 +132,7 @@ def read_decoded(path: Path, encoding: str | None = None) -> Decoded:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    """A text file's content, with plain line ends."""
     return read_decoded(path, encoding).text
 
 

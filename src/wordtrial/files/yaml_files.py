@@ -49,6 +49,7 @@ class BoundedLoader(yaml.SafeLoader):
         return "_" if character == "?" and self.flow_level else character
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        """Parse one value, and refuse it if it is too deep or too large."""
         mark = self.get_mark()
         if self._open >= MAX_YAML_DEPTH:
             raise _fault(f"it is nested more than {MAX_YAML_DEPTH} deep", mark)
@@ -68,6 +69,7 @@ class BoundedLoader(yaml.SafeLoader):
         return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """Build one mapping, and refuse a key that is repeated or is not text."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):

@@ -23,7 +23,9 @@ _PLACEHOLDER = re.compile(
 _LETTER = re.compile(r"(?<![\w-])[XYZ](?![\w-])")  # as in "It's not X, it's Y"
 
 
-class Found(NamedTuple):
+class PhraseMatch(NamedTuple):
+    """Where an entry occurs."""
+
     entry: str
     runs: tuple[Run, ...]  # one, or one for each part of a phrase with gaps
 
@@ -78,18 +80,20 @@ class PhraseList:
                 for part in parts:
                     self._words.add(part).part = part
 
-    def find(self, tokens: Tokens) -> list[Found]:
+    def find(self, tokens: Tokens) -> list[PhraseMatch]:
         """Every occurrence of every entry, overlapping or not."""
         found = []
         by_sentence: dict[int, dict[Part, list[Run]]] = defaultdict(lambda: defaultdict(list))
         for node, run in self._walk(tokens):
             if node.entry is not None:
-                found.append(Found(node.entry, (run,)))
+                found.append(PhraseMatch(node.entry, (run,)))
             if node.part is not None:
                 by_sentence[tokens.sentence_at(tokens.span(*run)[0])][node.part].append(run)
         for runs in by_sentence.values():
             for entry, parts in _entries_made_of(self._gapped, runs):
-                found += [Found(entry, chain) for chain in _chains([runs[part] for part in parts])]
+                found += [
+                    PhraseMatch(entry, chain) for chain in _chains([runs[part] for part in parts])
+                ]
         return found
 
     def _walk(self, tokens: Tokens) -> Iterator[tuple[_Trie[str], Run]]:

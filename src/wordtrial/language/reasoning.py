@@ -1,6 +1,5 @@
 """Telling a reply's visible text from its hidden reasoning, for answers and bans alike."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -72,11 +71,3 @@ def _tagged(text: str) -> Iterator[tuple[int, int]]:
 
 def _spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
-
-
-def is_json_text(text: str) -> bool:
-    """Whether the whole text is a JSON object or array, with no prose or code fence around it."""
-    try:
-        return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
-        return False

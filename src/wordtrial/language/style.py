@@ -32,6 +32,8 @@ _OPTION_REACH = 3  # a critique may come this many sentences after its option's 
 
 
 class Style(TypedDict):
+    """A text's counts of each code."""
+
     steps: int
     grounded_assertions: int
     bare_assertions: int

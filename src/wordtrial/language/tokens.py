@@ -1,13 +1,17 @@
 """A text as the tokens that word lists are matched against."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Container
 from functools import cached_property
 from itertools import accumulate
 
-from wordtrial.language.letterforms import plain_letters
 from wordtrial.language.segments import Span, sentences
+
+# Circled letters, ligatures, full-width forms, and the bold and italic alphabets. NFKC on the
+# whole text would go too far: it makes 2² into 22.
+LETTERFORM = re.compile("[\u24b6-\u24e9\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]")
 
 BREAK = "\n"  # the token for the end of a line, and for what lies beyond either end of the text
 
@@ -38,6 +42,12 @@ _UNDERSCORES = re.compile(r"_+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)[^\s)\]>]+")
 
 
+def plain_letters(text: str) -> str:
+    """The text with "ﬁ" as "fi", "Ｃ" as "C", and each accent joined to its letter."""
+    plain = LETTERFORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    return unicodedata.normalize("NFC", plain)
+
+
 class Tokens:
     """The words, clitics ('s, 've) and punctuation marks of a text, with their positions."""
 
@@ -56,6 +66,7 @@ class Tokens:
         return self.lower[index] if 0 <= index < len(self.lower) else BREAK
 
     def positions(self, wanted: Container[str]) -> list[int]:
+        """Where any of these lower-case tokens occurs."""
         return [index for index, token in enumerate(self.lower) if token in wanted]
 
     def span(self, first: int, last: int) -> Span:
@@ -63,10 +74,12 @@ class Tokens:
         return self._ends[2 * first], self._ends[2 * last + 1]
 
     def hyphen_before(self, index: int) -> bool:
+        """Whether a hyphen joins this token to the one before it."""
         return 0 <= index < len(self.lower) and self._between[index] == "-"
 
     @cached_property
     def sentences(self) -> list[Span]:
+        """The start and end of each sentence."""
         return sentences(self.text)
 
     def sentence_at(self, offset: int) -> int:

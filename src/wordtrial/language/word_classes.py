@@ -2,6 +2,7 @@
 
 
 def word_set(listed: str) -> frozenset[str]:
+    """The words of a text that has spaces between them."""
     return frozenset(listed.split())
 
 
@@ -79,10 +80,12 @@ _ADJECTIVE_ENDINGS = tuple(
 
 
 def is_word(token: str) -> bool:
+    """Whether a token is a word or a number, and no mark."""
     return token[0].isalnum()
 
 
 def is_middle_adverb(token: str) -> bool:
+    """Whether a word may stand between an auxiliary and its verb, as "never" does."""
     is_derived = token.endswith("ly") and token not in _NOT_ADVERBS and token not in ADJECTIVES
     return is_derived or token in _MIDDLE_ADVERBS
 
@@ -105,6 +108,7 @@ def ends_phrase(token: str) -> bool:
 
 
 def starts_object(token: str) -> bool:
+    """Whether a token opens a noun phrase, or is an object pronoun."""
     return token in DETERMINERS or token in OBJECT_PRONOUNS
 
 

@@ -24,8 +24,14 @@ from wordtrial.providers.opening import (
 )
 from wordtrial.providers.prices import Price, Prices, price_of, read_prices
 from wordtrial.providers.redaction import is_credential
-from wordtrial.providers.reply import Reply, failure_in, has_failed, reply_in, reply_of
-from wordtrial.providers.served import is_same_model
+from wordtrial.providers.reply import (
+    Reply,
+    failure_in,
+    has_failed,
+    is_same_model,
+    reply_in,
+    reply_of,
+)
 from wordtrial.providers.settings import room_to_think
 from wordtrial.providers.watch import Call, Trial, watching
 

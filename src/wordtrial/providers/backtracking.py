@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import lru_cache, partial
+from inspect import signature
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,7 +40,7 @@ def under_bans(api: Any, bans: Sequence[Ban]) -> Any:
     return twin
 
 
-class Draft:
+class GrowingReply:
     """One reply as it is written."""
 
     def __init__(self, tokenizer: Any, bans: Sequence[Ban]) -> None:
@@ -104,12 +105,16 @@ def _decoder(tokenizer: Any, bans: tuple[Ban, ...]) -> Any:
         **inputs: Any,
     ) -> Any:
         """A decoding loop for transformers' `custom_generate`, with the usual sampling."""
-        drafts = [Draft(tokenizer, bans) for _ in input_ids]
+        drafts = [GrowingReply(tokenizer, bans) for _ in input_ids]
         width = input_ids.shape[1]
         columns = [list(range(width)) for _ in drafts]  # of each row's tokens, in the cache
         given = inputs.get("attention_mask")  # transformers drops one that masks nothing
         mask = torch.ones_like(input_ids) if given is None else given.clone()
         fed, cache = input_ids, None
+        # transformers is renaming this argument, and will drop the old name.
+        cache_name = (
+            "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
+        )
 
         def whole(row: int, *more: int) -> Any:
             written = input_ids.new_tensor([*drafts[row].tokens, *more])
@@ -121,11 +126,11 @@ def _decoder(tokenizer: Any, bans: tuple[Ban, ...]) -> Any:
                 input_ids=fed,
                 attention_mask=mask,
                 position_ids=positions,
-                past_key_values=cache,
                 use_cache=True,
                 logits_to_keep=1,
+                **{cache_name: cache},
             )
-            cache = step.past_key_values
+            cache = step[cache_name]
             for row, draft in enumerate(drafts):
                 if draft.is_done:
                     continue

@@ -40,8 +40,7 @@ from wordtrial.providers.outcome import (
 )
 from wordtrial.providers.prices import call_cost, estimated_usage, input_tokens, with_hidden_tokens
 from wordtrial.providers.redaction import with_secrets, without_secrets
-from wordtrial.providers.reply import Reply, is_sorted, reply_of
-from wordtrial.providers.served import endpoint_of
+from wordtrial.providers.reply import Reply, endpoint_of, is_sorted, reply_of
 from wordtrial.providers.settings import room_to_think, sendable_temperature
 from wordtrial.providers.watch import Call, Watch, status_of, trial_of
 from wordtrial.records import CallState

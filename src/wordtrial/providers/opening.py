@@ -13,7 +13,7 @@ from wordtrial.providers import batches
 from wordtrial.providers.guard import guard
 from wordtrial.providers.prices import announce_price
 from wordtrial.providers.redaction import Redactor, without_secrets
-from wordtrial.providers.served import endpoint_of
+from wordtrial.providers.reply import endpoint_of
 from wordtrial.providers.watch import ModelStatus, current_watch, opened
 
 _CANCEL_SECONDS = 20
@@ -23,23 +23,40 @@ class Entry(Protocol):
     """A model as a study names it."""
 
     @property
-    def model(self) -> str: ...
+    def model(self) -> str:
+        """Its name for Inspect."""
+
     @property
-    def label(self) -> str: ...
+    def label(self) -> str:
+        """Its name in the study."""
+
     @property
-    def base_url(self) -> str | None: ...
+    def base_url(self) -> str | None:
+        """Its server, if that is not the provider's own."""
+
     @property
-    def args(self) -> dict[str, Any]: ...
+    def args(self) -> dict[str, Any]:
+        """The provider's arguments, as the user gave them."""
+
     @property
-    def opening_args(self) -> dict[str, Any]: ...
+    def opening_args(self) -> dict[str, Any]:
+        """The arguments that it is opened with."""
+
     @property
-    def settings(self) -> dict[str, Any]: ...
+    def settings(self) -> dict[str, Any]:
+        """Its generation settings."""
+
     @property
-    def reply_settings(self) -> dict[str, Any]: ...
+    def reply_settings(self) -> dict[str, Any]:
+        """The settings that shape a reply."""
+
     @property
-    def is_local(self) -> bool: ...
+    def is_local(self) -> bool:
+        """Whether its weights are loaded into this process."""
+
     @property
-    def hash(self) -> str: ...
+    def hash(self) -> str:
+        """Equal for two entries that would give the same replies."""
 
 
 class WatchedModel:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from inspect_ai.model import ChatMessage, ModelCall, ModelOutput
 
 from wordtrial.providers.faults import BLOCKED
-from wordtrial.records import CallState
+from wordtrial.records import LOCAL_PROVIDERS, CallState
 
 APPLICATION = "python"  # the provider that calls the user's own function
-IN_PROCESS = ("hf", "transformer_lens", "nnterp", "mockllm", APPLICATION)  # these have no server
+IN_PROCESS = (*LOCAL_PROVIDERS, "mockllm", APPLICATION)  # these have no server
 
 # Stop reasons that Inspect does not know. Any other is a failure: `error`, `abort`,
 # `insufficient_system_resource`, Gemini's `OTHER`, and whatever comes next.

@@ -26,7 +26,7 @@ from inspect_ai.model import (
 from pydantic import Field
 
 from wordtrial.files import UserModel, read_yaml, validated
-from wordtrial.providers.served import is_same_model
+from wordtrial.providers.reply import is_same_model
 from wordtrial.providers.settings import SELF_HOSTED
 
 CACHE_WRITE_PREMIUM = 1.25  # Anthropic's, whose prompts Inspect marks for caching by default

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from inspect_ai.model import GenerateConfig, Model, ModelCall, ModelInfo, get_model_info
+from inspect_ai.model import GenerateConfig, Model, ModelCall, ModelInfo, ModelName, get_model_info
 
 from wordtrial.providers.outcome import APPLICATION, IN_PROCESS
 
@@ -34,8 +34,9 @@ _WIRE_NAMES = {
 _LOCAL_SETTINGS = ("temperature", "max_tokens", "top_p", "top_k", "stop_seqs")  # `hf/` reads these
 
 
-def sendable_temperature(provider: str, temperature: float) -> float:
+def sendable_temperature(model: Model | str, temperature: float) -> float:
     """`temperature` as the provider accepts it: `hf/` samples, and so refuses exactly zero."""
+    provider = model.partition("/")[0] if isinstance(model, str) else ModelName(model).api
     return NEAR_ZERO if provider == "hf" and temperature == 0 else temperature
 
 

@@ -12,9 +12,7 @@ from wordtrial.conditions.rewrite import CheckName, Checks, Rewrite
 from wordtrial.datasets.rewrite_measures import words_changed
 from wordtrial.language import sentences, words
 from wordtrial.language.etymology import register_shares, word_stratum
-from wordtrial.rewriting.commentary import commentary_in
-from wordtrial.rewriting.names import has_term, mentions, names_in
-from wordtrial.rewriting.numbers import number_changes, numerals
+from wordtrial.rewriting.facts import has_term, mentions, names_in, number_changes, numerals
 
 MIN_IN_ORDER = 0.85  # of the words that both texts have
 MIN_SKELETON = 0.7
@@ -37,9 +35,24 @@ _NOMENCLATURE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+_ABOUT_THE_TEXT = r"(?:text|passage|version|rewrite|translation|paraphrase)"
+_SIGNS = (
+    r"\A(?:sure|certainly|of course|okay|absolutely)[,!.]",
+    rf"\A(?:here|below|the following)\b[^\n.]*(?:\b{_ABOUT_THE_TEXT}\b[^\n.]*[.:]|:[ \t]*$)",
+    r"\A(?:i['’]m sorry|i apologi[sz]e|i (?:cannot|can['’]t) (?:help|assist|rewrite)|as an ai)\b",
+    rf"^[^\w\n]*(?:\w+ )?(?:{_ABOUT_THE_TEXT}|explanation|solution|answer|changes)\W{{0,2}}:",
+    r"(?:^[*_ ]*|[(\[])note\b[^\n.:]{0,20}:",
+    r"^(?:i hope this|let me know if|i(?: have|['’]ve)? (?:replaced|reworded|swapped))\b",
+    rf"\b(?:rewritten|reworded|revised|clarified|translated|paraphrased) {_ABOUT_THE_TEXT}\b",
+    r"\b(?:anglish|germanic|latinate|word count)\b|\(\d+ words\)",
+    r"\bthe (?:final |correct )?answer is\b[ :*$]*(?:\d|\(?(?-i:[A-J])\b)",
+    r"^#+ |^-{3,}$|```|\*\*|\\boxed|</?(?:text|think)>",
+)
+_PATTERNS = [re.compile(sign, re.IGNORECASE | re.MULTILINE) for sign in _SIGNS]
+
 
 @dataclass(frozen=True, kw_only=True)
-class Draft:
+class Rewording:
     """A translator's reply, with what it was asked to do."""
 
     rewrite: Rewrite
@@ -49,7 +62,7 @@ class Draft:
     cut_off: bool = False
 
 
-def run_checks(draft: Draft) -> dict[str, str | None]:
+def run_checks(draft: Rewording) -> dict[str, str | None]:
     """Each check that applies to the arm, with its fault."""
     results: dict[str, str | None] = {"empty": None if draft.text else "the reply holds no text"}
     if not draft.text:
@@ -58,6 +71,7 @@ def run_checks(draft: Draft) -> dict[str, str | None]:
 
 
 def active_checks(rewrite: Rewrite) -> list[CheckName]:
+    """The checks that apply to this rewrite, in the order in which they run."""
     unused = set(rewrite.checks.skip)
     if rewrite.depth != "minimal":
         unused.add("structure")
@@ -83,7 +97,7 @@ def _listed(values: Iterable[str]) -> str:
     return ", ".join(sorted(set(values)))
 
 
-def _cut_off(draft: Draft) -> str | None:
+def _cut_off(draft: Rewording) -> str | None:
     if draft.cut_off:
         return "the reply was cut off at the token limit"
     if draft.text[-1:].isalnum() and draft.source.rstrip("\"'”’)").endswith((".", "?", "!")):
@@ -91,25 +105,25 @@ def _cut_off(draft: Draft) -> str | None:
     return None
 
 
-def _commentary(draft: Draft) -> str | None:
+def _commentary(draft: Rewording) -> str | None:
     found = commentary_in(draft.source, draft.text)
     return f"give the text alone, with nothing like {found!r}" if found else None
 
 
-def _question(draft: Draft) -> str | None:
+def _question(draft: Rewording) -> str | None:
     """A translator that solves a problem puts an answer, right or wrong, where the question was."""
     if "?" in draft.source and "?" not in draft.text:
         return "the question is gone; ask it, with its question mark, and do not answer it"
     return None
 
 
-def _length(draft: Draft) -> str | None:
+def _length(draft: Rewording) -> str | None:
     fewest, most = length_bounds(draft.source, draft.rewrite.checks)
     count = len(words(draft.text))
     return None if fewest <= count <= most else f"it has {count} words, not {fewest} to {most}"
 
 
-def _sentences(draft: Draft) -> str | None:
+def _sentences(draft: Rewording) -> str | None:
     checks = draft.rewrite.checks
     before, after = len(sentences(draft.source)), len(sentences(draft.text))
     if abs(after - before) <= max(checks.sentence_slack, checks.sentence_tolerance * before):
@@ -117,7 +131,7 @@ def _sentences(draft: Draft) -> str | None:
     return f"the number of sentences is {after}, and the original's is {before}"
 
 
-def _names(draft: Draft) -> str | None:
+def _names(draft: Rewording) -> str | None:
     names = names_in(draft.source)
     before, after = mentions(draft.source, names), mentions(draft.text, names)
     if lost := set(before) - set(after):
@@ -128,7 +142,7 @@ def _names(draft: Draft) -> str | None:
     return f"{moved} uses of a name are swapped, moved or dropped" if moved > allowed else None
 
 
-def _numbers(draft: Draft) -> str | None:
+def _numbers(draft: Rewording) -> str | None:
     lost, added = number_changes(draft.source, draft.text)
     faults = [
         f"these numbers are {what}: {_listed(values)}"
@@ -141,12 +155,12 @@ def _numbers(draft: Draft) -> str | None:
     return ", and ".join(faults) or None
 
 
-def _terms(draft: Draft) -> str | None:
+def _terms(draft: Rewording) -> str | None:
     lost = [term for term in draft.terms if not has_term(draft.text, term)]
     return f"these terms must stay as they are: {_listed(lost)}" if lost else None
 
 
-def _changed(draft: Draft) -> str | None:
+def _changed(draft: Rewording) -> str | None:
     share = words_changed(draft.source, draft.text)
     if share == 0:
         return "no word has changed"
@@ -155,7 +169,7 @@ def _changed(draft: Draft) -> str | None:
     return None
 
 
-def _nomenclature(draft: Draft) -> str | None:
+def _nomenclature(draft: Rewording) -> str | None:
     before, after = (
         {term.lower().removesuffix("s"): term for term in _NOMENCLATURE.findall(text)}
         for text in (draft.source, draft.text)
@@ -164,7 +178,7 @@ def _nomenclature(draft: Draft) -> str | None:
     return f"use everyday words, not scientific ones: {_listed(added)}" if added else None
 
 
-def _structure(draft: Draft) -> str | None:
+def _structure(draft: Rewording) -> str | None:
     """Swapping words leaves the others in order, and leaves the frame of small words standing."""
     before, after = (_TOKEN.findall(text.lower()) for text in (draft.source, draft.text))
     shared = (Counter(before) & Counter(after)).total()
@@ -176,7 +190,7 @@ def _structure(draft: Draft) -> str | None:
     return None
 
 
-def _register(draft: Draft) -> str | None:
+def _register(draft: Rewording) -> str | None:
     target = draft.rewrite.target_register
     before, after = register_shares(draft.source), register_shares(draft.text)
     source_words = words(draft.source)
@@ -195,7 +209,7 @@ def _register(draft: Draft) -> str | None:
     return f"the words are no more {str(target).title()} than the original's"
 
 
-_CHECKS: dict[CheckName, Callable[[Draft], str | None]] = {
+_CHECKS: dict[CheckName, Callable[[Rewording], str | None]] = {
     "cut_off": _cut_off,
     "commentary": _commentary,
     "question": _question,
@@ -209,3 +223,11 @@ _CHECKS: dict[CheckName, Callable[[Draft], str | None]] = {
     "structure": _structure,
     "register": _register,
 }
+
+
+def commentary_in(source: str, text: str) -> str | None:
+    """The first preamble, note, answer or markup of a kind that the source does not have."""
+    for pattern in _PATTERNS:
+        if (match := pattern.search(text)) and not pattern.search(source):
+            return match[0].strip()
+    return None

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from wordtrial.datasets.item import Item
-from wordtrial.datasets.rewrite_file import RewriteRow, RowKey, Verdict, write_rows
+from wordtrial.datasets.rewrites import JudgeVerdict, RewriteRow, RowKey, write_rows
 from wordtrial.records import content_hash
 from wordtrial.rewriting import frozen, prompts, tasks
 from wordtrial.rewriting.rewriter import Calls, Wanted
@@ -34,18 +34,21 @@ class Filling:
     rows: frozen.Rows
     wanted: dict[RowKey, Item]
     made: list[RewriteRow] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[JudgeVerdict] = field(default_factory=list)
     untried: int = 0  # rows that are no longer wanted, since the translator was given up on
 
     @property
     def items(self) -> list[Item]:
+        """The wanted items, each once."""
         return list(dict.fromkeys(self.wanted.values()))
 
     def missing(self) -> Wanted:
+        """The rewrites that the file still lacks."""
         lacking = (pair for pair in self.wanted.items() if pair[0] not in self.rows)
         return {_sample_id(key): (item, key[2]) for key, item in lacking}
 
     def unjudged(self, judge: ModelEntry) -> dict[str, RewriteRow]:
+        """The accepted rows that this judge has not seen, by sample id."""
         return {
             _sample_id(row.key): row
             for row in self._held()
@@ -53,6 +56,7 @@ class Filling:
         }
 
     def summary(self) -> RewriteSummary:
+        """What the file holds of the wanted rows, and what this run spent."""
         return replace(summarise(self._held(), self.made, self.verdicts), untried=self.untried)
 
     def unfinished(self, judge: ModelEntry | None) -> tuple[str, int] | None:
@@ -68,6 +72,7 @@ class Filling:
 
     @property
     def has_only_failed(self) -> bool:
+        """Whether enough rewrites have failed, with none accepted, to give up."""
         held = self._held()
         return len(held) >= REJECTED_TO_GIVE_UP and not any(row.accepted for row in held)
 
@@ -84,6 +89,7 @@ class Filling:
         return replace(job, clusters=[c for c in job.clusters if c.samples[0].id in chosen])
 
     def give_up_if_all_failed(self) -> None:
+        """If enough rewrites were tried and none passed, stop wanting the rest."""
         made = self.recipe.rewriter.attempts(self.missing()).values()
         passed = [row.accepted for row in self._held()] + [not tries[-1].faults for tries in made]
         if len(passed) >= REJECTED_TO_GIVE_UP and not any(passed):
@@ -92,6 +98,7 @@ class Filling:
             self.wanted = {key: item for key, item in self.wanted.items() if key in self.rows}
 
     def keep_rewrites(self) -> None:
+        """Add the finished rewrites to the file."""
         missing = self.missing()
         attempts = self.recipe.rewriter.attempts(missing)
         made = [self.recipe.row(*missing[n], attempts[n]) for n in missing if n in attempts]
@@ -101,15 +108,17 @@ class Filling:
             write_rows(self.out, self.rows.values())
 
     def judging(self, judge: ModelEntry, logs: Location) -> Calls:
+        """The judge's calls for the rows that it has not seen."""
         rows = self.unjudged(judge).items()
         pairs = {name: (self.wanted[row.key].rewritable, row.text) for name, row in rows}
         task = tasks.judging_task(pairs, max_tokens=judge.settings.get("max_tokens"))
         return Calls(task, judge, logs)
 
     def keep_verdicts(self, judging: Calls) -> None:
+        """Add the judge's finished verdicts to the file."""
         rows, results = self.unjudged(judging.model), judging.results()
         for name, call in results.items():
-            rows[name].verdict = verdict = Verdict(
+            rows[name].verdict = verdict = JudgeVerdict(
                 judge=judging.model.label,
                 rewrite_hash=content_hash(rows[name].text),
                 flagged=None if call["cut_off"] else prompts.is_flagged(call["text"]),

@@ -10,7 +10,8 @@ from filelock import FileLock, Timeout
 
 from wordtrial.conditions.rewrite import Rewrite
 from wordtrial.datasets.item import Item
-from wordtrial.datasets.rewrite_file import (
+from wordtrial.datasets.rewrite_measures import rewrite_measures
+from wordtrial.datasets.rewrites import (
     RETIRED,
     RewriteAttempt,
     RewriteRow,
@@ -19,10 +20,9 @@ from wordtrial.datasets.rewrite_file import (
     read_rows,
     source_hash,
 )
-from wordtrial.datasets.rewrite_measures import rewrite_measures
 from wordtrial.errors import InputError
 from wordtrial.records import content_hash
-from wordtrial.rewriting.names import fixed_terms
+from wordtrial.rewriting.facts import fixed_terms
 from wordtrial.rewriting.rewriter import Rewriter
 
 Rows = dict[RowKey, RewriteRow]
@@ -39,9 +39,11 @@ class Recipe:
 
     @property
     def brief_hash(self) -> str:
+        """A hash of the brief and its checks."""
         return content_hash(self.rewrite.model_dump(mode="json", exclude_defaults=True))
 
     def row(self, item: Item, variant: int, attempts: list[RewriteAttempt]) -> RewriteRow:
+        """The row for these attempts, of which the last one counts."""
         last = attempts[-1]
         return RewriteRow(
             task=item.task,
@@ -78,6 +80,7 @@ class Recipe:
 
 
 def mixing_error(path: Path, difference: str) -> InputError:
+    """The refusal to add to a file whose rows were made in another way."""
     return InputError(
         f"{path} was made {difference}, and a file never mixes the two. "
         "Write to another file, or delete this one to start again."

@@ -15,8 +15,8 @@ from wordtrial.files import as_yaml
 from wordtrial.messages import is_chat_prompt
 from wordtrial.records import content_hash
 from wordtrial.rewriting import prompts
-from wordtrial.rewriting.commentary import commentary_in
-from wordtrial.rewriting.numbers import number_changes
+from wordtrial.rewriting.checks import commentary_in
+from wordtrial.rewriting.facts import number_changes
 from wordtrial.rewriting.rewriter import Calls
 from wordtrial.rewriting.tasks import RESULT_KEY, ask_translator, cap_for
 from wordtrial.running.driver import Driver

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from wordtrial.conditions.rewrite import CheckName, Rewrite
 from wordtrial.language import visible_text
 from wordtrial.rewriting.checks import active_checks, length_bounds
-from wordtrial.rewriting.names import names_in
+from wordtrial.rewriting.facts import names_in
 
 TRANSLATOR_OPENING = "You rewrite texts for a study of wording."
 _FIRST_RULE = (
@@ -43,6 +43,7 @@ def translator_prompt(rewrite: Rewrite) -> str:
 
 
 def translator_request(rewrite: Rewrite, source: str, terms: Sequence[str]) -> str:
+    """The user message for one text, with its limits on length and the words to keep."""
     active = active_checks(rewrite)
     lines = ["Rewrite the text below."]
     if "length" in active:
@@ -54,6 +55,7 @@ def translator_request(rewrite: Rewrite, source: str, terms: Sequence[str]) -> s
 
 
 def feedback(faults: Mapping[str, str]) -> str:
+    """The message that asks for another try."""
     listed = "\n".join(f"- {name}: {fault}" for name, fault in faults.items())
     return (
         f"That rewrite failed these checks:\n{listed}\n\n"
@@ -69,6 +71,7 @@ def rewritten_text(reply: str) -> str:
 
 
 def judge_request(source: str, text: str) -> str:
+    """The user message that shows the judge both texts."""
     return f"<original>\n{source}\n</original>\n\n<rewording>\n{text}\n</rewording>"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordtrial.assembly.generation import TRANSPORT_SETTINGS
+from wordtrial.assembly.options import TRANSPORT_SETTINGS
 from wordtrial.conditions import Condition
 from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, UnfinishedError
@@ -12,11 +12,9 @@ from wordtrial.files import validated
 from wordtrial.providers import WatchedModel
 from wordtrial.rewriting.filling import fill, filling
 from wordtrial.rewriting.frozen import Recipe
-from wordtrial.rewriting.rewriter import Rewriter, Translator
+from wordtrial.rewriting.rewriter import Rewriter, TableRewriter, Translator
 from wordtrial.rewriting.summary import RewriteSummary
-from wordtrial.rewriting.swapping import TableRewriter
-from wordtrial.running.driver import Driver
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import Driver, RunOptions
 from wordtrial.running.tally import Tally
 from wordtrial.spec.models import ModelEntry
 from wordtrial.store.folder import Location

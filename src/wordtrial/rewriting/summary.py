@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordtrial.datasets.rewrite_file import RewriteRow, Verdict
-from wordtrial.rewriting.swapping import SWAP_LABEL
+from wordtrial.datasets.rewrites import JudgeVerdict, RewriteRow
+from wordtrial.rewriting.rewriter import SWAP_LABEL
 
 SIZE_CHECKS = {"length", "sentences"}
 
@@ -30,6 +30,7 @@ class RewriteSummary:
 
     @property
     def total(self) -> int:
+        """Accepted and rejected rows together."""
         return self.accepted + self.rejected
 
     def __str__(self) -> str:
@@ -66,8 +67,9 @@ class RewriteSummary:
 
 
 def summarise(
-    rows: Sequence[RewriteRow], made: Sequence[RewriteRow], new_verdicts: Sequence[Verdict]
+    rows: Sequence[RewriteRow], made: Sequence[RewriteRow], new_verdicts: Sequence[JudgeVerdict]
 ) -> RewriteSummary:
+    """The counts of all the `rows`, and the spend on those `made` and judged by this run."""
     accepted = [row for row in rows if row.accepted]
     rejected = [row for row in rows if not row.accepted]
     failed = [[reason.partition(":")[0] for reason in row.reasons] for row in rejected]

@@ -29,6 +29,7 @@ def _validatable(study: Study) -> list[Arm]:
 
 
 def validation_jobs(study: Study) -> list[RewriteJob]:
+    """The rewrites for which the study asks for more variants."""
     if study.file.validation is None:
         return []
     return [
@@ -41,6 +42,7 @@ def validation_jobs(study: Study) -> list[RewriteJob]:
 
 
 def check_validation(study: Study, ready: Rewrites) -> None:
+    """Refuse a `validation` section that could not run, before anything is paid for."""
     if study.file.validation is None:
         return
     for name in study.file.validation.conditions:
@@ -64,6 +66,8 @@ def check_validation(study: Study, ready: Rewrites) -> None:
 
 
 class Targets:
+    """Chooses each job's target items from the main trials, and keeps the choice in a file."""
+
     def __init__(self, study: Study, folder: Location, cells: Sequence[Cell]) -> None:
         self._study, self._folder, self._cells = study, folder, cells
 

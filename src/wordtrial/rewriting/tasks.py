@@ -10,14 +10,14 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from wordtrial.conditions.rewrite import Rewrite
 from wordtrial.datasets.item import Item
-from wordtrial.datasets.rewrite_file import RewriteAttempt
+from wordtrial.datasets.rewrites import RewriteAttempt
+from wordtrial.providers.settings import sendable_temperature
 from wordtrial.records import Attempt, content_hash
 from wordtrial.rewriting import prompts
-from wordtrial.rewriting.checks import Draft, run_checks
-from wordtrial.rewriting.names import fixed_terms
-from wordtrial.solvers import sendable_temperature
+from wordtrial.rewriting.checks import Rewording, run_checks
+from wordtrial.rewriting.facts import fixed_terms
 from wordtrial.solvers.attempt import attempt_record, model_calls
-from wordtrial.solvers.schedule import first_seed, trial_temperature
+from wordtrial.solvers.trial import first_seed, trial_temperature
 
 RESULT_KEY = "wordtrial:rewriting"  # in a sample's store, once its work is complete
 JUDGE_MAX_TOKENS = 4096
@@ -89,6 +89,7 @@ def _version(samples: list[Sample], settings: object) -> str:
 
 
 def total_tokens(call: Attempt) -> int:
+    """The input and output tokens of one call."""
     return (call["input_tokens"] or 0) + (call["output_tokens"] or 0)
 
 
@@ -116,7 +117,7 @@ def translate(
             request = state.messages[-1].text
             call = await ask_translator(state, generate, temperature, variant, cap)
             text = prompts.rewritten_text(call["text"])
-            draft = Draft(
+            draft = Rewording(
                 rewrite=rewrite, source=source, text=text, terms=terms, cut_off=call["cut_off"]
             )
             attempt = RewriteAttempt(
@@ -154,6 +155,8 @@ def rewrite_accepted() -> Scorer:
 
 @solver
 def judge_facts(max_tokens: int) -> Solver:
+    """Ask the judge whether a rewrite has changed a fact."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         temperature = trial_temperature(get_model(), 1, [0.0])
         call = await ask_translator(state, generate, temperature, 0, max_tokens)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wordtrial.conditions import Condition
 from wordtrial.datasets.rewrites import RewrittenItems, apply_rewrites
 from wordtrial.errors import InputError
-from wordtrial.rewriting.swapping import SWAP_LABEL
+from wordtrial.rewriting.rewriter import SWAP_LABEL
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study, StudyTask
 from wordtrial.store.folder import file_name
@@ -21,6 +21,7 @@ class RewriteJob:
 
     @property
     def label(self) -> str:
+        """The name of whatever makes the rewrites."""
         return self.translator.label if self.translator else SWAP_LABEL
 
     @property
@@ -50,6 +51,7 @@ def rewrite_jobs(study: Study) -> list[RewriteJob]:
 
 
 def ready_rewrites(study: Study) -> dict[tuple[str, str], list[RewrittenItems]]:
+    """The rewrites in the files that the study names, by task and condition."""
     items = {task.name: task.items for task in study.tasks}
     ready = {}
     for (task, condition), path in study.ready_rewrites.items():

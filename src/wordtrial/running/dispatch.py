@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from wordtrial.running.jobs import Job, Row, Step, Work, rows
+from wordtrial.running.jobs import Job, Step, TrialRow, Work, rows
 from wordtrial.running.tally import Tally
 
 # How far the spend so far, with that expected of all that has begun, may pass the cap.
@@ -66,6 +66,7 @@ class Dispatcher:
 
     @property
     def running(self) -> int:
+        """How many steps have begun and not ended."""
         return self._running.total()
 
     def begin(self) -> Iterator[Step]:
@@ -80,6 +81,7 @@ class Dispatcher:
             self._next = next(self._rows, None)
 
     def end(self, step: Step) -> None:
+        """Free the connection of a step that has ended."""
         self._lane(step.job).running -= 1
         self._running[step.job.model.label] -= 1
         self._admitted[step.job.work] -= 1
@@ -133,7 +135,7 @@ class Dispatcher:
         )
 
 
-def _first_tries(jobs: Sequence[Job], untried: set[Work]) -> tuple[list[Step], list[Row]]:
+def _first_tries(jobs: Sequence[Job], untried: set[Work]) -> tuple[list[Step], list[TrialRow]]:
     """The first step of each untried work, and what is left of the rows that they are in.
 
     A trial that has failed before may fail for its own sake, so it says nothing about the model.
@@ -155,11 +157,13 @@ def _first_tries(jobs: Sequence[Job], untried: set[Work]) -> tuple[list[Step], l
     return list(tries.values()), begun
 
 
-def _with_leeway(begun: list[Row], order: Iterator[Row]) -> Iterator[tuple[Row, float]]:
+def _with_leeway(
+    begun: list[TrialRow], order: Iterator[TrialRow]
+) -> Iterator[tuple[TrialRow, float]]:
     """Each row, with the share of the cap up to which it is admitted."""
     names, started = {row[:3] for row in begun}, {row.place for row in begun}
 
-    def later() -> Iterator[tuple[Row, float]]:
+    def later() -> Iterator[tuple[TrialRow, float]]:
         latest = None
         for row in order:
             if row[:3] not in names:

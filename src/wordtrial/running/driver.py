@@ -1,24 +1,71 @@
-"""Running the jobs of any stage in this process."""
+"""Running the jobs of any stage in this process, and the session that holds the means to."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from wordtrial.providers import Call, OpenModels, WatchedModel, default_connections, watching
+from inspect_ai.model import CachePolicy, GenerateConfig
+from rich.console import Console
+
+from wordtrial.assembly.options import TRANSPORT_SETTINGS
+from wordtrial.providers import (
+    Call,
+    OpenModels,
+    WatchedModel,
+    default_connections,
+    settle_batches,
+    watching,
+)
 from wordtrial.running.dispatch import Dispatcher, Route
 from wordtrial.running.evaluation import Connected, Evaluation
 from wordtrial.running.jobs import Job
-from wordtrial.running.options import RunOptions
 from wordtrial.running.tally import Tally
 from wordtrial.spec.models import ModelEntry
-from wordtrial.store.folder import Location
+from wordtrial.store.folder import BATCHES, Location
+from wordtrial.store.index import TrialIndex
+from wordtrial.store.locks import wait_for_workers
+from wordtrial.store.spend import Cap
+
+DEFAULT_RETRIES = 8
+DEFAULT_ATTEMPT_SECONDS = 900
+BATCH_CONNECTIONS = 10_000
 
 NO_USAGE = "{} reports no usage, so its tokens are estimated from its text."
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """How a study is run, as opposed to what it asks."""
+
+    log_dir: str | None = None
+    cap: Cap = field(default_factory=Cap)
+    workers: int | None = None
+    scheduler: str | None = None
+    allow_cut_off: bool = False
+    side_by_side: bool = False
+    """Reuse a hosted model's trials in a new pairing only if it can hardly have changed since."""
+    transport: Mapping[str, Any] = field(default_factory=dict)
+    """Inspect's settings for every model. They beat a model's own."""
+
+    def transport_for(self, entry: ModelEntry) -> dict[str, Any]:
+        """Inspect's settings for a model's calls, with bounds where Inspect has none."""
+        config = GenerateConfig(**{**entry.settings, **self.transport})
+        settings = {k: v for k, v in config if k in TRANSPORT_SETTINGS and v is not None}
+        settings.setdefault("max_retries", DEFAULT_RETRIES)
+        if config.batch and not entry.is_local:
+            settings.setdefault("max_connections", BATCH_CONNECTIONS)
+        elif not entry.is_local:
+            settings.setdefault("attempt_timeout", DEFAULT_ATTEMPT_SECONDS)
+        if isinstance(config.cache, CachePolicy):  # or else an item's trials could share a reply
+            settings["cache"] = config.cache.model_copy(update={"per_epoch": True})
+        return settings
+
+
 @dataclass(kw_only=True)
 class Driver:
+    """Opens the models, and runs jobs on them within the connections and the cap."""
+
     options: RunOptions
     tally: Tally
     say: Callable[[str], object] = lambda line: None
@@ -119,3 +166,35 @@ def _is_on_disk(entry: ModelEntry) -> bool:
         return bool(try_to_load_from_cache(entry.model.partition("/")[2], "config.json"))
     except ValueError:  # not a name on the Hub
         return True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """A locked folder with its trial index, the driver that makes calls, and where to talk."""
+
+    index: TrialIndex
+    driver: Driver
+    console: Console
+    models: Sequence[ModelEntry]  # all that the run may call
+    endpoints: Mapping[str, str]  # by label, where each model under test is reached
+
+    @property
+    def folder(self) -> Location:
+        """The study's folder."""
+        return self.index.folder
+
+    @property
+    def tally(self) -> Tally:
+        """What has been done and spent so far."""
+        return self.driver.tally
+
+    def say(self, line: str) -> None:
+        """Tell the user, if anyone is listening."""
+        self.console.print(line)
+
+    def close_logs(self) -> None:
+        """Once no call is under way: close open logs and batches, and update the index."""
+        wait_for_workers(self.folder, self.say)
+        for line in settle_batches((self.folder / BATCHES).path, self.models):
+            self.say(line)
+        self.index.close_logs()

@@ -96,7 +96,7 @@ def one_by_one(task: Task) -> list[Cluster]:
     ]
 
 
-class Row(NamedTuple):
+class TrialRow(NamedTuple):
     """One trial of one item, for every job that lacks it. A cap never stops inside a row."""
 
     place: Place
@@ -105,7 +105,7 @@ class Row(NamedTuple):
     steps: list[Step]
 
 
-def rows(jobs: Sequence[Job]) -> Iterator[Row]:
+def rows(jobs: Sequence[Job]) -> Iterator[TrialRow]:
     """The trials that the jobs lack, in order."""
 
     def place_of(pair: tuple[Cluster, Job]) -> Place:
@@ -121,4 +121,4 @@ def rows(jobs: Sequence[Job]) -> Iterator[Row]:
                         steps[trial].append(Step(job, sample, epoch))
         for trial, together in steps.items():
             turn = (place.rank + trial[1]) % len(together)  # so that no arm is always first
-            yield Row(place, *trial, together[turn:] + together[:turn])
+            yield TrialRow(place, *trial, together[turn:] + together[:turn])

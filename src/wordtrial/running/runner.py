@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Literal, get_args
 from wordtrial.assembly.preview import first_prompt
 from wordtrial.errors import printable
 from wordtrial.records import GivenUp, StudyRecord
-from wordtrial.running.grading.stage import StudyGrading
+from wordtrial.running.driver import Session
+from wordtrial.running.grading import StudyGrading
 from wordtrial.running.plan import Plan
-from wordtrial.running.progress import showing_progress
 from wordtrial.running.reuse import reuse_trials
-from wordtrial.running.session import Session
 from wordtrial.running.subset import EVERY_TRIAL, Selection, Subset, task_and_item
-from wordtrial.running.tally import one_line
+from wordtrial.running.tally import short_error
 from wordtrial.spec.cells import Cell
 from wordtrial.store.plan import read_record, revised, write_record
 from wordtrial.store.trials import CellKey, TrialKey
+from wordtrial.terminal import showing_progress
 
 if TYPE_CHECKING:
     from wordtrial.running.workers import WorkerPool
@@ -227,5 +227,5 @@ def _given_up_record(cell: Cell, key: TrialKey, by: Failing, error: str | None) 
         item=item,
         trial=key[1],
         by=by,
-        error=one_line(error or "no grade could be had"),
+        error=short_error(error or "no grade could be had"),
     )

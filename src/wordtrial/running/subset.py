@@ -10,7 +10,7 @@ from wordtrial.datasets.order import ClusterName, Place, places
 from wordtrial.records import our_metadata
 from wordtrial.running.driver import Driver
 from wordtrial.running.jobs import Cluster, Job
-from wordtrial.running.tally import Replies
+from wordtrial.running.tally import CutOffCount
 from wordtrial.spec.cells import Cell
 from wordtrial.store.folder import trials_folder
 from wordtrial.store.index import TrialIndex
@@ -81,7 +81,7 @@ class Selection:
     def run(self, driver: Driver, index: TrialIndex, *, only_try: bool = False) -> None:
         """Run the selected trials that the index lacks, in this process."""
         tally = driver.tally
-        tally.replies = defaultdict(Replies)
+        tally.replies = defaultdict(CutOffCount)
         for cell in self.cells:
             for (item, _), trial in index.trials_of(cell.key).items():
                 if trial.state != "failed":
@@ -115,7 +115,7 @@ class Selection:
 def cluster_places(cell: Cell, seed: int) -> dict[ClusterName, Place]:
     """The places of all clusters of the cell's task, also of those that a rewritten arm lacks."""
     if cell.task.items:
-        return places(seed, ((item.task, item.cluster or item.id) for item in cell.task.items))
+        return places(seed, (item.task_and_cluster for item in cell.task.items))
     return places(seed, (_cluster_of(sample, cell) for sample in cell.build().dataset))
 
 

@@ -26,7 +26,7 @@ _AS_REPR = re.compile(r"""^\w+\((['"])(.*)\1\)$""", re.DOTALL)  # as Inspect log
 
 
 @dataclass
-class Replies:
+class CutOffCount:
     """One model's replies so far."""
 
     count: int = 0
@@ -64,7 +64,7 @@ class Tally:
     estimated: set[str] = field(default_factory=set)  # the models that report no usage
     ended: dict[Work, tuple[int, Spend]] = field(default_factory=dict)
     """By model and kind of job, how many samples have ended in this run, and what they cost."""
-    replies: dict[str, Replies] = field(default_factory=lambda: defaultdict(Replies))
+    replies: dict[str, CutOffCount] = field(default_factory=lambda: defaultdict(CutOffCount))
     failures_in_a_row: Counter[Work] = field(default_factory=Counter)
 
     @property
@@ -121,7 +121,7 @@ class Tally:
         last = calls[-1] if calls else None
         # The provider's own words, where the sample's error says only that its retries ran out.
         cause = last.error if last and last.error else error
-        self.errors[one_line(cause)] += 1
+        self.errors[short_error(cause)] += 1
         doing = f"Gave up on {job.model.label} ({job.kind})"
         if last and last.model != job.model.model and last.model in self.set_aside:
             self.given_up[work] = f"{doing}, which needs {last.model}."
@@ -179,7 +179,7 @@ class Tally:
         return Spend(round(spend.tokens * times), spend.cost * times)
 
 
-def one_line(error: str) -> str:
+def short_error(error: str) -> str:
     """A logged error, short and safe to print."""
     return shorten(printable(_AS_REPR.sub(r"\2", error)), _LONGEST_ERROR, placeholder=" ...")
 

@@ -21,8 +21,7 @@ from distributed import Client, KilledWorker, LocalCluster, get_worker
 from wordtrial.errors import InputError
 from wordtrial.providers import OpenModels
 from wordtrial.running.dispatch import Route
-from wordtrial.running.driver import NO_USAGE, Driver, route_to
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import NO_USAGE, Driver, RunOptions, route_to
 from wordtrial.running.subset import Selection
 from wordtrial.running.tally import Tally
 from wordtrial.spec.models import ModelEntry

@@ -13,7 +13,6 @@ from wordtrial.assembly import TrialSettings, arm_record, foreign_task, trial_ta
 from wordtrial.conditions import Arm
 from wordtrial.datasets.own.task_keys import unless_named
 from wordtrial.errors import InputError
-from wordtrial.evals.catalogue import TASKS
 from wordtrial.records import ARM_KEY, MODEL_HASH_KEY, CellRecord, content_hash
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study, StudyTask
@@ -78,10 +77,7 @@ class Cell:
                 seed=entry.seed,
                 rewrites=self.rewrites,
             )
-        scorer = TASKS[entry.task].scorer()
-        return trial_task(
-            entry.label, self.task.items, self.arm, self.settings, self.rewrites, scorer=scorer
-        )
+        return trial_task(entry.label, self.task.items, self.arm, self.settings, self.rewrites)
 
     @cached_property
     def trials(self) -> list[TrialKey]:
@@ -101,6 +97,7 @@ class Cell:
 
     @cached_property
     def record(self) -> CellRecord:
+        """The cell as a plan stores it."""
         task = self.build()
         arm = arm_record(task)
         return CellRecord(
@@ -123,6 +120,7 @@ class Cell:
 
     @property
     def key(self) -> CellKey:
+        """What its trials are stored under."""
         return CellKey.planned(self.record)
 
 

@@ -65,10 +65,12 @@ class TaskEntry(ItemOptions):
 
     @property
     def is_foreign(self) -> bool:
+        """Whether it is another package's task, or one in a file of the user's."""
         return "/" in self.task or "@" in self.task
 
     @property
     def is_auto(self) -> bool:
+        """Whether a pilot is to choose its difficulty."""
         return self.difficulty == "auto"
 
     @property
@@ -88,10 +90,13 @@ class TaskEntry(ItemOptions):
 
     @property
     def label(self) -> str:
+        """Its name in tables and folders."""
         return self.name or short_name(self.task)
 
 
 class CapEntry(UserModel):
+    """A study's `cap`."""
+
     tokens: int | None = Field(default=None, ge=1)
     cost: float | None = Field(default=None, gt=0)
 

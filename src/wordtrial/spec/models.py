@@ -7,20 +7,18 @@ from typing import Any, Self
 from inspect_ai.model import GenerateConfig
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
-from wordtrial.assembly.generation import TRANSPORT_SETTINGS as TRANSPORT_SETTINGS
-from wordtrial.assembly.generation import checked_settings
+from wordtrial.assembly.options import TRANSPORT_SETTINGS, checked_settings
 from wordtrial.files import UserModel
 from wordtrial.providers import is_credential
 from wordtrial.providers.outcome import APPLICATION
 from wordtrial.providers.redaction import without_secrets
-from wordtrial.records import content_hash
+from wordtrial.records import LOCAL_PROVIDERS, content_hash
 
 _REFUSED_SETTINGS = {
     "adaptive_connections": "a study shares a fixed limit among its arms: set max_connections",
     "num_choices": "each trial is one reply: list more `temperatures`",
     "system_message": "give it as the study's `system_prompt`, so that it is recorded",
 }
-_LOCAL_PROVIDERS = ("hf", "transformer_lens", "nnterp")
 _SERVER_PROVIDERS = ("vllm", "sglang")
 
 
@@ -79,7 +77,7 @@ class ModelEntry(UserModel):
         if self.provider in _SERVER_PROVIDERS:  # Inspect starts one unless it is told of one
             url = self.base_url or os.environ.get(f"{self.provider.upper()}_BASE_URL")
             return not (url or self.args.get("port"))
-        return self.provider in _LOCAL_PROVIDERS and self.base_url is None
+        return self.provider in LOCAL_PROVIDERS and self.base_url is None
 
     @property
     def is_application(self) -> bool:

@@ -31,10 +31,12 @@ class ValidationSettings(UserModel):
     seed: int = 42
 
     def covers(self, condition: str) -> bool:
+        """Whether the condition is to be validated."""
         return not self.conditions or condition in self.conditions
 
     @property
     def variant_numbers(self) -> tuple[int, ...]:
+        """From 1, since the main rewrite is 0."""
         return tuple(range(1, self.variants + 1))
 
 

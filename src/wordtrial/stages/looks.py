@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from wordtrial.analysis.design import UnsupportedError
 from wordtrial.analysis.effects.effects import effects, named_effects
-from wordtrial.analysis.effects.stopping import look_sizes, may_stop
-from wordtrial.analysis.effects.verdicts import LOOKS
+from wordtrial.analysis.effects.sequential import LOOKS, look_sizes
+from wordtrial.analysis.effects.stopping import may_stop
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.datasets.order import ClusterName, Place

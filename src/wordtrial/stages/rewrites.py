@@ -10,22 +10,21 @@ from wordtrial.errors import UnfinishedError
 from wordtrial.rewriting.filling import fill, filling
 from wordtrial.rewriting.frozen import Recipe
 from wordtrial.rewriting.paraphrases import paraphrased
-from wordtrial.rewriting.rewriter import Rewriter, Translator
+from wordtrial.rewriting.rewriter import SWAP_LABEL, Rewriter, TableRewriter, Translator
 from wordtrial.rewriting.standalone import DEFAULT_ATTEMPTS
-from wordtrial.rewriting.swapping import SWAP_LABEL, TableRewriter
 from wordtrial.rewriting.targets import Targets, check_validation, validation_jobs
 from wordtrial.rewriting.translation import RewriteJob, rewrite_jobs
+from wordtrial.running.driver import Session
 from wordtrial.running.plan import Plan
-from wordtrial.running.progress import showing_progress
 from wordtrial.running.runner import Runner
-from wordtrial.running.session import Session
 from wordtrial.spec.cells import empty_cells, expand
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study
 from wordtrial.stages.stage import Stage
 from wordtrial.store.folder import REWRITES, Location
+from wordtrial.terminal import showing_progress
 
-Request = tuple[RewriteJob, Mapping[str, str] | None]
+RewriteRequest = tuple[RewriteJob, Mapping[str, str] | None]
 """A job, with its target items if it makes variants for validation."""
 
 
@@ -133,7 +132,7 @@ def _models(study: Study, jobs: Sequence[RewriteJob]) -> list[ModelEntry]:
 def _make(
     study: Study,
     session: Session,
-    requests: Sequence[Request],
+    requests: Sequence[RewriteRequest],
     title: str,
     *,
     only_try: bool = False,

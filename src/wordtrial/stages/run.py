@@ -4,28 +4,23 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from wordtrial.assembly import arm_record
 from wordtrial.datasets.audit import audit_items
 from wordtrial.errors import InputError, UnfinishedError, printable
 from wordtrial.findings import Finding, collecting, note
 from wordtrial.providers import check_batches, price_of
-from wordtrial.records import ArmRecord, StudyRecord
+from wordtrial.records import StudyRecord
 from wordtrial.rewriting.translation import ready_rewrites, rewriting_conditions
-from wordtrial.running.driver import Driver, route_to
-from wordtrial.running.grading.stage import StudyGrading
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import Driver, RunOptions, Session, route_to
+from wordtrial.running.grading import StudyGrading
 from wordtrial.running.plan import Plan
 from wordtrial.running.runner import Runner
-from wordtrial.running.session import Session
 from wordtrial.running.tally import Tally, price_needed
 from wordtrial.spec.cells import Cell, expand
-from wordtrial.spec.labels import as_begun
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study
 from wordtrial.stages.looks import may_stop_early
@@ -34,11 +29,10 @@ from wordtrial.stages.rewrites import Rewriting, Validation, paraphrasers, with_
 from wordtrial.stages.rounds import runs_in_rounds
 from wordtrial.stages.series import with_series
 from wordtrial.stages.stage import Grades, Stage, Trials
+from wordtrial.stages.upgrade import as_begun, upgrade_stored
 from wordtrial.store.folder import BATCHES, Location, usual_folder
 from wordtrial.store.index import TrialIndex
-from wordtrial.store.locks import locked, wait_for_workers
-from wordtrial.store.logs import rewrite_outdated
-from wordtrial.store.migrations import upgrade_folder
+from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record, write_record
 from wordtrial.store.spend import Cap, Spend
 
@@ -118,7 +112,7 @@ def run_study(
         session = _new_session(plan, options, console, helpers, pool)
         with locked(folder):
             _audit_own_items(study, session)
-            _upgrade_folder(plan, session)
+            upgrade_stored(plan, session)
             session.close_logs()
             session.tally.spend = session.index.spend + (spent_before or Spend())
             return _run_locked(plan, stages, Runner(session, pool), found)
@@ -185,35 +179,6 @@ def _record_ending(plan: Plan, runner: Runner, findings: list[Finding]) -> None:
         record.findings, record.given_up = findings, given_up
         record.complete = not (plan.problems or session.tally.stopped_by)
         write_record(session.folder, record)
-
-
-def _upgrade_folder(plan: Plan, session: Session) -> None:
-    """Bring what an earlier release stored up to today's format."""
-    wait_for_workers(session.folder, session.say)
-    session.index.refresh()
-    outdated = [log for log in session.index.logs if log.is_outdated]
-    headers = [log.header for log in outdated]
-    upgrade_folder(session.folder, headers, plan.study.models, partial(_arm_at_size, plan))
-    if outdated:
-        session.say("Scoring the replies that an earlier release stored. Its logs are kept.")
-    for log in outdated:
-        rewrite_outdated(log)
-
-
-def _arm_at_size(plan: Plan, arm: ArmRecord, samples: int | None, trials: int) -> ArmRecord | None:
-    for cell in plan.cells:
-        names = cell.model.label, cell.task.name, cell.arm.name, cell.record.translator
-        if names == (arm.model_label, arm.task, arm.condition, arm.translator):
-            settings, entry = cell.settings, cell.task.entry.model_copy(update={"count": samples})
-            if "temperatures" in settings.model_fields_set:
-                temperatures = settings.temperatures[:1] * trials
-                settings = settings.model_copy(update={"temperatures": temperatures})
-            resized = replace(
-                cell, task=replace(cell.task, entry=entry), settings=settings, built={}
-            )
-            with suppress(InputError):  # it has fewer samples now
-                return arm_record(resized.build())
-    return None
 
 
 def _count_finished(plan: Plan, session: Session) -> int:

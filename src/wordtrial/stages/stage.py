@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from wordtrial.running.grading.stage import graders_of
+from wordtrial.running.grading import graders_of
 from wordtrial.running.plan import Plan
 from wordtrial.running.runner import Runner
 from wordtrial.running.subset import EVERY_TRIAL

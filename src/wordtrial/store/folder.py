@@ -52,6 +52,7 @@ class Location:
 
     @classmethod
     def of(cls, given: str | os.PathLike[str]) -> "Location":
+        """The location of a path or a URL as a user wrote it."""
         text = os.fspath(given).removeprefix("file://")
         return cls(text.rstrip("/") if "://" in text else str(home_expanded(text).resolve()))
 
@@ -63,27 +64,33 @@ class Location:
 
     @property
     def is_local(self) -> bool:
+        """Whether it is on a disk of this machine."""
         return "://" not in self.url
 
     @property
     def name(self) -> str:
+        """The last part of its path."""
         return Path(self.url).name
 
     @property
     def parent(self) -> "Location":
+        """The folder that holds it."""
         return Location(self.url.removesuffix(self.name)[:-1])
 
     @property
     def path(self) -> UPath:
+        """It as a `UPath`, with no cached listing."""
         path = UPath(self.url)
         path.fs.invalidate_cache()  # other processes write here too
         return path
 
     @property
     def fs(self) -> Any:
+        """Its fsspec file system."""
         return self.path.fs
 
     def exists(self) -> bool:
+        """Whether a file or a folder is there."""
         return self.path.exists()
 
     def files(self) -> list[str]:
@@ -93,6 +100,7 @@ class Location:
         return [name.strip("/").removeprefix(root).lstrip("/") for name in path.fs.find(path.path)]
 
     def read(self) -> bytes:
+        """The file's bytes."""
         return bytes(self.fs.cat_file(self.url))
 
     def write(self, data: bytes) -> None:
@@ -110,6 +118,7 @@ class Location:
             draft.unlink(missing_ok=True)
 
     def move(self, target: "Location") -> None:
+        """Move the file, and make the target's folder if need be."""
         if self.is_local:
             Path(target.url).parent.mkdir(parents=True, exist_ok=True)
             Path(self.url).replace(target.url)

@@ -55,7 +55,7 @@ class StoredTrial(NamedTuple):
     reused: ReusedTrial | None = None
 
 
-Trials = dict[TrialKey, StoredTrial]
+CellTrials = dict[TrialKey, StoredTrial]
 
 
 class TrialIndex:
@@ -68,9 +68,9 @@ class TrialIndex:
         self._index_files: dict[str, Location] = {}  # by name
         self._by_cell: dict[CellKey | None, list[Log]] = {}
         self._by_location: dict[Location, Log] = {}
-        self._in_log: dict[Location, Trials] = {}
+        self._in_log: dict[Location, CellTrials] = {}
         self._reused: dict[CellKey, ReusedTrials | None] = {}
-        self._counting: dict[CellKey, Trials] = {}
+        self._counting: dict[CellKey, CellTrials] = {}
         self._summaries = lru_cache(_LOGS_KEPT_IN_MEMORY)(self._read_summaries)
 
     def refresh(self, logs: Iterable[Log] | None = None) -> None:
@@ -112,10 +112,10 @@ class TrialIndex:
         for location in journalled_logs(self.folder, self.folder.files()):
             Journal.of(location).remove()  # its run was killed just as it closed the log
 
-    def trials_of(self, cell: CellKey) -> Trials:
+    def trials_of(self, cell: CellKey) -> CellTrials:
         """The trials that count for the cell, and those that have only failed so far."""
         if cell not in self._counting:
-            trials: Trials = {}
+            trials: CellTrials = {}
             for log in self._by_cell.get(cell, ()):
                 for key, trial in self.trials_in(log).items():
                     # Logs are dated to the second, so of two failures their own times decide.
@@ -130,7 +130,7 @@ class TrialIndex:
         """The cell's trials that no run repeats."""
         return {key for key, trial in self.trials_of(cell).items() if trial.state != "failed"}
 
-    def trials_in(self, log: Log) -> Trials:
+    def trials_in(self, log: Log) -> CellTrials:
         """All that a log holds, whether or not it counts for any cell."""
         if log.location not in self._in_log:
             samples = self._summaries(log.location).items()
@@ -215,7 +215,7 @@ class TrialIndex:
         if regraded and (before := self.reused(cell)):
             self.reuse(cell, before.arm, regraded)
 
-    def _reused_trials(self, cell: CellKey) -> Trials:
+    def _reused_trials(self, cell: CellKey) -> CellTrials:
         reused, trials = self.reused(cell), {}
         logs = {log.location.name: log for log in self.logs_of(cell)}
         for entry in reused.trials if reused else ():

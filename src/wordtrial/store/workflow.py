@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from wordtrial.files import restored, validated
 from wordtrial.files.text import hash_on_disk
 from wordtrial.findings import NOTHING, Finding
+from wordtrial.phrasing import some
 from wordtrial.records import content_hash
 from wordtrial.store.folder import Location
 from wordtrial.store.migrations import earlier_workflow
@@ -22,7 +23,6 @@ WORKFLOW_FILE = "workflow.json"
 SCREEN, CONFIRM = "screen", "confirm"  # the folders of the two studies of `ablate` and `suggest`
 INPUT_CHANGED, LAST_RUN_INCOMPLETE = "input_changed", "last_run_incomplete"
 _ITEM_HASH_LENGTH = 8
-_MOST_NAMED = 5
 
 Command = Literal["run", "compare", "ablate", "suggest"]
 
@@ -130,7 +130,7 @@ def input_findings(folder: Location, record: WorkflowRecord) -> list[Finding]:
     if lost := [name for name in hashes if name not in paths]:
         message = (
             "This folder was moved without its sources, so wordtrial could not check that "
-            f"{_listed([Path(name).name for name in lost])} still match the result."
+            f"{some([Path(name).name for name in lost])} still match the result."
         )
         findings.append(Finding("inputs_unchecked", message, withholds=NOTHING))
     return findings
@@ -143,7 +143,7 @@ def changed_files(hashes: Mapping[Path, str]) -> list[Finding]:
         for path, recorded in hashes.items()
         if (now := hash_on_disk(path)) != recorded
     ]
-    message = f"{_listed(changes)} after this result, which is about the earlier content."
+    message = f"{some(changes)} after this result, which is about the earlier content."
     advice = "Run the study again. Only what changed is paid for."
     return [Finding(INPUT_CHANGED, message, advice=advice)] if changes else []
 
@@ -173,8 +173,3 @@ def _current_paths(names: Collection[str], now: Path, then: str) -> dict[str, Pa
 
 def _shown(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def _listed(names: list[str]) -> str:
-    more = [f"{len(names) - _MOST_NAMED} more"] if len(names) > _MOST_NAMED else []
-    return " and ".join([*names[:_MOST_NAMED], *more])

@@ -1,21 +1,40 @@
-"""Opening a table by its file's ending."""
+"""Opening a table by its file's ending: CSV and its kin, Excel, JSON, YAML or Parquet."""
 
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from wordtrial.errors import InputError
+from wordtrial.errors import InputError, unknown
 from wordtrial.files import parse_json_values, parse_yaml, read_bytes, read_decoded, unfenced
-from wordtrial.tables.delimited import delimited_grid
-from wordtrial.tables.table import Table, header_key, table_of_grid, table_of_records
-from wordtrial.tables.workbook import sheet_grid
+from wordtrial.tables.table import (
+    HEADER_SEARCH_ROWS,
+    Grid,
+    Table,
+    find_header,
+    header_key,
+    is_blank,
+    table_of_grid,
+    table_of_records,
+)
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 JSON = (".json", ".jsonl", ".ndjson")
 YAML = (".yaml", ".yml")
 WORKBOOK = (".xlsx", ".xlsm")
 PARQUET = (".parquet",)
+
+DELIMITERS = ",;\t|"
+MAX_CELL_CHARACTERS = 2**31 - 1
+
+UNPACKED_PER_PACKED = 5
 
 
 def read_table(
@@ -97,3 +116,97 @@ def _parquet_table(path: Path) -> Table:
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{path} is not a readable Parquet file: {error}") from error
     return table_of_records(str(path), enumerate(records, 1))
+
+
+def delimited_grid(source: str, text: str, expected: Collection[str]) -> tuple[Grid, str]:
+    """The cells, and the delimiter that parts them."""
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    delimiter = max(DELIMITERS, key=lambda candidate: _fit(text, candidate, expected))
+    try:
+        return _parse(source, text, delimiter), delimiter
+    except InputError:
+        if delimiter == "\t":  # many TSV writers treat a quote as any other character
+            return _parse(source, text, delimiter, quoting=csv.QUOTE_NONE), delimiter
+        # A space after a closing quote does no harm. Any other stray quote may swallow rows.
+        tidied = re.sub(rf'" +(?=[{re.escape(delimiter)}\n]|\Z)', '"', text)
+        return _parse(source, tidied, delimiter), delimiter
+
+
+def _fit(text: str, delimiter: str, expected: Collection[str]) -> tuple[int, int]:
+    """The headers that a delimiter reveals, and then how many top rows it cuts alike."""
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    top = [cells for cells in islice(filter(any, rows), HEADER_SEARCH_ROWS) if len(cells) > 1]
+    headers, _ = find_header(list(enumerate(top)), expected)
+    return headers if headers > 1 else 0, max(Counter(map(len, top)).values(), default=0)
+
+
+def _parse(source: str, text: str, delimiter: str, **dialect: Any) -> Grid:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True, **dialect
+    )
+    grid: list[tuple[int, list[str]]] = []
+    try:
+        for cells in reader:
+            grid.append((len(grid) + 1, cells))
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, row {len(grid) + 1}: a quotation mark is not closed, or stands inside a "
+            'quoted cell without being doubled ("").'
+        ) from error
+    return grid
+
+
+def sheet_grid(
+    path: Path, expected: Collection[str], sheet: str | None, max_megabytes: int
+) -> Grid:
+    """The cells of the named sheet, or of the only one with the expected headers."""
+    grids = _grids(path, max_megabytes)
+    if sheet is not None:
+        if sheet not in grids:
+            raise unknown(f"sheet of {path}", sheet, grids)
+        return grids[sheet]
+    filled = [name for name, grid in grids.items() if grid]
+    fitting = [name for name in filled if find_header(grids[name], expected)[0] > 1] or filled
+    if len(fitting) > 1:
+        raise InputError(f"{path} has several sheets. Pick one with `split`: {', '.join(fitting)}.")
+    return grids[fitting[0]] if fitting else []
+
+
+def _grids(path: Path, max_megabytes: int) -> dict[str, Grid]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > UNPACKED_PER_PACKED * max_megabytes * 1e6:
+            raise InputError(f"{path} unpacks to far more than the limit of {max_megabytes} MB.")
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            return {sheet.title: _grid(sheet) for sheet in workbook.worksheets}
+    except InputError:
+        raise
+    except Exception as error:  # its failures share no base class
+        raise InputError(f"{path} is not a readable workbook. Save it again as .xlsx.") from error
+
+
+def _grid(sheet: Any) -> Grid:
+    sheet.reset_dimensions()  # some writers state too small a range
+    rows = [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+    width = max(map(len, rows), default=0)
+    return [
+        (number, cells + [None] * (width - len(cells)))
+        for number, cells in enumerate(rows, 1)
+        if not all(map(is_blank, cells))
+    ]
+
+
+def _shown(cell: Any) -> object:
+    """A number as the sheet shows it. A date stays a date: Excel may have made it from "1/2"."""
+    value = cell.value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return value
+    if "%" in cell.number_format:
+        return f"{value * 100:.12g}%"
+    if re.fullmatch("00+", cell.number_format):
+        return f"{value:0{len(cell.number_format)}.0f}"
+    return f"{value:.15g}"

@@ -19,12 +19,16 @@ Grid = Sequence[tuple[int, Sequence[Any]]]  # each row's number in the file, and
 
 
 class Row(NamedTuple):
+    """One row of a table."""
+
     number: int  # as the user's editor counts
     cells: dict[str, Any]  # by header key; a blank cell is absent
 
 
 @dataclass(frozen=True)
 class Table:
+    """The rows of a file, and how it was read."""
+
     source: str
     columns: list[str]  # header keys in order; a column without a header goes by its number
     rows: list[Row]
@@ -34,6 +38,7 @@ class Table:
     headers: Mapping[str, str] = field(default_factory=dict)  # by header key, as typed
 
     def fault(self, row: Row, cause: str) -> InputError:
+        """The error for a row, which names the file and the row's number."""
         return InputError(f"{self.source}, row {row.number}: {cause}")
 
 
@@ -47,6 +52,7 @@ def header_key(header: object) -> str:
 
 
 def is_blank(cell: object) -> bool:
+    """Whether a cell is missing, or holds only spaces."""
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 

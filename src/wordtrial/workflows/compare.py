@@ -28,8 +28,9 @@ from wordtrial.files import (
     validated,
 )
 from wordtrial.records import STUDY_RECORD_FILE, Scope, content_hash
+from wordtrial.spec.building import build_study
 from wordtrial.spec.file import PASSED_ON, StudyFile
-from wordtrial.spec.study import Study, build_study
+from wordtrial.spec.study import Study
 from wordtrial.store.folder import REPORT, Location
 from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, read_record
@@ -42,7 +43,7 @@ from wordtrial.store.workflow import (
 from wordtrial.terminal import Terminal
 from wordtrial.workflows.options import (
     FILE_OPTIONS,
-    Options,
+    SortedOptions,
     items_source,
     sorted_options,
 )
@@ -168,9 +169,8 @@ def _last_request(folder: Location) -> dict[str, Any]:
 def load_pair(old: str, new: str, new_model: str | None) -> Pair:
     """The arms that the user named. The old one's name never depends on the new one."""
     before = _load(old)
-    after = (
-        before if new == old else _load(new, before.system_prompt())
-    )  # a pipe can be read only once
+    # A pipe can be read only once.
+    after = before if new == old else _load(new, before.system_prompt())
     if content_of(before) == content_of(after):
         after = before
     if new_model:
@@ -218,7 +218,7 @@ def _text(part: Condition) -> str:
     return as_yaml(part.model_dump(mode="json", exclude_defaults=True))
 
 
-def _stated(pair: Pair, options: Options, base: Path) -> dict[str, Any]:
+def _stated(pair: Pair, options: SortedOptions, base: Path) -> dict[str, Any]:
     """The keys of the study that the command decides."""
     checked = validated(ItemOptions, options.task, "Item option")
     task = checked.model_dump(mode="json", exclude_unset=True)

@@ -10,11 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspect_ai.model import GenerateConfig
 
 from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP, RECHECKS, ROUNDS
-from wordtrial.analysis.power import Size, Variance, clusters_needed, detectable_effect
-from wordtrial.analysis.sequential_power import expected_calls
+from wordtrial.analysis.power import (
+    Size,
+    Variance,
+    clusters_needed,
+    detectable_effect,
+    expected_calls,
+)
 from wordtrial.assembly import sent_messages
-from wordtrial.assembly.generation import arm_settings
 from wordtrial.assembly.graded import calls_per_trial
+from wordtrial.assembly.options import arm_settings
 from wordtrial.assembly.samples import brief_of
 from wordtrial.assembly.task import default_cap
 from wordtrial.conditions import Arm
@@ -24,26 +29,37 @@ from wordtrial.datasets.rewrite_measures import words_changed
 from wordtrial.providers import price_of
 from wordtrial.providers.settings import room_to_think
 from wordtrial.rewriting import paraphrases, prompts
+from wordtrial.rewriting.rewriter import TableRewriter
 from wordtrial.rewriting.standalone import DEFAULT_ATTEMPTS
-from wordtrial.rewriting.swapping import TableRewriter
 from wordtrial.rewriting.targets import check_validation, validation_jobs
 from wordtrial.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
 from wordtrial.scorers.grading.prompts import pair_prompts, single_prompts
 from wordtrial.spec.cells import Cell
-from wordtrial.spec.levels import PILOT_ITEMS
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study, StudyTask, grader_of
-from wordtrial.workflows.tokens import Load, Range, Replies, conversations, exactly, text_tokens
+from wordtrial.stages.pilot import PILOT_ITEMS
+from wordtrial.workflows.tokens import (
+    Load,
+    PilotReplies,
+    Range,
+    conversations,
+    exactly,
+    text_tokens,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
+EFFECTS_PP = (0, 3, 6, 10)
+WORTH_SAYING = 0.95  # of the calls
 JUDGE_REPLY = Range(10, 400)
 MOST_SWAPPED = 150_000  # characters of a task, which take a second or so to try a table on
 REWRITE_GROWTH = Range(0.9, 1.5)  # rarer words take more tokens
 
 
 class Line(NamedTuple):
+    """One model in one stage, which is a line of the plan's table."""
+
     stage: str
     label: str
     model: str
@@ -51,12 +67,15 @@ class Line(NamedTuple):
 
 @dataclass
 class Forecast:
+    """A study's size, and the calls and tokens of each stage and model."""
+
     size: Size
     cells: int = 0
     trials: Range = field(default_factory=Range)
     loads: dict[Line, Load] = field(default_factory=lambda: defaultdict(Load))
 
     def add(self, stage: str, model: ModelEntry, load: Load) -> None:
+        """Count more calls of this model in this stage."""
         line = Line(stage, model.label, model.model)
         self.loads[line] = self.loads[line].plus(load)
 
@@ -91,8 +110,8 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
             outline = outlines[task.name, arm.name, model.label]
             count = (samples or exactly(outline.items)) * outline.trials
             tasks = {item.task for item in task.items} or {task.name}
-            reply = Replies(pilot).tokens(model.label, tasks, arm.name, outline.max_tokens)
-            retries = Replies(pilot).retries(model.label, arm.name, arm.retries)
+            reply = PilotReplies(pilot).tokens(model.label, tasks, arm.name, outline.max_tokens)
+            retries = PilotReplies(pilot).retries(model.label, arm.name, arm.retries)
             result.add(
                 stage, model, conversations(count, outline.prompt, reply, retries, arm.retries)
             )
@@ -123,13 +142,15 @@ def _add_pilot(
     earlier: "pd.DataFrame | None",
 ) -> None:
     """The calls that choose the difficulty, by bisection."""
-    arm = next(arm for arm in study.arms if arm.name == study.baseline)
+    arm = study.baseline_arm
     for task in (task for task in study.tasks if task.entry.is_auto):
         count = Range(1, len(difficulty_levels(task.entry.task)).bit_length()) * PILOT_ITEMS
         for model in study.models:
             outline = outlines[task.name, arm.name, model.label]
-            reply = Replies(earlier).tokens(model.label, {task.name}, arm.name, outline.max_tokens)
-            retries = Replies(earlier).retries(model.label, arm.name, arm.retries)
+            reply = PilotReplies(earlier).tokens(
+                model.label, {task.name}, arm.name, outline.max_tokens
+            )
+            retries = PilotReplies(earlier).retries(model.label, arm.name, arm.retries)
             load = conversations(count, outline.prompt, reply, retries, arm.retries)
             result.add("pilot", model, load)
 
@@ -182,7 +203,7 @@ def most_for_cases(study: Study) -> str:
 
 
 def _size(study: Study, outlines: dict[tuple[str, str, str], _Outline]) -> Size:
-    models = study.models_for(next(arm for arm in study.arms if arm.name == study.baseline))
+    models = study.models_for(study.baseline_arm)
     baselines = [outlines[t.name, study.baseline, models[0].label] for t in study.tasks]
     items = sum(outline.items for outline in baselines)
     # As in the report, a named cluster spans tasks, and so does an item that several of them ask.
@@ -277,23 +298,20 @@ def factor_lines(study: Study, size: Size, variance: Variance, power: float) -> 
     for term in terms:
         others = prod(count for name, count in counts.items() if name not in term)
         smallest = detectable_effect(family, variance.pooled(2 ** len(term) / others), power)
-        lines.append(f"  {':'.join(term)}: {in_points(smallest)}")
+        lines.append(f"  {':'.join(term)}: {detectable_in_words(smallest)}")
     title = f"Smallest detectable main effects and interactions, corrected for {family.contrasts}:"
     return [title, *lines] if lines else []
 
 
-def in_points(smallest: float) -> str:
+def detectable_in_words(smallest: float) -> str:
     """A detectable effect, in words."""
     return "none, with so few items" if isinf(smallest) else f"{smallest:.1f} points"
-
-
-EFFECTS_PP = (0, 3, 6, 10)
-WORTH_SAYING = 0.95  # of the calls
 
 
 def expected_lines(
     size: Size, variance: Variance, effect_pp: float, margin_pp: float | None
 ) -> list[str]:
+    """The calls that stopping early is expected to take, at several true effects."""
     lines = ["Expected calls with stopping early, if every arm's true effect is:"]
     for effect in sorted({*EFFECTS_PP, abs(effect_pp)}):
         calls, share, power = expected_calls(effect, size, variance, margin_pp or DEFAULT_MARGIN_PP)

@@ -13,10 +13,9 @@ from wordtrial.analysis.cases.scope import default_scope, why_cases
 from wordtrial.analysis.design import has
 from wordtrial.analysis.effects.paired import Cells
 from wordtrial.analysis.gate import OUTDATED, Outcome, decide, not_shown
-from wordtrial.analysis.layout.cells import interval, points
+from wordtrial.analysis.layout.tables import interval, points
 from wordtrial.analysis.loading import Loaded, NoTrialsError, load
-from wordtrial.analysis.loading.history import with_history
-from wordtrial.analysis.loading.loaded import chosen_design, in_scope
+from wordtrial.analysis.loading.loaded import chosen_design, in_scope, with_history
 from wordtrial.analysis.report.folder import JUNIT
 from wordtrial.analysis.report.summary import Summary, summarise
 from wordtrial.errors import InputError

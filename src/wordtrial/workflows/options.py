@@ -1,6 +1,7 @@
 """A workflow's options, sorted by name into item options, study keys and the ways of running."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from os import PathLike, fspath
@@ -14,7 +15,7 @@ from wordtrial.assembly import ItemOptions
 from wordtrial.errors import InputError, unknown
 from wordtrial.files import UserModel, home_expanded, validated
 from wordtrial.records import content_hash
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import RunOptions
 from wordtrial.spec.file import StudyFile
 from wordtrial.store.folder import Location
 from wordtrial.store.spend import Cap
@@ -46,7 +47,7 @@ class _Running(UserModel):
 
 
 @dataclass(frozen=True)
-class Options:
+class SortedOptions:
     """The options that were given. Paths among them are absolute."""
 
     task: dict[str, Any]  # item options
@@ -56,7 +57,7 @@ class Options:
 
 def sorted_options(
     given: Mapping[str, Any], folder: Location | None, item_names: Sequence[str] | None = None
-) -> Options:
+) -> SortedOptions:
     """Sort options by name, so that a new field of `ItemOptions` or `StudyFile` is an option too.
 
     `item_names` limits the item options. An option that is None counts as not given.
@@ -77,7 +78,7 @@ def sorted_options(
         else:
             valid = {*_Running.model_fields, *item_names, *_STUDY_KEYS, *StudyFile.model_fields}
             raise unknown("option", name, valid)
-    return Options(_with_paths(task), _with_paths(keys), _run_options(running, folder))
+    return SortedOptions(_with_paths(task), _with_paths(keys), _run_options(running, folder))
 
 
 def _with_paths(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,7 +87,9 @@ def _with_paths(options: Mapping[str, Any]) -> dict[str, Any]:
     def absolute(text: str) -> str:
         file = text if ".py:" not in text else text.rpartition(":")[0]
         path = Path.cwd() / home_expanded(file)
-        return f"{path.parent.resolve() / path.name}{text[len(file) :]}" if _exists(path) else text
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a very long text)
+            return text
+        return f"{path.parent.resolve() / path.name}{text[len(file) :]}"
 
     return {
         name: absolute(value) if name in FILE_OPTIONS and isinstance(value, str) else value
@@ -129,13 +132,6 @@ def _plain(value: Any) -> object:
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return value.tolist()
     raise TypeError(f"one value is a {type(value).__name__}")
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # a text that is too long for a file's name
-        return False
 
 
 def _listed(value: object) -> list[object]:

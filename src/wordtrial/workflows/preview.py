@@ -18,10 +18,11 @@ from wordtrial.datasets.rewrites import RewrittenItem, RewrittenItems, apply_rew
 from wordtrial.errors import InputError
 from wordtrial.evals.catalogue import task_items
 from wordtrial.files import home_expanded, validated
-from wordtrial.rewriting.swapping import SWAP_LABEL, TableRewriter
+from wordtrial.rewriting.rewriter import SWAP_LABEL, TableRewriter
+from wordtrial.spec.building import load_study
 from wordtrial.spec.cells import expand
 from wordtrial.spec.file import TaskEntry, read_study_file
-from wordtrial.spec.study import Study, StudyTask, load_study
+from wordtrial.spec.study import Study, StudyTask
 from wordtrial.workflows.options import sorted_options
 
 _ANY_MODEL = "none/none"  # the messages are the same for all
@@ -31,17 +32,19 @@ _NOT_REWRITTEN = (
 )
 
 
-class Choice(NamedTuple):
+class ShownItems(NamedTuple):
     """Whose messages to show: the items with these ids, or else the first few."""
 
     first: int
     ids: Sequence[str]
 
     def of(self, ids: Sequence[str]) -> Sequence[str]:
+        """Those of the ids that are chosen."""
         return [id_ for id_ in ids if id_ in self.ids] if self.ids else ids[: self.first]
 
 
-def study_preview(path: Path, choice: Choice) -> Iterator[str]:
+def study_preview(path: Path, choice: ShownItems) -> Iterator[str]:
+    """The preview of a study file, block by block."""
     file = read_study_file(path)
     study = load_study(
         path,
@@ -65,7 +68,9 @@ def is_study_file(source: str) -> bool:
     return source.lower().endswith((".yaml", ".yml")) and not is_suite(home_expanded(source))
 
 
-def items_preview(given: Mapping[str, Any], arms: Sequence[Arm], choice: Choice) -> Iterator[str]:
+def items_preview(
+    given: Mapping[str, Any], arms: Sequence[Arm], choice: ShownItems
+) -> Iterator[str]:
     """As a study of these arms would send them. `given` has the options of `compare`."""
     base, options = Path.cwd(), sorted_options(given, None)
     entry = validated(TaskEntry, {"task": "custom", **options.task}, "Item option")
@@ -88,13 +93,13 @@ def items_preview(given: Mapping[str, Any], arms: Sequence[Arm], choice: Choice)
     yield from _blocks(task, base, built, choice)
 
 
-def _check_ids(choice: Choice, tasks: Sequence[StudyTask]) -> None:
+def _check_ids(choice: ShownItems, tasks: Sequence[StudyTask]) -> None:
     if missing := set(choice.ids) - {item.id for task in tasks for item in task.items}:
         raise InputError(f"There is no item {min(missing)!r}. Without --item, all ids are listed.")
 
 
 def _rewrites(
-    study: Study, task: StudyTask, choice: Choice
+    study: Study, task: StudyTask, choice: ShownItems
 ) -> dict[tuple[str, str], list[RewrittenItems]]:
     rewrites = {}
     for arm in study.arms:
@@ -107,7 +112,7 @@ def _rewrites(
     return rewrites
 
 
-def _swapped(arm: Arm, items: Sequence[Item], choice: Choice) -> RewrittenItems | None:
+def _swapped(arm: Arm, items: Sequence[Item], choice: ShownItems) -> RewrittenItems | None:
     """The chosen items' rewrites, where a table makes them and so no call is needed."""
     rewrite = arm.rewriting and arm.rewriting.rewrite
     if not rewrite or not rewrite.swaps:
@@ -126,7 +131,7 @@ def _swapped(arm: Arm, items: Sequence[Item], choice: Choice) -> RewrittenItems 
 
 
 def _blocks(
-    task: StudyTask, base: Path, arms: Mapping[str, Task | None], choice: Choice
+    task: StudyTask, base: Path, arms: Mapping[str, Task | None], choice: ShownItems
 ) -> Iterator[str]:
     yield f"======== Task {task.name}"
     if task.entry.is_foreign:

@@ -16,10 +16,11 @@ from wordtrial.errors import InputError
 from wordtrial.files import home_expanded, recording_reads
 from wordtrial.findings import Finding, collecting
 from wordtrial.records import STUDY_RECORD_FILE, content_hash
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import RunOptions
+from wordtrial.spec.building import load_study
 from wordtrial.spec.file import read_study_file
-from wordtrial.spec.study import Study, load_study
-from wordtrial.stages import run_study
+from wordtrial.spec.study import Study
+from wordtrial.stages import run_study, study_folder
 from wordtrial.store.folder import REPORT, REWRITES, Location, usual_folder
 from wordtrial.store.locks import locked
 from wordtrial.store.plan import check_folder, mark_reported
@@ -111,7 +112,7 @@ def run_and_report(
     **how: Any,
 ) -> Result:
     """Run whatever the folder lacks of the study, and report. `how` is for `run_study`."""
-    folder = Location.of(options.log_dir or usual_folder(study.file.name))
+    folder = study_folder(study, options.log_dir)
     terminal.say(*(f"Warning: {one.message} {one.advice}".strip() for one in inputs.findings))
     terminal.say(f"Study {study.file.name}, in {folder}")
     if study.file.scope == "cases" and not terminal.quiet:
@@ -188,10 +189,7 @@ def _record(
 
 def content_of(arm: Arm) -> list[str]:
     """What an arm does, without the names and descriptions of its parts."""
-    described = {"name", "description", "tags"}
-    return sorted(
-        part.model_dump_json(exclude=described, exclude_defaults=True) for part in arm.parts
-    )
+    return sorted(part.content for part in arm.parts)
 
 
 def _arms_hash(study: Study) -> str:

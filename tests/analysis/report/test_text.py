@@ -9,8 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from wordtrial.analysis.layout import grids
-from wordtrial.analysis.layout.cells import column_text, header, interval
+from wordtrial.analysis.layout import tables
+from wordtrial.analysis.layout.tables import column_text, header, interval
 from wordtrial.analysis.report import markup, passages
 from wordtrial.language import Ban, builtin_ban
 
@@ -51,13 +51,13 @@ def test_headers():
 
 def test_a_plain_layout_joins_intervals_and_drops_empty_columns():
     table = pd.DataFrame({"final_low_pp": [-1], "final_high_pp": [2], "note": "", "cost": None})
-    assert shown(grids.plain(table)) == {"95% interval": ["−1.0 to +2.0"]}
+    assert shown(tables.plain(table)) == {"95% interval": ["−1.0 to +2.0"]}
 
 
 def test_a_crossed_layout_keeps_each_cell_in_its_row():
     rows = [("x", "control", 50, 4), ("y", "control", 25, 8), ("y", "e_prime", 75, 2)]
     table = pd.DataFrame(rows, columns=["task", "condition", "accuracy_pct", "trials"])
-    assert shown(grids.crossed(["task"], "condition", "accuracy_pct", "trials")(table)) == {
+    assert shown(tables.crossed(["task"], "condition", "accuracy_pct", "trials")(table)) == {
         "Task": ["x", "y"],
         "control": ["50.0 (4)", "25.0 (8)"],
         "e_prime": ["–", "75.0 (2)"],
@@ -65,8 +65,8 @@ def test_a_crossed_layout_keeps_each_cell_in_its_row():
 
 
 def test_a_long_table_says_how_many_rows_it_hides():
-    grid = grids.plain(pd.DataFrame({"n": range(grids.MAX_ROWS + 7)}))
-    assert (len(grid.rows), grid.hidden_rows) == (grids.MAX_ROWS, 7)
+    grid = tables.plain(pd.DataFrame({"n": range(tables.MAX_ROWS + 7)}))
+    assert (len(grid.rows), grid.hidden_rows) == (tables.MAX_ROWS, 7)
 
 
 def test_overlapping_violations_lose_no_text():
@@ -90,7 +90,7 @@ def test_a_diff_is_by_word():
 
 
 def test_a_huge_reply_keeps_its_answer():
-    text = passages.shortened("word " * 10_000 + "ANSWER: B")
+    text = passages.without_middle("word " * 10_000 + "ANSWER: B")
     assert text.endswith("ANSWER: B")
     assert "30,009 characters not shown" in text
 

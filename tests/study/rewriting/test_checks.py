@@ -7,9 +7,8 @@ import pytest
 from tests.support.rewriting import PAPER_ANGLISH, PAPER_CLASSICAL, PAPER_ORIGINAL, problem
 from wordtrial.conditions import load_arm
 from wordtrial.conditions.rewrite import Checks, Rewrite
-from wordtrial.rewriting.checks import Draft, length_bounds, run_checks
-from wordtrial.rewriting.names import fixed_terms, names_in
-from wordtrial.rewriting.numbers import number_changes
+from wordtrial.rewriting.checks import Rewording, length_bounds, run_checks
+from wordtrial.rewriting.facts import fixed_terms, names_in, number_changes
 from wordtrial.rewriting.prompts import is_flagged, rewritten_text
 
 STORY = """\
@@ -59,7 +58,7 @@ GOOD = COMPETENT["classical_minimal"]
 
 def failed(text, condition="classical_minimal", source=STORY, **fields):
     rewrite = load_arm(condition).rewriting.rewrite if isinstance(condition, str) else condition
-    results = run_checks(Draft(rewrite=rewrite, source=source, text=text, **fields))
+    results = run_checks(Rewording(rewrite=rewrite, source=source, text=text, **fields))
     return {name for name, fault in results.items() if fault}
 
 

@@ -11,7 +11,7 @@ from tests.support.translator import is_judge_request, source_of, translate, wit
 from wordtrial.conditions import load_arm
 from wordtrial.conditions.rewrite import Rewrite
 from wordtrial.datasets import rewrites
-from wordtrial.datasets.rewrite_file import read_rows
+from wordtrial.datasets.rewrites import read_rows
 from wordtrial.errors import InputError
 from wordtrial.rewriting import UnfinishedError, rewrite_items
 

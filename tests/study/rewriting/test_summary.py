@@ -1,6 +1,6 @@
 import pytest
 
-from wordtrial.datasets.rewrite_file import RewriteRow
+from wordtrial.datasets.rewrites import RewriteRow
 from wordtrial.rewriting.summary import summarise
 
 LONG = "length: it has 30 words, not 8 to 16"

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 from tests.support.studies import number_in, run_study, write_study
 from wordtrial.analysis import read_trials
 from wordtrial.cli import app
-from wordtrial.datasets.rewrite_file import read_rows
+from wordtrial.datasets.rewrites import read_rows
 
 ITEMS = "question,answer\n" + "".join(
     f"Ann often buys {n} deadly snakes. How many is that?,{n}\n" for n in range(2, 6)

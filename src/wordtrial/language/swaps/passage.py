@@ -80,6 +80,8 @@ def word_labels(word: str) -> frozenset[str]:
 
 
 class Passage:
+    """A text in which each token is labelled with its dictionary forms and classes."""
+
     def __init__(self, text: str) -> None:
         self.tokens = tokens = Tokens(text)
         self._labels = [word_labels(word) for word in tokens.lower]
@@ -91,6 +93,7 @@ class Passage:
         self._code = [found.span() for found in _CODE.finditer(text)]
 
     def labels(self, place: int) -> frozenset[str]:
+        """A token's labels. Beyond either end of the text there is only END."""
         return self._labels[place] if 0 <= place < len(self._labels) else frozenset({"END"})
 
     def before(self, place: int) -> int:

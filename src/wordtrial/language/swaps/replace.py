@@ -119,12 +119,16 @@ def _compares(adjective: str) -> bool:
 
 
 class Replacement(NamedTuple):
+    """The word that takes a token's place."""
+
     place: int  # of the token
     lemma: str
     word: str
 
 
 class Swapper:
+    """Applies one table to any number of texts."""
+
     def __init__(self, swaps: Iterable[Swap]) -> None:
         self._by_form: dict[str, list[tuple[Swap, WordClass]]] = defaultdict(list)
         for swap in swaps:

@@ -90,4 +90,5 @@ def read_swaps(path: Path, register: str | None = None) -> tuple[Swap, ...]:
 
 @cache
 def builtin_swaps(name: str) -> tuple[Swap, ...]:
+    """The rows of one of `BUILTIN_TABLES`."""
     return read_swaps(Path(__file__).with_name(f"{name}.csv"))

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wordtrial.analysis.ablation.cases import Calls, CaseSearch, pairs_to_follow_up
-from wordtrial.analysis.ablation.foldover import HALVES, detectable_pp, foldover
+from wordtrial.analysis.ablation.cases import CallBudget, CaseSearch, pairs_to_follow_up
 from wordtrial.analysis.ablation.procedure import FIRST_ROUND_SHARE, Procedure, first_round
+from wordtrial.analysis.ablation.screen import HALVES, detectable_pp, foldover
 from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP, RECHECKS, default_scope
 from wordtrial.analysis.effects.interval import Integers
 from wordtrial.analysis.screening import SCREEN_NAME
@@ -30,8 +30,9 @@ from wordtrial.evals.catalogue import task_items
 from wordtrial.files import validated
 from wordtrial.providers import Price
 from wordtrial.records import Scope, content_hash
+from wordtrial.spec.building import models_of, with_shared_checks
 from wordtrial.spec.file import StudyFile
-from wordtrial.spec.study import Study, StudyTask, models_of, with_shared_checks
+from wordtrial.spec.study import Study, StudyTask
 from wordtrial.workflows.ablate.prompt import Prompt
 
 WHOLE, PRUNED = "whole", "pruned"
@@ -160,7 +161,7 @@ class Ablation:
 
     def procedure(self, trials: Callable[[], pd.DataFrame]) -> Procedure:
         """The steps, none of which has been taken. `trials` gives the table of their trials."""
-        rules, seed, calls = self.prompt.rules, self.file.seed, Calls(self.costs, self.calls)
+        rules, seed, calls = self.prompt.rules, self.file.seed, CallBudget(self.costs, self.calls)
         if self.scope == "cases":
             fewest = (pairs_to_follow_up(len(rules)) - RECHECKS[0]) / (1 - FIRST_ROUND_SHARE)
             if self.calls < fewest * self.costs.max():

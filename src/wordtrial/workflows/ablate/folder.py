@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wordtrial.analysis.ablation.procedure import Breakage, Procedure
-from wordtrial.analysis.ablation.report import Findings
+from wordtrial.analysis.ablation.report import AblationFindings
 from wordtrial.analysis.report.folder import ReportFolder
 from wordtrial.errors import InputError
 from wordtrial.files import home_expanded
@@ -25,14 +25,14 @@ from wordtrial.terminal import Terminal
 from wordtrial.workflows.ablate.ablation import FOLLOW_UP_SHARE, PRUNED, WHOLE, Ablation
 from wordtrial.workflows.ablate.prompt import Prompt, read_prompt, split_prompt
 from wordtrial.workflows.ablate.rounds import Rounds
-from wordtrial.workflows.options import Options, items_source, sorted_options
+from wordtrial.workflows.options import SortedOptions, items_source, sorted_options
 from wordtrial.workflows.result import Result
 from wordtrial.workflows.study import loading_for, local_base, remove_summaries, run_and_report
 
 PRUNED_FILE, RECHECK = "pruned.txt", "recheck"
 
 
-class Choices(NamedTuple):
+class RuleChoices(NamedTuple):
     """The rules that the user pins, joins and splits, each as in "1,4-6"."""
 
     pins: Sequence[str]
@@ -50,7 +50,7 @@ class AblationResult:
     """The test of the pruned prompt, or None if there was none to test."""
     recheck: Result | None = None
     """In the general scope, the search for cases that the pruned prompt breaks."""
-    findings: Findings | None = None
+    findings: AblationFindings | None = None
     pruned: str = ""
     """The pruned prompt. `findings.recommended` says whether it was shown to be no worse."""
     summary: str = ""
@@ -76,7 +76,7 @@ class AblationResult:
         return self._stages[-1].spend
 
     @property
-    def _found(self) -> Findings:
+    def _found(self) -> AblationFindings:
         if self.findings is None:
             raise InputError(f"This ablation has no effects yet. {self!r}")
         return self.findings
@@ -106,7 +106,7 @@ class AblationResult:
 
 def run_ablation(
     prompt: str | PathLike[str],
-    choices: Choices,
+    choices: RuleChoices,
     *,
     items: object,
     calls: int | None,
@@ -157,7 +157,7 @@ def run_ablation(
     return replace(result, findings=findings, pruned=pruned, summary=document.posting)
 
 
-def rules_of(prompt: str | PathLike[str], choices: Choices, folder: Location) -> Prompt:
+def rules_of(prompt: str | PathLike[str], choices: RuleChoices, folder: Location) -> Prompt:
     """The prompt in a file, split as the folder's ablation split it if there is one."""
     by_paragraph = _begun(folder).get("by_paragraph", False)
     text = read_prompt(home_expanded(prompt))
@@ -169,7 +169,7 @@ def rules_of(prompt: str | PathLike[str], choices: Choices, folder: Location) ->
 
 
 def build_ablation(
-    prompt: Prompt, calls: int | None, options: Options, folder: Location
+    prompt: Prompt, calls: int | None, options: SortedOptions, folder: Location
 ) -> Ablation:
     """The ablation of this prompt. One that the folder holds keeps its scope and its shares."""
     if len(options.keys.get("models", ())) > 1:
@@ -252,7 +252,7 @@ def _findings(
     table: pd.DataFrame,
     result: AblationResult,
     breakage: Breakage | None,
-) -> Findings:
+) -> AblationFindings:
     search, names, test = procedure.search, procedure.names, result.confirmation
     report = test.report if test else None
     if (
@@ -261,7 +261,7 @@ def _findings(
         and (report.tables["effects"]["verdict"] == "helps").all()
     ):
         table = procedure.with_confirmed_harm(table)
-    return Findings(
+    return AblationFindings(
         model=ablation.file.models[0].label,
         scope=ablation.scope,
         rules=table,

@@ -10,7 +10,7 @@ from inspect_ai import Task, task_with
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 
 from wordtrial.analysis.ablation.cases import Batch, Steps
-from wordtrial.analysis.ablation.foldover import HALVES
+from wordtrial.analysis.ablation.screen import HALVES
 from wordtrial.analysis.cases.procedure import Scores
 from wordtrial.analysis.loading import load
 from wordtrial.assembly import arm_record
@@ -18,8 +18,8 @@ from wordtrial.assembly.requests import Framing, item_input
 from wordtrial.assembly.task import TASK_VERSION, task_version
 from wordtrial.datasets.order import cluster_of
 from wordtrial.records import ARM_KEY, content_hash
-from wordtrial.running.grading.stage import StudyGrading
-from wordtrial.running.options import RunOptions
+from wordtrial.running.driver import RunOptions
+from wordtrial.running.grading import StudyGrading
 from wordtrial.running.plan import Plan
 from wordtrial.running.runner import Runner
 from wordtrial.spec.cells import Cell

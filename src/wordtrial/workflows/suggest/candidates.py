@@ -15,13 +15,17 @@ _COMMONEST_SHARE_OF_ITEMS = 0.1  # a word that more questions use is part of the
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateBan:
+    """A list of words that could be banned."""
+
     name: str
     words: tuple[str, ...]  # the most frequent first
     load: float  # the share of sentences that hold one
 
 
-def find_candidates(replies: Sequence[str], questions: Sequence[str], size: int) -> list[Candidate]:
+def find_candidates(
+    replies: Sequence[str], questions: Sequence[str], size: int
+) -> list[CandidateBan]:
     """A list of up to `size` words for each kind of light word, and one across the kinds.
 
     Whether a reply was right plays no part, so choosing words spends none of the items.
@@ -48,7 +52,8 @@ def find_candidates(replies: Sequence[str], questions: Sequence[str], size: int)
         if len(chosen) >= FEWEST_WORDS:
             names.setdefault(chosen, name)
     candidates = [
-        Candidate(name, chosen, _share_with(chosen, by_sentence)) for chosen, name in names.items()
+        CandidateBan(name, chosen, _share_with(chosen, by_sentence))
+        for chosen, name in names.items()
     ]
     return sorted(candidates, key=lambda candidate: -candidate.load)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from wordtrial.analysis.layout.cells import interval, points
+from wordtrial.analysis.layout.tables import interval, points
 from wordtrial.analysis.loading import load
 from wordtrial.analysis.screening import SCREEN_NAME, confirmation, screen_winner
 from wordtrial.assembly import ItemOptions
@@ -18,15 +18,20 @@ from wordtrial.datasets.order import halves
 from wordtrial.errors import InputError
 from wordtrial.files import as_yaml, home_expanded, read_yaml, validated
 from wordtrial.records import CONTROL
+from wordtrial.spec.building import load_study
 from wordtrial.spec.file import PASSED_ON
-from wordtrial.spec.study import load_study
 from wordtrial.store.folder import Location
 from wordtrial.store.workflow import CONFIRM, SCREEN, WORKFLOW_FILE, read_workflow, update_workflow
 from wordtrial.terminal import Terminal
 from wordtrial.workflows.result import Result
 from wordtrial.workflows.study import run_file
-from wordtrial.workflows.suggest.candidates import Candidate, find_candidates
-from wordtrial.workflows.suggest.source import Source, as_jsonl, check_unchanged, read_source
+from wordtrial.workflows.suggest.candidates import CandidateBan, find_candidates
+from wordtrial.workflows.suggest.source import (
+    ControlReplies,
+    as_jsonl,
+    check_unchanged,
+    read_source,
+)
 
 DEFAULT_OUT, DEFAULT_WORDS, DEFAULT_SEED = Path("suggested"), 10, 42
 PROMPT = "system-prompt.txt"
@@ -37,7 +42,7 @@ _SCREEN_COMMENT = """\
 _CONFIRM_COMMENT = "# Stage 2 tests the screen's winner, on items that the screen did not use.\n"
 
 
-class Request(BaseModel):
+class SearchRequest(BaseModel):
     """What a search was made from, so that the same command finds it again."""
 
     logs: list[str]
@@ -69,16 +74,18 @@ class SearchFolder:
         """The folder that the stage runs into."""
         return self.path / stage
 
-    def request(self) -> Request | None:
+    def request(self) -> SearchRequest | None:
         """None unless the folder holds a search."""
         stored = self._stored()
-        return validated(Request, stored, self.path / WORKFLOW_FILE) if stored else None
+        return validated(SearchRequest, stored, self.path / WORKFLOW_FILE) if stored else None
 
     def _stored(self) -> dict[str, Any]:
         record = read_workflow(Location.of(self.path)) if self.path.is_dir() else None
         return record.request if record and record.command == "suggest" else {}
 
-    def write(self, request: Request, source: Source, candidates: Sequence[Candidate]) -> None:
+    def write(
+        self, request: SearchRequest, source: ControlReplies, candidates: Sequence[CandidateBan]
+    ) -> None:
         """Write all that the screen needs, and the items of the confirmation."""
         to_screen, to_confirm = halves(source.items, request.seed)
         files = {f"conditions/{one.name}.yaml": _condition(one) for one in candidates}
@@ -138,7 +145,7 @@ def prepare_search(
     folder = SearchFolder(home_expanded(logs[0]))
     if len(logs) > 1 or folder.request() is None:
         folder = SearchFolder(home_expanded(out or DEFAULT_OUT))
-        request = Request(
+        request = SearchRequest(
             logs=sorted(_absolute(source) for source in logs),
             model=model,
             words=words or DEFAULT_WORDS,
@@ -171,7 +178,7 @@ def _absolute(source: str) -> str:
     return source if "://" in source else str(home_expanded(source).resolve())
 
 
-def _set_up(folder: SearchFolder, request: Request, terminal: Terminal) -> None:
+def _set_up(folder: SearchFolder, request: SearchRequest, terminal: Terminal) -> None:
     if (earlier := folder.request()) is not None:
         if earlier != request:
             raise InputError(
@@ -246,7 +253,7 @@ def _task(stage: str, items: Sequence[Item]) -> dict[str, str]:
     return {"task": "custom", "items": _items_file(stage)} | style
 
 
-def _condition(candidate: Candidate) -> str:
+def _condition(candidate: CandidateBan) -> str:
     content = {
         "format": 1,
         "description": f"Words found in {candidate.load:.1%} of the control's sentences.",

@@ -16,13 +16,15 @@ from wordtrial.analysis.effects.paired import cell_means
 from wordtrial.analysis.loading import load, read_replies
 from wordtrial.analysis.loading.columns import main_stage
 from wordtrial.assembly import ItemOptions
+from wordtrial.assembly.options import TRANSPORT_SETTINGS
 from wordtrial.assembly.requests import Framing, user_message
 from wordtrial.conditions import Arm
-from wordtrial.datasets.item import Item, Turn
+from wordtrial.datasets.item import Item
 from wordtrial.errors import InputError, unknown
 from wordtrial.evals.catalogue import task_items
+from wordtrial.messages import Turn
 from wordtrial.records import ARM_KEY, CONTROL, ITEM_TEXT_KEY, ArmRecord, ItemText
-from wordtrial.spec.models import TRANSPORT_SETTINGS, without_credentials
+from wordtrial.spec.models import without_credentials
 from wordtrial.store.folder import Location
 from wordtrial.store.logs import Log
 from wordtrial.store.migrations import earlier_question
@@ -39,7 +41,9 @@ class Asked(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class ControlReplies:
+    """A model's control replies, with the items and the settings that gave them."""
+
     replies: list[str]
     items: list[Item]
     settings: dict[str, Any]  # as keys of a study file
@@ -47,7 +51,8 @@ class Source:
     notes: list[str]
 
 
-def read_source(logs: Sequence[str], model: str | None, seed: int) -> Source:
+def read_source(logs: Sequence[str], model: str | None, seed: int) -> ControlReplies:
+    """What the logs hold of one model's control trials."""
     loaded = load(logs)
     notes = list(loaded.left_out)
     control = _control_trials(main_stage(loaded.trials), model, notes)
@@ -58,7 +63,7 @@ def read_source(logs: Sequence[str], model: str | None, seed: int) -> Source:
         notes.append(f"The logs differ in their settings. Those of {_arm(largest).task} are used.")
     drawn = control.sample(min(len(control), MOST_REPLIES), random_state=seed)
     asked = logged_items(control)
-    return Source(
+    return ControlReplies(
         replies=list(read_replies(drawn)["response"].dropna()),
         items=[one.item for one in asked],
         settings=setup[0] | _request(asked, _arm(largest), notes),

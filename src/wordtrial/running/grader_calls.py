@@ -14,7 +14,7 @@ from wordtrial.records import content_hash
 from wordtrial.running.jobs import Cluster, Job
 from wordtrial.scorers.grading.asking import can_follow_up, follow_up, judge, read_again
 from wordtrial.scorers.grading.prompts import REMINDER
-from wordtrial.scorers.grading.scores import NOT_ASKED, Judgement
+from wordtrial.scorers.grading.scores import NOT_ASKED, GraderAnswer
 from wordtrial.spec.models import ModelEntry
 from wordtrial.store.folder import GRADING
 from wordtrial.store.index import TrialIndex
@@ -24,7 +24,7 @@ MOST_ASKS = 2  # for a verdict that can be read; one in each run, unless a look 
 _RESULT_KEY = "wordtrial:judgement"  # in a sample's store
 
 
-class Request(NamedTuple):
+class GraderPrompt(NamedTuple):
     """A prompt for the grader, and its reply's place in the study's order."""
 
     prompt: str
@@ -39,7 +39,7 @@ def judge_prompt() -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         grader, prompt, of_pair = get_model(), state.input_text, state.metadata["of_pair"]
         if "earlier_text" in state.metadata:
-            found = Judgement("unreadable", text=state.metadata["earlier_text"])
+            found = GraderAnswer("unreadable", text=state.metadata["earlier_text"])
         else:
             found = await judge(grader, prompt, of_pair=of_pair)
         state.messages.append(ChatMessageAssistant(content=found.text))
@@ -52,13 +52,13 @@ def judge_prompt() -> Solver:
     return solve
 
 
-class Calls:
+class GraderCalls:
     """What one grader has said in this folder, and what it is still to be asked in this run."""
 
     def __init__(self, grader: ModelEntry, index: TrialIndex) -> None:
         self.grader, self._index = grader, index
         self._folder = index.folder / GRADING / grader.hash
-        self._found: dict[str, Judgement] = {}
+        self._found: dict[str, GraderAnswer] = {}
         self._unreadable: Counter[str] = Counter()
         self._followed_up: set[str] = set()
         self._read: set[str] = set()
@@ -79,12 +79,12 @@ class Calls:
                     error = sample.error.message if sample.error else ""
                     stored = sample.store.get(_RESULT_KEY, {"state": "failed", "text": error})
                     of_pair = sample.metadata["of_pair"]
-                    found = read_again(Judgement(**stored), str(sample.input), of_pair)
+                    found = read_again(GraderAnswer(**stored), str(sample.input), of_pair)
                     self._keep(str(sample.id), found)
                     if by_this_run:
                         self._asked.add(str(sample.id))
 
-    def _keep(self, key: str, found: Judgement) -> None:
+    def _keep(self, key: str, found: GraderAnswer) -> None:
         self._unreadable[key] += found.state == "unreadable"
         if found.follow_up is not None:
             self._followed_up.add(key)
@@ -104,7 +104,7 @@ class Calls:
         self._asked -= keys
         return bool(keys)
 
-    def judgement(self, prompt: str) -> Judgement:
+    def judgement(self, prompt: str) -> GraderAnswer:
         """What the grader has made of this prompt so far."""
         return self._found.get(content_hash(prompt), NOT_ASKED)
 
@@ -118,7 +118,7 @@ class Calls:
         text = f"{prompt} {REMINDER}" if self._unreadable[key] else prompt
         return Sample(id=key, input=text, metadata=metadata)
 
-    def job(self, requests: Iterable[Request]) -> Job | None:
+    def job(self, requests: Iterable[GraderPrompt]) -> Job | None:
         """The calls that these requests lack, in the study's order."""
         by_place, seen = defaultdict(list), set(self._asked)
         for prompt, of_pair, place in sorted(requests, key=lambda request: request.place):

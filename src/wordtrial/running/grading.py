@@ -1,8 +1,8 @@
-"""The stage that has replies graded. Any trials that a run makes pass through it."""
+"""Having a study's stored replies checked and graded, and writing the grades beside them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from inspect_ai.scorer import Score
 
@@ -10,22 +10,81 @@ from wordtrial.assembly.graded import is_graded
 from wordtrial.datasets.order import Place
 from wordtrial.errors import UnfinishedError
 from wordtrial.providers import is_same_model
-from wordtrial.records import UNGRADED, Brief
-from wordtrial.running.grading.calls import KIND, Calls, Request
-from wordtrial.running.grading.cells import GradedCell
+from wordtrial.records import ATTEMPTS_KEY, GRADE_SCORER_NAME, UNGRADED, Brief, content_hash
+from wordtrial.running.driver import Session
+from wordtrial.running.grader_calls import KIND, GraderCalls, GraderPrompt
 from wordtrial.running.jobs import Job
 from wordtrial.running.plan import Plan
-from wordtrial.running.progress import showing_progress
-from wordtrial.running.session import Session
+from wordtrial.running.subset import cluster_places
 from wordtrial.scorers.grading import prompts
-from wordtrial.scorers.grading.scores import Grading, baseline_score, pair_score
+from wordtrial.scorers.grading.scores import (
+    Graded,
+    GraderAnswer,
+    Grading,
+    baseline_score,
+    pair_score,
+    single_score,
+)
 from wordtrial.spec.cells import Cell
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study, grader_of, grading_hash
-from wordtrial.store.trials import CellKey, TrialKey
+from wordtrial.store.index import TrialIndex
+from wordtrial.store.trials import CellKey, TrialKey, key_of
+from wordtrial.terminal import showing_progress
 
 _CRASHES_SHOWN = 5
 _TRIAL_BRIEF = Brief(grade="reference", question="What is 1 + 1?", reference="2", criteria=[])
+
+
+class GradedCell:
+    """A cell's stored replies. How they are graded comes from the study as it is now."""
+
+    def __init__(self, cell: Cell, grading: Grading, seed: int) -> None:
+        self.cell, self.grading = cell, grading
+        self.trials: dict[TrialKey, Graded] = {}
+        self._samples = {str(one.id): one for one in cell.build().dataset}
+        self._places = cluster_places(cell, seed)
+        self._marks: dict[TrialKey, str] = {}  # a hash of each trial's stored grade
+        self._scored: dict[TrialKey, tuple[list[GraderAnswer], Score]] = {}
+
+    def place(self, trial: TrialKey) -> Place:
+        """Where the trial stands in the study's order."""
+        metadata = self.trials[trial].metadata
+        return self._places[metadata["task"], metadata["cluster"]]
+
+    def slot(self, trial: TrialKey) -> tuple[str, int]:
+        """The item and the epoch, which are the same for a rewrite and its variants."""
+        return self.trials[trial].metadata["item"], trial[1]
+
+    def score(self, trial: TrialKey, found: list[GraderAnswer]) -> Score:
+        """The trial's score, given these verdicts. Its checks run once in each run."""
+        if trial not in self._scored or self._scored[trial][0] != found:
+            self._scored[trial] = found, single_score(self.grading, self.trials[trial], found)
+        return self._scored[trial][1]
+
+    def refresh(self, index: TrialIndex) -> None:
+        """Read the replies that have been stored since the last call."""
+        trials = index.trials_of(self.cell.key).items()
+        new = [k for k, trial in trials if trial.state == "finished" and k not in self.trials]
+        for sample in index.samples(self.cell.key, new):
+            now, attempt = self._samples[str(sample.id)], sample.store[ATTEMPTS_KEY][0]
+            graded = Graded(attempt, now.metadata or {}, now.input, now.choices or (), now.target)
+            self.trials[key_of(sample)] = graded
+            self._marks[key_of(sample)] = _mark((sample.scores or {}).get(GRADE_SCORER_NAME))
+
+    def write(self, scores: Mapping[TrialKey, Score], index: TrialIndex) -> None:
+        """Store the grades that have changed. A trial without a score loses its own."""
+        marks = {key: _mark(scores.get(key)) for key in self.trials}
+        changed = {key: scores.get(key) for key in marks if marks[key] != self._marks[key]}
+        index.write_grades(
+            self.cell.key, changed, {key[0]: self.trials[key].brief for key in changed}
+        )
+        self._marks = marks
+
+
+def _mark(score: Score | None) -> str:
+    parts: Any = score and (str(score.value), score.explanation, score.metadata)
+    return content_hash(parts)
 
 
 class _Case(NamedTuple):
@@ -48,7 +107,7 @@ class StudyGrading:
 
     def __init__(self, session: Session, study: Study) -> None:
         self._session, self.study = session, study
-        self._calls: dict[str, Calls] = {}  # by the grader's hash
+        self._calls: dict[str, GraderCalls] = {}  # by the grader's hash
         self._cells: dict[CellKey, GradedCell] = {}
         self._crashes: dict[CellKey, Counter[str]] = {}  # by what a check did
         self._ungraded: dict[CellKey, Counter[str]] = {}
@@ -61,7 +120,9 @@ class StudyGrading:
     def try_graders(self, plan: Plan) -> None:
         """Where no reply or pair is ready, a new grader is tried on a sum."""
         jobs = {job.model.hash: job for job in self._jobs(self._cases(plan.cells))}
-        stand_in = Request(prompts.single_prompts(_TRIAL_BRIEF, "2")[0], False, Place(0, "", 0))
+        stand_in = GraderPrompt(
+            prompts.single_prompts(_TRIAL_BRIEF, "2")[0], False, Place(0, "", 0)
+        )
         for grader in graders_of(self.study):
             if any(is_same_model(grader.model, model.model) for model in self.study.models):
                 self._session.say(
@@ -143,23 +204,25 @@ class StudyGrading:
         for calls in self._calls.values():
             calls.refresh(by_this_run=True)
 
-    def _calls_of(self, grader: ModelEntry) -> Calls:
+    def _calls_of(self, grader: ModelEntry) -> GraderCalls:
         if grader.hash not in self._calls:
-            self._calls[grader.hash] = Calls(grader, self._session.index)
+            self._calls[grader.hash] = GraderCalls(grader, self._session.index)
             self._calls[grader.hash].refresh()
         return self._calls[grader.hash]
 
-    def _calls_for(self) -> dict[GradedCell, Calls]:
+    def _calls_for(self) -> dict[GradedCell, GraderCalls]:
         cells = self._cells.values()
         graded = (one for one in cells if one.cell.task.needs_grader)
         return {one: self._calls_of(grader_of(self.study, one.cell.task)) for one in graded}
 
     def _jobs(self, cases: Sequence[_Case]) -> list[Job]:
-        requests: dict[Calls, list[Request]] = defaultdict(list)
+        requests: dict[GraderCalls, list[GraderPrompt]] = defaultdict(list)
         calls_for = self._calls_for()
         for cell, trial, asked, rival in cases:
             for prompt in asked:
-                requests[calls_for[cell]].append(Request(prompt, bool(rival), cell.place(trial)))
+                requests[calls_for[cell]].append(
+                    GraderPrompt(prompt, bool(rival), cell.place(trial))
+                )
         return list(filter(None, (calls.job(own) for calls, own in requests.items())))
 
     def _cases(self, cells: Sequence[Cell]) -> list[_Case]:
