@@ -1,6 +1,7 @@
 """From a trial's stored attempts to its score. Both a live run and rescoring come through here."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -36,6 +37,12 @@ from wordtrial.scorers.answers import extract_answer, has_paper_cascade, kind_of
 
 QUOTE_LENGTH = 120
 REASON_LENGTH = 400
+# "Step 2" and the "2." of a list are no values, or an arm that numbers its lines would reach more.
+_STEP_LABEL = re.compile(
+    r"\bstep[ #]*(?:\d+|one|two|three|four|five|six|seven|eight|nine)\b"
+    r"|^[ \t#>*_(]*\d{1,2}[.)](?=[*_]*[ \t]+\S)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 _LONGEST_STORED_TEXT = 1000  # Inspect's sample summaries cut anything longer
 
@@ -129,6 +136,7 @@ def score_reply(
 
 def steps_reached(text: str, step_values: str) -> str:
     """A letter for each step of a solution: whether the reply states its value, in any form."""
+    text = _STEP_LABEL.sub("", text)
     found = (*values.numerals(text, 0, len(text)), *values.spelled(text, 0, len(text)))
     sizes = (values.fraction(values.written(number)) for number in found)
     stated = {abs(size) for size in sizes if size is not None}  # a dash may or may not be a sign

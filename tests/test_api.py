@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -19,6 +20,7 @@ from wordtrial.cli import app
 
 MODEL, SUCCESSOR = "openai/gpt-4o", "openai/gpt-4o-mini"
 SUMS = [{"question": f"What is {n} plus 1?", "answer": n + 1} for n in range(16)]
+HEADERLESS = pd.DataFrame([(row["question"], row["answer"], "easy") for row in SUMS])
 
 
 @pytest.fixture(autouse=True)
@@ -107,6 +109,10 @@ def test_an_ablation_gives_each_rules_effect():
         ({"items": []}, "no items"),
         ({"items": ["What is 1 plus 1?"]}, "list of dicts"),
         ({"items": [{"question": object()}]}, "only text"),
+        ({"items": pd.DataFrame(SUMS)[["question", "answer", "answer"]]}, "several columns"),
+        ({"items": HEADERLESS.assign(note="x"), "columns": {"question": 1, "answer": 2}}, "ambig"),
+        ({"log_dir": "old.txt"}, "a file is in the way"),
+        ({"log_dir": None}, "must be a path"),
         ({"max_connections": 0}, "max_connections"),
         ({"model": "gpt-4o"}, "provider/name"),
         ({"reasoning_effort": "utmost"}, "reasoning_effort"),
@@ -117,6 +123,26 @@ def test_bad_input_raises_before_any_call(server, given, cause):
     with pytest.raises(wordtrial.InputError, match=cause):
         compare("new.txt", **given)
     assert not server.requests
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbers_in_a_mapping_are_all_headers_or_all_positions(server, first):
+    items = pd.DataFrame([(row["question"], n, n + 1, "B") for n, row in enumerate(SUMS)])
+    question, one, other, answer = range(first, first + 4)
+    server.script = lambda request: "ANSWER: B"
+    columns = {"question": question, "choices": f"{one}+{other}", "answer": answer}
+    assert compare("new.txt", items=items, columns=columns).trials["correct"].mean() == 1
+    assert any("What is 7 plus 1?\n\nA) 7\nB) 8" in request.user for request in server.requests)
+
+
+def test_the_gate_takes_arrays_in_a_frame_and_names_what_it_cannot_take():
+    trials = pd.DataFrame({"condition": ["control", "new"] * 200})
+    trials = trials.assign(item=trials.index // 2, correct=1, embedding=[np.zeros(2)] * 400)
+    assert wordtrial.gate(trials).passed
+    with pytest.raises(wordtrial.InputError, match="margin is in points"):
+        wordtrial.gate(trials, margin="5")
+    with pytest.raises(wordtrial.InputError, match="not from None"):
+        wordtrial.gate(None)
 
 
 def test_the_reasoning_effort_reaches_both_arms_and_lasts_one_command(server):

@@ -164,6 +164,8 @@ def ineffective_bans(trials: pd.DataFrame, design: Design) -> Iterator[Finding]:
         if len(before) >= MIN_REPLIES and (before["violations"] > 0).mean() < RARELY:
             if design.arm(condition).role != "placebo":
                 yield _nothing_to_remove(condition, before, design)
+        elif any(record.enforced for record in design.arm(condition).records):
+            continue  # no model can ignore that, and `enforcement_failed` reports a leak
         elif ignoring := dict(_ignoring_models(arm, before)):
             yield _ignored(condition, ignoring)
 

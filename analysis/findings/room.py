@@ -66,9 +66,11 @@ def at_ceiling(tested: Tested) -> Finding | None:
     if not (found := _where(comparison, cannot_rise)):
         return None
     place, rows = found
+    right = comparison.mean(accuracy, rows).value
+    gain = "a gain" if round(1 - right, 9) <= ROOM else "a gain larger than the margin"
     text = (
-        f"There was no room to show a gain{place}: {comparison.reference} is at the ceiling, with "
-        f"{comparison.mean(accuracy, rows).value:.1%} right."
+        f"There was no room to show {gain}{place}: {comparison.reference} is at the ceiling, with "
+        f"{right:.1%} right."
     )
     return Finding("at_ceiling", text, withholds=NO_EFFECT)
 

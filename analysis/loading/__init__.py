@@ -120,6 +120,11 @@ def _files_and_frames(
         raise InputError("Name at least one log, folder of logs or trial table.")
     if all(isinstance(source, Mapping) for source in given):
         return [], [pd.DataFrame(given, dtype=object)]
+    for source in given:
+        if not isinstance(source, str | PathLike | pd.DataFrame):
+            raise InputError(
+                f"Trials come from a path or a DataFrame, and not from {source!r:.60}."
+            )
     frames = [source for source in given if isinstance(source, pd.DataFrame)]
     named = [split_arm(source) for source in given if not isinstance(source, pd.DataFrame)]
     check_distinct(named)

@@ -84,6 +84,8 @@ def _remote_table(location: str, expected: Collection[str]) -> Table:
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():

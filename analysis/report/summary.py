@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from wordtrial.analysis.arms import served_models, subjects
-from wordtrial.analysis.design import has
+from wordtrial.analysis.design import Design, has
 from wordtrial.analysis.effects.factors import factors_of
 from wordtrial.analysis.findings import study_findings
 from wordtrial.analysis.gate import Decision, decide
@@ -211,7 +211,8 @@ def posting(
     """
     lines = [f"**{for_posting(headline)}**", ""] if headline else []
     if opening:
-        opening = [*opening[: _OPENING_LINES - 1], " ".join(opening[_OPENING_LINES - 1 :])]
+        rest = (line.removesuffix(".") + "." for line in opening[_OPENING_LINES - 1 :])
+        opening = [*opening[: _OPENING_LINES - 1], " ".join(rest)]
         lines += [*(f"- {for_posting(line)}" for line in opening if line), ""]
     lines += [f"### {for_posting(title)}", for_posting(subtitle)]
     if table:
@@ -238,7 +239,7 @@ def summarise(source: Loaded | Work) -> Summary:
     cases, other_scope = _about_cases(work, table)
     return Summary(
         title=design.study.name if design.study else "Wording trial",
-        scope=_size(trials),
+        scope=_size(trials, design),
         models=_models(trials),
         baseline=design.baseline,
         margin_pp=design.margin_pp,
@@ -321,7 +322,7 @@ def _json_value(value: Any) -> object:
     return None if pd.isna(plain) or (isinstance(plain, float) and not isfinite(plain)) else plain
 
 
-def _size(trials: pd.DataFrame) -> str:
+def _size(trials: pd.DataFrame, design: Design) -> str:
     sizes = {
         "trial": len(trials),
         "item": trials.groupby(["task", "item"]).ngroups,
@@ -329,7 +330,10 @@ def _size(trials: pd.DataFrame) -> str:
         "model": subjects(trials).nunique(),
         "arm": trials["condition"].nunique(),
     }
-    return " · ".join(counted(size, noun) for noun, size in sizes.items())
+    parts = [counted(size, noun) for noun, size in sizes.items()]
+    if design.repeats and len(design.repeats.rechecks):
+        parts.append(f"{counted(len(design.repeats.rechecks), 'more trial')} to recheck cases")
+    return " · ".join(parts)
 
 
 def _models(trials: pd.DataFrame) -> str:

@@ -99,10 +99,36 @@ def is_by_number(mapping: ColumnMap) -> bool:
     return bool(names) and all(name.isdigit() for name in names)
 
 
-def mapped_source(table: Table, given: str | Sequence[str], *, is_list: bool) -> Source:
+def numbered_columns(table: Table, mapping: ColumnMap) -> dict[str, str]:
+    """The column that each number in the mapping means.
+
+    Headers can be numbers too, as pandas gives 0, 1, 2 to a table that has none. So all the
+    numbers are taken for positions, or none is that is also a header.
+    """
+    numbers = [name for name in mapped_names(mapping) if name.isdecimal()]
+    positions = {str(place): column for place, column in enumerate(table.columns, 1)}
+    by_position = {
+        name: positions[str(int(name))] for name in numbers if str(int(name)) in positions
+    }
+    by_header = {name: name for name in numbers if name in table.columns}
+    if by_position.keys() != set(numbers):
+        return by_position | by_header
+    if by_header.keys() == set(numbers) and by_header != by_position:
+        name = next(name for name in numbers if by_position[name] != name)
+        raise InputError(
+            f"In `columns`, {name} is ambiguous: {table.source} has a column with that header, and "
+            f"the column in position {name}, counting from 1, has the header "
+            f"{by_position[name]!r}. Give the columns headers that are not numbers."
+        )
+    return by_position
+
+
+def mapped_source(
+    table: Table, given: str | Sequence[str], numbered: Mapping[str, str], *, is_list: bool
+) -> Source:
     """Several columns make a list where the field is one, and otherwise one text."""
     names = _names(given)
-    places = tuple(_place(table, name) for name in names)
+    places = tuple(_place(table, numbered.get(name, name)) for name in names)
     if isinstance(given, str) and _PLACEHOLDER.search(given):
         return Source(places, given)
     if len(places) == 1 or is_list:
@@ -119,10 +145,8 @@ def _names(given: str | Sequence[str]) -> list[str]:
 
 
 def _place(table: Table, name: str) -> Place:
-    if header_key(name) in table.columns:
-        return (header_key(name),)
-    if name.isdecimal() and 1 <= int(name) <= len(table.columns):
-        return (table.columns[int(name) - 1],)
+    if column := next((one for one in (name, header_key(name)) if one in table.columns), None):
+        return (column,)
     path = tuple(map(header_key, name.split(".")))
     if path[0] not in table.columns:
         raise unknown(f"column of {table.source}", name, table.columns)

@@ -11,6 +11,7 @@ from wordtrial.datasets.own.columns import (
     is_filled,
     mapped_names,
     mapped_source,
+    numbered_columns,
 )
 from wordtrial.errors import InputError, unknown
 from wordtrial.messages import messages_in
@@ -72,12 +73,12 @@ def expected_headers(mapping: ColumnMap) -> list[str]:
 
 
 def _mapped_sources(table: Table, mapping: ColumnMap) -> dict[str, Source]:
-    sources = {}
+    sources, numbered = {}, numbered_columns(table, mapping)
     for name, given in mapping.items():
         field = header_key(name)
         if field not in HEADERS and field not in OPTION_FIELDS:
             raise unknown("item field in `columns`", name, [*HEADERS, *LETTERS])
-        sources[field] = mapped_source(table, given, is_list=field in _LIST_FIELDS)
+        sources[field] = mapped_source(table, given, numbered, is_list=field in _LIST_FIELDS)
     return sources
 
 

@@ -14,6 +14,7 @@ from os import PathLike, fspath
 from threading import get_ident
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
+from wordtrial.errors import InputError
 from wordtrial.memory import rarer_garbage_collection
 from wordtrial.store.folder import Location
 from wordtrial.terminal import Terminal
@@ -90,7 +91,9 @@ def run(
     """
     from wordtrial.workflows.study import run_file
 
-    return run_file(study, log_dir, options, Terminal(quiet=not verbose), responses=responses)
+    folder = None if log_dir is None else _path(log_dir, "log_dir")
+    terminal = Terminal(quiet=not verbose)
+    return run_file(_path(study, "study"), folder, options, terminal, responses=responses)
 
 
 @_outside_any_event_loop
@@ -123,11 +126,11 @@ def compare(
     from wordtrial.workflows.compare import run_comparison
 
     return run_comparison(
-        fspath(old),
-        fspath(new),
+        _path(old, "old"),
+        _path(new, "new"),
         new_model=new_model,
         items=items,
-        folder=Location.of(log_dir),
+        folder=Location.of(_path(log_dir, "log_dir")),
         given={"model": model, **options},
         terminal=Terminal(quiet=not verbose),
         responses=responses,
@@ -165,11 +168,11 @@ def ablate(
     from wordtrial.workflows.ablate.folder import RuleChoices, run_ablation
 
     return run_ablation(
-        prompt,
+        _path(prompt, "prompt"),
         RuleChoices(_texts(pin), _texts(join), _texts(split)),
         items=items,
         calls=calls,
-        folder=Location.of(log_dir),
+        folder=Location.of(_path(log_dir, "log_dir")),
         given={"model": model, **options},
         terminal=Terminal(quiet=not verbose),
     )
@@ -210,6 +213,12 @@ def gate(
         scope=scope,
         allow_broken=allow_broken,
     )
+
+
+def _path(given: object, name: str) -> str:
+    if not isinstance(given, str | PathLike):
+        raise InputError(f"`{name}` must be a path, not {given!r:.60}.")
+    return str(fspath(given))
 
 
 def _texts(given: str | int | Sequence[str | int]) -> list[str]:

@@ -74,6 +74,7 @@ def test_vllm_gets_the_words_in_enforced_arms_and_a_leak_is_a_finding(server, vo
     warnings = (tmp_path / "out/report/tables/warnings.csv").read_text()
     leaky = set(re.findall(r"enforcement_failed.*2 of 2 replies under (\w+)", warnings))
     assert leaky == {"prevented", "both"}
+    assert not re.search("ban_ignored.*ban of (prevented|both)", warnings)
     report = (tmp_path / "out/report/report.md").read_text()
     assert report.count("ban enforced in decoding") == 2
     assert report.count("Impossible to write") == 2

@@ -27,6 +27,8 @@ def test_a_solution_gives_its_steps_and_a_reply_reaches_them_in_any_form():
     assert values == ("1200", ".25", "-7")
     assert steps_reached("$1,200.00, or 1/4, leaves seven short.", " ".join(values)) == "YYY"
     assert steps_reached("12000 and 0.255 and 17", " ".join(values)) == "NNN"
+    numbered = "Step 1: half is\n5.\n**2.** Then 3.5\n(3) As in step four\n6) So"
+    assert steps_reached(numbered, "1 2 3 4 6 5 3.5") == "NNNNNYY"
     for item in generated_items("math_word_problems", count=20, seed=1, difficulty=0):
         assert item.steps[-1] == item.answer and len(item.steps) == item.why.count("=")
 
@@ -134,6 +136,7 @@ def test_plan_shows_a_tables_dose_and_a_failing_table_is_told_of_no_translator(s
     study = write_study(tmp_path, 5, conditions=["control", "classical_swap"])
     output = " ".join(CliRunner().invoke(app, ["plan", str(study)]).output.split())
     assert "a median of 0.0% of the words of custom, and 5 of its 5 items will drop out" in output
+    assert output.index("classical_swap cannot be tested") < output.index("Smallest detectable")
     output = " ".join(
         CliRunner()
         .invoke(app, ["run", str(study), "--log-dir", str(tmp_path / "out")])

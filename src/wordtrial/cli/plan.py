@@ -51,8 +51,8 @@ def plan(
     sensitivity = _sensitivity(expected.size, variance, effect, power)
     sensitivity += factor_lines(loaded, expected.size, variance, power)
     sensitivity += one_trial_advice(expected.size, variance, effect, power)
-    if doses := swap_lines(loaded):
-        sensitivity += ["", *doses, "The figures above count every item, so the power is lower."]
+    if doses := swap_lines(loaded, expected.size, variance, power):
+        sensitivity = [*doses, "", "For an arm that keeps every item:", *sensitivity]
     if loaded.file.stop_early:
         sensitivity += ["", *expected_lines(expected.size, variance, effect, loaded.file.margin_pp)]
 

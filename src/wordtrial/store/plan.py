@@ -34,6 +34,8 @@ _ANALYSIS_FIELDS = {
 
 def check_folder(folder: Location) -> None:
     """Refuse a folder above another study's, since a run moves and reports every log below it."""
+    if folder.is_local and any(path.is_file() for path in (folder.path, *folder.path.parents)):
+        raise InputError(f"Cannot use {folder} as a folder, since a file is in the way.")
     try:
         names = folder.files()
     except OSError:

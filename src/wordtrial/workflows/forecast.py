@@ -1,6 +1,6 @@
 """What a study will cost and what it can detect, with no model call."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from math import ceil, isinf, prod
@@ -266,9 +266,9 @@ def _add_rewriting(
         result.add("judging", judge, conversations(count, prompt, JUDGE_REPLY, exactly(0)))
 
 
-def swap_lines(study: Study) -> list[str]:
-    """For each table of swaps and task, how much it changes and how many items will drop out."""
-    lines = []
+def swap_lines(study: Study, size: Size, variance: Variance, power: float) -> list[str]:
+    """For each table of swaps: what it changes, which items drop out, and what the rest detect."""
+    lines, dropped = [], Counter[str]()
     for job in rewrite_jobs(study):
         if (rewrite := job.condition.rewrite) and rewrite.table:
             every = job.task.items
@@ -283,6 +283,15 @@ def swap_lines(study: Study) -> list[str]:
                 f"{job.condition.name} changes a median of {dose:.1%} of the words of "
                 f"{job.task.name}, and {lost:,} of its {len(every):,} items will drop out{sample}."
             )
+            dropped[job.condition.name] += lost
+    for name, lost in (+dropped).items():
+        if (items := size.items - lost) <= 0:
+            lines.append(f"{name} cannot be tested, since it would have no item left.")
+            continue
+        # At best, the items that drop out leave other items of their clusters behind.
+        rest = replace(size, items=items, clusters=min(size.clusters, items))
+        smallest = detectable_in_words(detectable_effect(rest, variance, power))
+        lines.append(f"The smallest effect that {name} detects on the other {items:,}: {smallest}.")
     return lines
 
 

@@ -110,7 +110,11 @@ def items_source(items: object, folder: Path) -> str:
 def _as_json_lines(table: object) -> str:
     """A DataFrame or a list of dicts as the text of a file, so that it is read as any file is."""
     if isinstance(table, pd.DataFrame):
-        table = table.reset_index(drop=not any(table.index.names)).convert_dtypes()
+        for name in table.columns[table.columns.duplicated()]:
+            raise InputError(f"The items have several columns named {name!r}. Keep one.")
+        # A named index is a column, unless `set_index(drop=False)` has left it among them.
+        is_column = any(table.index.names) and set(table.index.names).isdisjoint(table.columns)
+        table = table.reset_index(drop=not is_column).convert_dtypes()
         table = table.to_dict("records")
     if not isinstance(table, list | tuple) or not all(isinstance(row, Mapping) for row in table):
         raise InputError("Give the items as a file's path, a list of dicts or a DataFrame.")
