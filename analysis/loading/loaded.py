@@ -90,7 +90,7 @@ def chosen_design(trials: pd.DataFrame, baseline: str | None, margin_pp: float |
     is_margin_stated = margin_pp is not None
     if margin_pp is None:
         margin_pp = default_margin_pp(scope, count_items(trials) if scope == "cases" else 0)
-    if not (pd.api.types.is_number(margin_pp) and 0 < margin_pp < 100):
+    if isinstance(margin_pp, str) or not 0 < margin_pp < 100:
         raise InputError(f"The margin is in points, above 0 and below 100, but is {margin_pp!r}.")
     if baseline not in arms:
         # A table that was not loaded by us may spell the same arm another way.
