@@ -1,5 +1,4 @@
 # The six ban conditions on level-0 sums, on a model that runs on two CPU cores.
-# docs/benchmarks.md has the result.
 # Detectable effect: 19.6 points. Calls: 360. Cost: no price.
 format: 1
 name: smollm2

@@ -1,5 +1,5 @@
 # Does E-Prime act because the model is told, or because the words are missing (the ban paper's
-# section 4.2)? Telling and preventing are crossed.
+# section 4.2)? Telling and preventing are crossed. docs/benchmarks.md has the result.
 # Detectable effect: 10.0 points. Calls: 1,536. Cost: no price.
 format: 1
 name: told-or-prevented

@@ -238,7 +238,9 @@ def _may_open(text: str) -> bool:
     numbers = list(values.numerals(opening, 0, len(opening)))
     if not gap or len(numbers) != 1 or not opening.endswith((".", "!")):
         return False
-    later = {values.written(n) for n in values.numerals(rest, 0, len(rest)) if _is_quantity(n)}
+    quantities = list(filter(_is_quantity, values.numerals(rest, 0, len(rest))))
+    later = set(map(values.written, quantities))
+    later |= {part.strip() for one in quantities for part in one[0].split("/")}  # the 18 of 18/2
     return bool(later) and values.written(numbers[0]) not in later
 
 

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from wordtrial.scorers.answers import units, values
@@ -94,6 +95,7 @@ def described_to(currency: str, after: str) -> int:
     return end + units.read_qualifier(after[end:])[1] if currency or end else 0
 
 
+@lru_cache(maxsize=256)  # one comparison reads its key several times
 def quantity_in(text: str, *, may_scale: bool = True) -> Quantity | None:
     """The amount that a text opens with, as in "$3.2M", "5 km" or "12.5%"."""
     text, currency = text.strip(), ""

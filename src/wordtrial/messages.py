@@ -158,6 +158,8 @@ def _listed(text: str) -> object | None:
 
 def prompt_columns(text: str, columns: Sequence[str]) -> set[str]:
     """Those of the items' `columns` that a prompt uses."""
+    if "{" not in text:  # as in most prompts, and this is asked for every item in every arm
+        return set()
     return {name for one in prompt_templates(text, columns) for name in one.columns_used(columns)}
 
 

@@ -216,3 +216,10 @@ def test_an_endless_expression_is_wrong_and_the_next_is_compared(monkeypatch, ca
 )
 def test_a_key_is_met_up_to_what_carries_no_meaning(answer, key, kind, is_same):
     assert same_answer(answer, key, kind) is is_same
+
+
+@pytest.mark.parametrize("division", ["18/2", "18 / 2"])
+def test_an_opening_number_that_is_then_divided_is_no_rival_answer(division):
+    reply = f"Hugo has 18.\n\nMei has {division} = 9.\n\nShe gets 6, so she has 9 + 6 = 15."
+    assert extract_answer(f"{reply}\n\nThe answer is X.", "number").answer == "15"
+    assert extract_answer(reply.replace("Hugo has 18", "Hugo has 17"), "number").answer is None
