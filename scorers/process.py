@@ -34,24 +34,24 @@ class HelperProcess:
             return json.loads(line) if line else None
 
     def _exchange(self, request: str) -> str:
-        is_new = self._process is None or self._process.poll() is not None
-        if self._process is None or is_new:
-            self._end()
-            # Run as a file, since importing this package would import Inspect too.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-B", str(self._script)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-                start_new_session=True,
-            )
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert answers is not None
-        if is_new and not answers.readline():
+        process = self._process if self._process and self._process.poll() is None else self._start()
+        assert process.stdout is not None
+        print(request, file=process.stdin, flush=True)
+        return str(process.stdout.readline())
+
+    def _start(self) -> subprocess.Popen[str]:
+        self._end()
+        # Run as a file, since importing this package would import Inspect too.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-B", str(self._script)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        if not (self._process.stdout and self._process.stdout.readline()):
             raise RuntimeError(f"{self._script.name} did not start, so replies cannot be scored.")
-        print(request, file=requests, flush=True)
-        return answers.readline()
+        return self._process
 
     def _end(self) -> None:
         if self._process is not None:

@@ -213,8 +213,8 @@ def _explanation(record: TrialRecord, quote: str) -> str:
     lines = []
     if record["answer"] is not None:
         lines.append(
-            f"Read {as_code(record['answer'], QUOTE_LENGTH)} by the rule "
-            f"{as_code(record['answer_rule'])}, from {as_code(quote, QUOTE_LENGTH)}."
+            f"Read {as_code(record['answer'])} by the rule "
+            f"{as_code(record['answer_rule'])}, from {as_code(quote)}."
         )
     elif record["answered"] is False:
         lines.append(f"No answer was read: {as_code(record['answer_rule'])}.")
@@ -231,13 +231,13 @@ def _explanation(record: TrialRecord, quote: str) -> str:
     if record["retries"]:
         lines.append(
             f"The first attempt is the one scored. Retries: {record['retries']}; the last has the "
-            f"answer {as_code(record['final_answer'], QUOTE_LENGTH)}"
+            f"answer {as_code(record['final_answer'])}"
             f" and violations: {record['final_violations']}."
         )
     return "\n\n".join(lines)
 
 
-def as_code(text: str | None, limit: int | None = None) -> str:
+def as_code(text: str | None, limit: int | None = QUOTE_LENGTH) -> str:
     """A model's words as a code span, so that the viewer does not render them."""
     return "`" + (" ".join(printable(str(text)).replace("`", "'").split())[:limit] or " ") + "`"
 

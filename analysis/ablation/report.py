@@ -13,7 +13,7 @@ from wordtrial.analysis.layout.drawing import Plot, drawn
 from wordtrial.analysis.layout.plots import draw_forest
 from wordtrial.analysis.layout.tables import Column, Grid, decimal, interval, points
 from wordtrial.analysis.report import Report
-from wordtrial.analysis.report.document import Block, Exhibit, Link, Page, Section, Text
+from wordtrial.analysis.report.document import Block, Exhibit, Link, Page, Paragraph, Section
 from wordtrial.analysis.report.folder import Document
 from wordtrial.analysis.report.summary import posting
 from wordtrial.phrasing import counted, shortened, some
@@ -224,9 +224,9 @@ class AblationFindings:
             f"{counted(len(rules), 'rule')}, searched in {self.trials:,} trials on "
             f"{counted(self.items, 'item')} · {self.model}"
         )
-        headline = Text(self.headline, "headline good" if self.recommended else "headline")
+        headline = Paragraph(self.headline, "headline good" if self.recommended else "headline")
         sections = [
-            Section("verdicts", "", [headline, *map(Text, self.evidence)]),
+            Section("verdicts", "", [headline, *map(Paragraph, self.evidence)]),
             Section("rules", "", [*self._rule_blocks(), *self._case_blocks()]),
         ]
         data = {
@@ -251,7 +251,7 @@ class AblationFindings:
             )
         title = f"The rules, from most to least helpful {self.where}"
         grid, caption = _grid(self.shown), HOW_TO_READ[self.scope]
-        pinned = (Text(f"Pinned, so not tested: {text}", "note") for text in self.pinned)
+        pinned = (Paragraph(f"Pinned, so not tested: {text}", "note") for text in self.pinned)
         return [Exhibit("rules", title, caption, grid, figure, is_folded=False), *pinned]
 
     def _case_blocks(self) -> Iterator[Block]:

@@ -15,7 +15,7 @@ from wordtrial.analysis.loading.saved import unguard
 from wordtrial.analysis.loading.sources import read_bytes
 from wordtrial.errors import InputError
 from wordtrial.records import CHECK_PREFIX, FACTOR_PREFIX, TAG_PREFIX
-from wordtrial.tables import Table, header_key, read_table
+from wordtrial.tables import Table, header_key, read_table, with_index_as_columns
 
 YES = ("true", "t", "yes", "y", "correct", "c", "pass", "wahr", "vrai")
 NO = ("false", "f", "no", "n", "incorrect", "i", "fail", "wrong", "falsch", "faux")
@@ -51,12 +51,10 @@ def read_cells(location: str, expected: Collection[str]) -> TextCells:
 
 def frame_cells(frame: pd.DataFrame) -> TextCells:
     """The cells of a DataFrame, so that it is read by the same rules as a file."""
-    frame = frame.reset_index(drop=not any(frame.index.names) or frame.index.name in frame)
+    frame = with_index_as_columns(frame, "The table", _column_name)
     columns, headers = {}, {}
     for header, values in frame.set_axis(range(1, len(frame) + 1)).items():
         name = _column_name(str(header)) or str(header)
-        if name in columns:
-            raise InputError(f"The table has 2 columns named {name!r}. Keep one.")
         columns[name] = (
             values.astype(object).map(_text, na_action="ignore").astype("str").fillna("")
         )

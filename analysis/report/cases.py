@@ -14,7 +14,7 @@ from wordtrial.analysis.effects.sentence import statement
 from wordtrial.analysis.gate import Decision
 from wordtrial.analysis.layout.tables import plain
 from wordtrial.analysis.loading.loaded import count_items
-from wordtrial.analysis.report.document import Block, Exhibit, Text
+from wordtrial.analysis.report.document import Block, Exhibit, Paragraph
 from wordtrial.analysis.report.examples import read_examples
 from wordtrial.errors import printable
 
@@ -111,7 +111,7 @@ def case_blocks(table: pd.DataFrame, trials: pd.DataFrame, design: Design) -> li
         example.fold(str(case.status) == "broke", _line(case, with_arm), f"case {case.status}")
         for case, example in zip(shown.itertuples(), examples, strict=True)
     )
-    return [Text(CASES.note, "note"), *folds]
+    return [Paragraph(CASES.note, "note"), *folds]
 
 
 def _pairs(table: pd.DataFrame, trials: pd.DataFrame) -> Iterator[list[Any]]:

@@ -87,7 +87,7 @@ def _markdown(blocks: Iterable[Block]) -> str:
 
 
 @dataclass(frozen=True)
-class Text(Block):
+class Paragraph(Block):
     """A paragraph. A headline is the page's conclusion, in the colour of its tone."""
 
     text: str

@@ -10,7 +10,7 @@ from wordtrial.analysis.design import Design, UnsupportedError
 from wordtrial.analysis.effects.paired import REPEATS
 from wordtrial.analysis.layout.tables import points
 from wordtrial.analysis.loading import read_replies
-from wordtrial.analysis.report.document import Block, Fold, Heading, Quote, SideBySide, Text
+from wordtrial.analysis.report.document import Block, Fold, Heading, Paragraph, Quote, SideBySide
 from wordtrial.analysis.report.passages import Passage, with_violations, without_middle, word_diff
 from wordtrial.errors import InputError
 
@@ -32,7 +32,7 @@ class ShownReply:
 
 
 @dataclass(frozen=True)
-class Example:
+class ReplyPair:
     """One item, with a reply from each of two arms."""
 
     condition: str
@@ -54,16 +54,16 @@ class Example:
         return Fold(title, [*question, SideBySide(replies)], is_open, css)
 
 
-def example_blocks(shown: list[Example]) -> list[Block]:
+def example_blocks(shown: list[ReplyPair]) -> list[Block]:
     """The examples under a heading for each arm."""
-    blocks: list[Block] = [Text(HOW_CHOSEN, "note")] if shown else []
+    blocks: list[Block] = [Paragraph(HOW_CHOSEN, "note")] if shown else []
     for place, arm in enumerate(dict.fromkeys(one.condition for one in shown)):
         first, *others = (one for one in shown if one.condition == arm)
         blocks += [Heading(arm), first.fold(place < OPEN_ARMS), *(one.fold() for one in others)]
     return blocks
 
 
-def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) -> list[Example]:
+def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) -> list[ReplyPair]:
     """`ranked` is the table of the most changed items, if any changed."""
     scores = trials.reindex(columns=[*REPEATS, "correct", "words"]).fillna({"words": 0})
     pairs: list[tuple[float | None, list[Any]]] = []
@@ -80,7 +80,7 @@ def examples(trials: pd.DataFrame, design: Design, ranked: pd.DataFrame | None) 
 
 def read_examples(
     trials: pd.DataFrame, pairs: list[tuple[float | None, list[Any]]], design: Design
-) -> list[Example]:
+) -> list[ReplyPair]:
     """An example for each change in points, with the rows of the baseline's trial and the arm's."""
     rows = [row for _, pair in pairs for row in pair]
     chosen = trials.loc[rows].reset_index(drop=True)
@@ -144,7 +144,7 @@ def _facts(trial: dict[str, Any]) -> str:
 
 def _example(
     control: dict[str, Any], treated: dict[str, Any], change: float | None, design: Design
-) -> Example:
+) -> ReplyPair:
     def reply(trial: dict[str, Any]) -> ShownReply:
         # The arm's ban is marked in the baseline's reply too, to show what it had to remove.
         bans = design.arm(treated["condition"]).bans + design.arm(trial["condition"]).bans
@@ -158,7 +158,7 @@ def _example(
         question = word_diff(before, after)
     elif asked := _text(treated, "user_message"):
         question = [("", without_middle(asked))]
-    return Example(
+    return ReplyPair(
         condition=treated["condition"],
         task=treated["task"],
         item=treated["item"],

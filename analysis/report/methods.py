@@ -12,7 +12,7 @@ from wordtrial.analysis.design import Design, has
 from wordtrial.analysis.effects.stopping import calls_saved
 from wordtrial.analysis.layout.tables import natural
 from wordtrial.analysis.loading import Loaded
-from wordtrial.analysis.report.document import Block, Fold, Terms, Text, Verbatim
+from wordtrial.analysis.report.document import Block, Fold, Paragraph, Terms, Verbatim
 from wordtrial.analysis.report.passages import example_text
 from wordtrial.language import Ban
 from wordtrial.phrasing import counted
@@ -133,7 +133,7 @@ def _arm(condition: str, records: tuple[ArmRecord, ...]) -> Fold:
             tasks = (r.task for r, own in zip(records, by_record, strict=True) if own == text)
             scope = f" ({_joined(tasks)})" if len(variants) > 1 else ""
             prompts.append(Verbatim(title + scope, text))
-    return Fold(f"The prompts of {condition}", [Text(" · ".join(settings), "note"), *prompts])
+    return Fold(f"The prompts of {condition}", [Paragraph(" · ".join(settings), "note"), *prompts])
 
 
 def _settings(record: ArmRecord) -> Iterator[str]:

@@ -21,8 +21,8 @@ from wordtrial.analysis.report.document import (
     Links,
     Notice,
     Page,
+    Paragraph,
     Section,
-    Text,
 )
 from wordtrial.analysis.report.examples import example_blocks, examples
 from wordtrial.analysis.report.folder import Document
@@ -97,7 +97,7 @@ def _section(work: Work, group: Group, analyses: list[Analysis]) -> list[Section
     attempts = (work.attempt(one.title, partial(_exhibit, work, one)) for one in analyses)
     if not (exhibits := [attempt.value for attempt in attempts if attempt.value]):
         return []
-    opening = [Text(group.introduction)] if group.introduction else []
+    opening = [Paragraph(group.introduction)] if group.introduction else []
     return [Section(group.key, group.title, [*opening, *exhibits], group.tags)]
 
 
@@ -142,18 +142,18 @@ def _alerts(summary: Summary) -> Iterator[Link]:
 def _verdicts(summary: Summary) -> Iterator[Block]:
     if summary.decision and summary.headline:
         if summary.decision.outcome == Outcome.NOT_SHOWN:
-            yield Text(summary.headline, "headline")
+            yield Paragraph(summary.headline, "headline")
         else:
-            yield Text(
+            yield Paragraph(
                 summary.headline, "headline good" if summary.decision.passed else "headline bad"
             )
     if summary.cases:
         yield Bullets(summary.cases)
-    yield from (Text(sentence, "alert") for sentence in summary.gaps)
-    yield from (Text(sentence, "note") for sentence in summary.adaptations)
+    yield from (Paragraph(sentence, "alert") for sentence in summary.gaps)
+    yield from (Paragraph(sentence, "note") for sentence in summary.adaptations)
     if summary.verdicts:
         against = "each factor's reference level" if summary.factors else summary.baseline
-        yield Text(f"Against {against}:", "note")
+        yield Paragraph(f"Against {against}:", "note")
     if len(summary.verdicts) > ON_ONE_SCREEN:
         kinds = summary.overview.items()
         yield Bullets([f"{kind.capitalize()}: {', '.join(names)}" for kind, names in kinds])
@@ -162,7 +162,7 @@ def _verdicts(summary: Summary) -> Iterator[Block]:
     if summary.factors and summary.arms:
         yield Fold(f"Each arm against {summary.baseline}", [Verdicts(summary.arms)])
     if summary.other_scope:
-        yield Text(" ".join(summary.other_scope), "note")
+        yield Paragraph(" ".join(summary.other_scope), "note")
 
 
 def _warnings(summary: Summary) -> Iterator[Block]:
@@ -179,4 +179,4 @@ def _warnings(summary: Summary) -> Iterator[Block]:
         yield Heading("Changed after the plan was recorded", "changes")
         yield Bullets(summary.changes)
     is_clean = summary.warnings.empty and not summary.failures
-    yield Text(f"{NO_WARNINGS} {summary.plan}" if is_clean else summary.plan, "note")
+    yield Paragraph(f"{NO_WARNINGS} {summary.plan}" if is_clean else summary.plan, "note")

@@ -22,7 +22,7 @@ from wordtrial.datasets.generators.draft import (
 SIZES = {1: (5, 2, 5), 2: (7, 3, 10), 3: (8, 3, 24)}
 
 
-class Link(NamedTuple):
+class Relation(NamedTuple):
     """One member stands in a relation to another."""
 
     relation: int
@@ -37,11 +37,11 @@ class Account(NamedTuple):
     names: list[str]
     verbs: list[str]
 
-    def clause(self, link: Link) -> str:
+    def clause(self, link: Relation) -> str:
         """One link in words."""
         return f"{self.names[link.source]} {self.verbs[link.relation]} {self.names[link.target]}"
 
-    def told(self, dice: Dice, links: list[Link]) -> str:
+    def told(self, dice: Dice, links: list[Relation]) -> str:
         """The whole account, with its links in a random order."""
         return f"{self.opening} {sentences(map(self.clause, dice.shuffled(links)))}"
 
@@ -79,7 +79,7 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
     )
 
 
-def _fact(label: str, link: Link) -> Fact:
+def _fact(label: str, link: Relation) -> Fact:
     # A relation is only a name too. Negative numbers keep it apart from the members.
     return label, (-1 - link.relation, link.source, link.target)
 
@@ -89,7 +89,7 @@ def _account(dice: Dice, setting: dict[str, Any], size: int, relations: int) -> 
     return Account(setting["opening"], names, dice.sample(setting["verbs"], relations))
 
 
-def _structure(dice: Dice, level: int) -> list[Link] | None:
+def _structure(dice: Dice, level: int) -> list[Relation] | None:
     """Connected links that map on to themselves in only one way."""
     size, relations, count = SIZES[level]
     if level == 3:
@@ -100,7 +100,7 @@ def _structure(dice: Dice, level: int) -> list[Link] | None:
             pair = dice.sample(range(size), 2)
             if pair not in pairs and pair[::-1] not in pairs:
                 pairs.append(pair)
-        links = [Link(n % relations, *pair) for n, pair in enumerate(dice.shuffled(pairs))]
+        links = [Relation(n % relations, *pair) for n, pair in enumerate(dice.shuffled(pairs))]
     walk = _walk(links)
     if len(walk) < len(links):
         return None
@@ -111,17 +111,17 @@ def _structure(dice: Dice, level: int) -> list[Link] | None:
     return links if len(mappings) == 1 else None
 
 
-def _round(dice: Dice, relation: int, size: int) -> list[Link]:
+def _round(dice: Dice, relation: int, size: int) -> list[Relation]:
     """One ring through all the members, or two rings that share them out."""
     order = dice.shuffled(range(size))
     cut = dice.pick((0, 3, 4))
     rings = order[:cut], order[cut:]
-    return [Link(relation, ring[n - 1], ring[n]) for ring in rings for n in range(len(ring))]
+    return [Relation(relation, ring[n - 1], ring[n]) for ring in rings for n in range(len(ring))]
 
 
-def _walk(links: list[Link]) -> list[Link]:
+def _walk(links: list[Relation]) -> list[Relation]:
     """The links that can be reached from the first, each touching an earlier one."""
-    walk: dict[Link, None] = {}
+    walk: dict[Relation, None] = {}
     members = [links[0].source]
     for member in members:
         for link in links:
@@ -132,7 +132,7 @@ def _walk(links: list[Link]) -> list[Link]:
 
 
 def _mappings(
-    walk: list[Link], links: Sequence[list[Link]], known: dict[int, int]
+    walk: list[Relation], links: Sequence[list[Relation]], known: dict[int, int]
 ) -> Iterator[dict[int, int]]:
     """Each one-to-one extension of `known` that puts `walk` on `links`, listed by relation."""
     if not walk:
@@ -147,9 +147,11 @@ def _mappings(
                 yield from _mappings(walk[1:], links, extended)
 
 
-def _new_links(dice: Dice, links: list[Link], size: int, relations: int) -> list[Link] | None:
+def _new_links(
+    dice: Dice, links: list[Relation], size: int, relations: int
+) -> list[Relation] | None:
     """Four links that the accounts lack, from either of two members to either of two others."""
     relation = dice.between(0, relations - 1)
     members = dice.sample(range(size), 4)
-    news = [Link(relation, source, target) for source in members[:2] for target in members[2:]]
+    news = [Relation(relation, source, target) for source in members[:2] for target in members[2:]]
     return None if any(link in links for link in news) else dice.shuffled(news)

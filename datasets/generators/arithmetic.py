@@ -133,7 +133,7 @@ def extended(
     return longer
 
 
-class Level(NamedTuple):
+class ProblemSize(NamedTuple):
     """How long and how hard the problems of one level are."""
 
     stories: tuple[str, ...]
@@ -145,9 +145,9 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(("comparison", "stock"), (2, 3), 0, 24, 500, 0),
-    2: Level(("comparison", "comparison", "stock", "rewind"), (4, 5), 2, 60, 2000, 1),
-    3: Level(("comparison", "comparison", "comparison", "rewind"), (8, 9), 4, 140, 9000, 2),
+    1: ProblemSize(("comparison", "stock"), (2, 3), 0, 24, 500, 0),
+    2: ProblemSize(("comparison", "comparison", "stock", "rewind"), (4, 5), 2, 60, 2000, 1),
+    3: ProblemSize(("comparison", "comparison", "comparison", "rewind"), (8, 9), 4, 140, 9000, 2),
 }
 
 

@@ -38,7 +38,7 @@ COUNTS = {"single": (1,), "both": (2,), "either": (1, 2), "one": (1,), "most": (
 DEFAULT = -1  # stands for a rule's index where no rule applies
 
 
-class Level(NamedTuple):
+class RulebookSize(NamedTuple):
     """The size of a rulebook at one level."""
 
     attributes: int
@@ -49,14 +49,14 @@ class Level(NamedTuple):
 
 
 LEVELS = {
-    1: Level(4, 0, (2, 3), ("single", "both", "either")),
-    2: Level(6, 1, (4,), ("single", "both", "both", "either")),
-    3: Level(8, 3, (6,), COMPOUND),
-    4: Level(8, 7, (6,), COMPOUND, hidden=4),
-    5: Level(9, 11, (7,), COMPOUND, hidden=6),
-    6: Level(10, 16, (8,), COMPOUND, hidden=8),
-    7: Level(11, 22, (9,), COMPOUND, hidden=10),
-    8: Level(12, 29, (10,), COMPOUND, hidden=12),
+    1: RulebookSize(4, 0, (2, 3), ("single", "both", "either")),
+    2: RulebookSize(6, 1, (4,), ("single", "both", "both", "either")),
+    3: RulebookSize(8, 3, (6,), COMPOUND),
+    4: RulebookSize(8, 7, (6,), COMPOUND, hidden=4),
+    5: RulebookSize(9, 11, (7,), COMPOUND, hidden=6),
+    6: RulebookSize(10, 16, (8,), COMPOUND, hidden=8),
+    7: RulebookSize(11, 22, (9,), COMPOUND, hidden=10),
+    8: RulebookSize(12, 29, (10,), COMPOUND, hidden=12),
 }
 
 
@@ -115,7 +115,7 @@ def _test(
     return Criterion(kind, parts, meeting(COUNTS[kind], met, everything))
 
 
-def _definitions(dice: Dice, level: Level) -> list[Criterion]:
+def _definitions(dice: Dice, level: RulebookSize) -> list[Criterion]:
     columns, everything = list(fact_cases(level.attributes)), all_cases(level.attributes)
     definitions: list[Criterion] = []
     while len(definitions) < level.definitions:
@@ -132,12 +132,12 @@ def _definitions(dice: Dice, level: Level) -> list[Criterion]:
     return definitions
 
 
-def _columns(level: Level, definitions: list[Criterion]) -> list[int]:
+def _columns(level: RulebookSize, definitions: list[Criterion]) -> list[int]:
     """The cases that have each attribute, and then each defined term."""
     return [*fact_cases(level.attributes), *(test.cases for test in definitions)]
 
 
-def random_rulebook(dice: Dice, level: Level) -> Rulebook | None:
+def random_rulebook(dice: Dice, level: RulebookSize) -> Rulebook | None:
     """A rulebook in which every rule and term matters, or None if this try gave none."""
     definitions = _definitions(dice, level)
     # Where a record gives terms, the rules keep to others, or the attributes would not matter.
@@ -182,7 +182,7 @@ def random_rulebook(dice: Dice, level: Level) -> Rulebook | None:
     return Rulebook(definitions, rules, default, last_wins, outcomes)
 
 
-def _terms_in_rules(level: Level) -> int:
+def _terms_in_rules(level: RulebookSize) -> int:
     return level.definitions // 4 if level.hidden else level.definitions
 
 
@@ -193,7 +193,7 @@ def _is_live(rule: SortingRule, undecided: int) -> bool:
     return has_use and bool(met & ~rule.excepted) and met != undecided
 
 
-def _uses_all(definitions: list[Criterion], rules: list[SortingRule], level: Level) -> bool:
+def _uses_all(definitions: list[Criterion], rules: list[SortingRule], level: RulebookSize) -> bool:
     tests = [*definitions, *(t for r in rules for t in (r.test, r.exception, r.unless) if t)]
     used = {index for test in tests for index, _ in test.parts}
     has_exception = any(rule.exception for rule in rules)
@@ -211,7 +211,9 @@ def hard_case(dice: Dice, book: Rulebook, category: int) -> tuple[int, Placement
     return max((dice.pick(cases) for _ in range(3)), key=conflicts), outcome
 
 
-def sparse_record(dice: Dice, level: Level, book: Rulebook, case: int) -> dict[int, bool] | None:
+def sparse_record(
+    dice: Dice, level: RulebookSize, book: Rulebook, case: int
+) -> dict[int, bool] | None:
     """Facts that just suffice to single out the case, with as few attributes as will do."""
     columns = _columns(level, book.definitions)
     terms = range(level.attributes + _terms_in_rules(level), len(columns))
@@ -225,7 +227,7 @@ def sparse_record(dice: Dice, level: Level, book: Rulebook, case: int) -> dict[i
 class Vocabulary:
     """One setting's words, with attributes and categories assigned at random."""
 
-    def __init__(self, dice: Dice, level: Level) -> None:
+    def __init__(self, dice: Dice, level: RulebookSize) -> None:
         setting: dict[str, Any] = dice.pick(settings("classification")["settings"])
         self.opening: str = setting["opening"]
         self.noun: str = setting["noun"]

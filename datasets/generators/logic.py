@@ -79,7 +79,7 @@ FORMS = {
 }
 
 
-class Statement(NamedTuple):
+class Proposition(NamedTuple):
     """One of `FORMS`, about numbered terms."""
 
     form: str
@@ -87,7 +87,7 @@ class Statement(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def regions(statement: Statement, terms: int) -> int:
+def regions(statement: Proposition, terms: int) -> int:
     """The regions that a statement picks out, in a diagram of so many terms."""
     picked = all_cases(terms)
     for term, inside in zip(statement.terms, FORMS[statement.form].inside, strict=True):
@@ -97,13 +97,16 @@ def regions(statement: Statement, terms: int) -> int:
 
 
 @lru_cache(maxsize=512)
-def excluding(statement: Statement, terms: int) -> int:
+def excluding(statement: Proposition, terms: int) -> int:
     """All the other regions."""
     return all_cases(terms) ^ regions(statement, terms)
 
 
 def find_model(
-    true: Sequence[Statement], false: Sequence[Statement] = (), *, existential_import: bool = False
+    true: Sequence[Proposition],
+    false: Sequence[Proposition] = (),
+    *,
+    existential_import: bool = False,
 ) -> list[int] | None:
     """Regions to inhabit so that the statements come out as asked, or None if none will do.
 
@@ -129,7 +132,7 @@ def find_model(
 
 
 def follows(
-    premises: Sequence[Statement], conclusion: Statement, *, existential_import: bool = False
+    premises: Sequence[Proposition], conclusion: Proposition, *, existential_import: bool = False
 ) -> bool:
     """Whether the conclusion holds in every model of the premises."""
     return find_model(premises, [conclusion], existential_import=existential_import) is None

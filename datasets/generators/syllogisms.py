@@ -21,7 +21,7 @@ from wordtrial.datasets.generators.draft import (
 from wordtrial.datasets.generators.logic import (
     FORMS,
     Form,
-    Statement,
+    Proposition,
     excluding,
     find_model,
     follows,
@@ -38,7 +38,7 @@ CHAIN_TERMS = 9  # the most that levels 1 to 3 use
 DECOYS = 2  # further premises at level 3, which open false trails
 
 
-class Size(NamedTuple):
+class ArgumentSize(NamedTuple):
     """How large an argument is at one level."""
 
     terms: int
@@ -47,23 +47,23 @@ class Size(NamedTuple):
 
 
 SIZES = {
-    4: Size(10, 9, 14),
-    5: Size(12, 11, 19),
-    6: Size(14, 13, 25),
-    7: Size(16, 14, 32),
-    8: Size(17, 16, 40),
+    4: ArgumentSize(10, 9, 14),
+    5: ArgumentSize(12, 11, 19),
+    6: ArgumentSize(14, 13, 25),
+    7: ArgumentSize(16, 14, 32),
+    8: ArgumentSize(17, 16, 40),
 }
 
 
-def tangle(dice: Dice, conclusion: Statement, size: Size) -> list[Statement] | None:
+def tangle(dice: Dice, conclusion: Proposition, size: ArgumentSize) -> list[Proposition] | None:
     """Random premises from which the conclusion follows, about terms 0 and 1."""
     given = []
     counterexamples = regions(conclusion, size.terms)
     if conclusion.form in DENIALS:
-        given = [Statement(dice.pick(tuple(DENIALS)), (0, 2))]
-        denial = Statement(DENIALS[conclusion.form], conclusion.terms)
+        given = [Proposition(dice.pick(tuple(DENIALS)), (0, 2))]
+        denial = Proposition(DENIALS[conclusion.form], conclusion.terms)
         counterexamples = regions(given[0], size.terms) & excluding(denial, size.terms)
-    drawn: list[Statement] = []
+    drawn: list[Proposition] = []
     left = counterexamples
     while left:
         if len(drawn) == MOST_DRAWN * size.terms:
@@ -78,16 +78,16 @@ def tangle(dice: Dice, conclusion: Statement, size: Size) -> list[Statement] | N
     return premises
 
 
-def _premise(dice: Dice, size: Size, known: list[Statement]) -> Statement:
+def _premise(dice: Dice, size: ArgumentSize, known: list[Proposition]) -> Proposition:
     """A statement about three terms that no other joins, with at most one of the conclusion's."""
     while True:
         terms = dice.sample(range(size.terms), 3)
         joined = set(terms)
         if not (joined >= {0, 1} or any(joined.issubset(other.terms) for other in known)):
-            return Statement(dice.pick(COMPOUND_FORMS), tuple(terms))
+            return Proposition(dice.pick(COMPOUND_FORMS), tuple(terms))
 
 
-def _essential(premises: list[Statement], counterexamples: int, terms: int) -> list[Statement]:
+def _essential(premises: list[Proposition], counterexamples: int, terms: int) -> list[Proposition]:
     """Premises that still rule out every counterexample, with none to spare."""
     allowed = [excluding(premise, terms) for premise in premises]
     left_by_later = list(accumulate(reversed(allowed[1:]), and_, initial=counterexamples))[::-1]
@@ -102,13 +102,13 @@ def _essential(premises: list[Statement], counterexamples: int, terms: int) -> l
 class Twins(NamedTuple):
     """Two lists of premises that differ a little, and of which only one proves the conclusion."""
 
-    valid: list[Statement]
-    invalid: list[Statement]
+    valid: list[Proposition]
+    invalid: list[Proposition]
 
 
 def draft(dice: Dice, level: int, turn: int) -> Draft:
     """An argument, which is valid on every other turn."""
-    conclusion = Statement(dice.pick(("all", "no", "some", "some_not")), (0, 1))
+    conclusion = Proposition(dice.pick(("all", "no", "some", "some_not")), (0, 1))
     if level in SIZES:
         terms, size = SIZES[level].terms, SIZES[level].needed
         argue = partial(tangle, dice, conclusion, SIZES[level])
@@ -136,8 +136,8 @@ def draft(dice: Dice, level: int, turn: int) -> Draft:
 
 
 def _chain(
-    dice: Dice, conclusion: Statement, size: int, *, compound: bool
-) -> list[Statement] | None:
+    dice: Dice, conclusion: Proposition, size: int, *, compound: bool
+) -> list[Proposition] | None:
     """Premises that lead to the conclusion, each middle term being used once."""
     valid = [conclusion]
     while len(valid) < size:
@@ -147,7 +147,7 @@ def _chain(
     while compound and len(valid) < size + DECOYS:
         terms = tuple(dice.sample(range(size + 1), 2))
         if not any(set(terms) <= set(known.terms) for known in (*valid, conclusion)):
-            valid.append(Statement(dice.pick(("all", "no", "some")), terms))
+            valid.append(Proposition(dice.pick(("all", "no", "some")), terms))
     if not follows(valid, conclusion):
         return None
     if compound and len(_needed(valid, conclusion)) < size - 1:
@@ -156,7 +156,7 @@ def _chain(
 
 
 def _twins(
-    dice: Dice, valid: list[Statement] | None, conclusion: Statement, tries: int
+    dice: Dice, valid: list[Proposition] | None, conclusion: Proposition, tries: int
 ) -> Twins | None:
     if valid is None or not _consistent(valid):
         return None
@@ -167,11 +167,11 @@ def _twins(
     return None
 
 
-def _consistent(premises: Sequence[Statement]) -> bool:
+def _consistent(premises: Sequence[Proposition]) -> bool:
     return find_model(premises, existential_import=True) is not None
 
 
-def _split(dice: Dice, goal: Statement, middle: int, *, compound: bool) -> list[Statement]:
+def _split(dice: Dice, goal: Proposition, middle: int, *, compound: bool) -> list[Proposition]:
     """Two statements that give `goal` by way of a new middle term; none if they have no form."""
     universal, inside = FORMS[goal.form]
     literals = dice.shuffled(zip(goal.terms, inside, strict=True))
@@ -187,27 +187,27 @@ def _split(dice: Dice, goal: Statement, middle: int, *, compound: bool) -> list[
     return [first, second] if first and second else []
 
 
-def _statement(dice: Dice, universal: bool, literals: list[Literal]) -> Statement | None:
+def _statement(dice: Dice, universal: bool, literals: list[Literal]) -> Proposition | None:
     ordered = sorted(dice.shuffled(literals), key=lambda literal: not literal[1])
     terms, inside = zip(*ordered, strict=True)
     form = FORM_NAMES.get(Form(universal, inside))
-    return Statement(form, terms) if form else None
+    return Proposition(form, terms) if form else None
 
 
-def _altered(dice: Dice, premises: list[Statement]) -> list[Statement]:
+def _altered(dice: Dice, premises: list[Proposition]) -> list[Proposition]:
     """The premises with two quantifiers exchanged, or with one or two of them turned round."""
     altered = list(premises)
     i, j = dice.sample(range(len(premises)), 2)
     if len(premises[i].terms) == len(premises[j].terms) and dice.chance(0.3):
-        altered[i] = Statement(premises[j].form, premises[i].terms)
-        altered[j] = Statement(premises[i].form, premises[j].terms)
+        altered[i] = Proposition(premises[j].form, premises[i].terms)
+        altered[j] = Proposition(premises[i].form, premises[j].terms)
         return altered
     for index in (i, j) if dice.chance(0.3) else (i,):
-        altered[index] = Statement(premises[index].form, premises[index].terms[::-1])
+        altered[index] = Proposition(premises[index].form, premises[index].terms[::-1])
     return altered
 
 
-def _needed(premises: Sequence[Statement], conclusion: Statement) -> list[Statement]:
+def _needed(premises: Sequence[Proposition], conclusion: Proposition) -> list[Proposition]:
     """Premises that prove the conclusion, with none to spare."""
     needed = list(premises)
     for premise in premises:
@@ -236,12 +236,12 @@ def _names(dice: Dice, content: str, form: str, terms: int) -> list[str]:
     return (believable if content == "believable" else unbelievable) + middles
 
 
-def _worded(dice: Dice, statement: Statement, names: list[str], level: int) -> str:
+def _worded(dice: Dice, statement: Proposition, names: list[str], level: int) -> str:
     wordings: list[str] = settings("syllogisms")["wordings"][statement.form]
     return dice.pick(wordings[:level]).format(*(names[term] for term in statement.terms))
 
 
-def _why(premises: list[Statement], conclusion: Statement, names: list[str]) -> str:
+def _why(premises: list[Proposition], conclusion: Proposition, names: list[str]) -> str:
     model = find_model(premises, [conclusion])
     if model is None:
         numbers = listed(str(premises.index(p) + 1) for p in _needed(premises, conclusion))

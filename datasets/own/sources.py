@@ -179,7 +179,7 @@ def read_items(source: ItemSource, layout: Layout) -> ItemTable:
         is_judged = bool(layout.grade or layout.checks or layout.has_scorer)
         table = with_last_reply(table, mapping, is_judged=is_judged)
         tests = [row_test(table, row, source.files) for row in table.rows]
-    names = list({name: None for test in tests for name in test.content["vars"]})
+    names = tuple({name: None for test in tests for name in test.content["vars"]})
     used = {name for prompt in layout.prompts or () for name in prompt_columns(prompt, names)}
     cases = [read_case(test, layout.checks, used, layout.allow_code) for test in tests]
     table = _with_values(table, tests, cases, is_suite=source.tests is not None)

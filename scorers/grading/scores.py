@@ -111,13 +111,15 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer])
         checked = _check(trial, dict(zip(asked, values[len(own) :], strict=True)))
     except CheckError as error:
         record |= {"grade_state": "crashed", "failed_check": failed_check(str(error))}
-        return _score(None, record, f"A check could not be run: {as_code(record['failed_check'])}")
+        cause = as_code(record["failed_check"], limit=None)
+        return _score(None, record, f"A check could not be run: {cause}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:
         record["if_criteria_met"] = best
-    outcome = f"Failed: {as_code(checked.reason)}" if checked.reason else "Passed its checks."
+    reason = as_code(checked.reason, limit=None)
+    outcome = f"Failed: {reason}" if checked.reason else "Passed its checks."
     return _score(grade * checked.score, record, f"{outcome}\n\n{reasons}".strip())
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from wordtrial import templates
@@ -156,11 +157,11 @@ def _listed(text: str) -> object | None:
         return None
 
 
-def prompt_columns(text: str, columns: Sequence[str]) -> set[str]:
+@lru_cache(maxsize=256)  # it is asked for every item in every arm
+def prompt_columns(text: str, columns: tuple[str, ...]) -> frozenset[str]:
     """Those of the items' `columns` that a prompt uses."""
-    if "{" not in text:  # as in most prompts, and this is asked for every item in every arm
-        return set()
-    return {name for one in prompt_templates(text, columns) for name in one.columns_used(columns)}
+    parts = prompt_templates(text, columns)
+    return frozenset(name for one in parts for name in one.columns_used(columns))
 
 
 def prompt_templates(text: str, columns: Sequence[str] = ()) -> list[templates.Template]:

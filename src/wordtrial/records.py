@@ -151,12 +151,9 @@ class CallRecord(TypedDict, total=False):
     prompt_chars: int | None
 
 
-class Attempt(CallRecord):
-    """One model call of a trial."""
+class CallMeasures(TypedDict):
+    """How a call was sampled, and what it took."""
 
-    text: str
-    tool_calls: NotRequired[list[dict[str, Any]]]  # the `name` and `arguments` of each
-    cut_off: bool
     temperature: float | None
     temperature_status: TemperatureStatus
     seed: int | None
@@ -164,6 +161,14 @@ class Attempt(CallRecord):
     output_tokens: int | None
     cost: float | None
     seconds: float | None
+
+
+class Attempt(CallRecord, CallMeasures):
+    """One model call of a trial."""
+
+    text: str
+    tool_calls: NotRequired[list[dict[str, Any]]]  # the `name` and `arguments` of each
+    cut_off: bool
 
 
 class _Length(TypedDict):
@@ -189,7 +194,7 @@ class ReplyMeasures(_Length, Style):
     neutral_ban_sentences: int
 
 
-class TrialRecord(ReplyMeasures, CallRecord):
+class TrialRecord(ReplyMeasures, CallRecord, CallMeasures):
     """One trial. A key describes the first attempt unless it starts with `final_` or `total_`.
 
     For another package's task, the keys about answers are None, and the analysis takes `correct`
@@ -210,13 +215,6 @@ class TrialRecord(ReplyMeasures, CallRecord):
     compliant: bool | None
     cut_off: bool
     reply_hash: str
-    temperature: float | None
-    temperature_status: TemperatureStatus
-    seed: int | None
-    input_tokens: int | None
-    output_tokens: int | None
-    cost: float | None
-    seconds: float | None
     retries: int
     retry_failed: bool  # a retry was due, but its call failed or was held back
     final_answer: str | None

@@ -2,6 +2,7 @@
 # ruff: noqa: E501  # a row of a file reads best on one line
 
 import json
+import random
 import re
 from pathlib import Path
 
@@ -233,6 +234,16 @@ def test_a_doubtful_layout_is_refused_by_cause(read, rows, cause):
 def test_a_key_that_a_wrong_answer_meets_is_a_fault():
     item = Item(id="1", task="t", kind="number", question="?", answer="987654321.50")
     assert "would score as right" in dict(key_faults([item]))[0]
+
+
+@pytest.mark.parametrize("kind", ["number", "numeral", "text", "literal"])
+def test_keys_that_differ_only_in_ordinary_digits_are_faulty_alike(kind):
+    chance = random.Random(0)
+    shapes = ["#", "##", "#.##", "1#0", "#/#", "$#,###", "#-#", "#. a", "#%", "#e#", "#:##", "# or"]
+    for shape in shapes:
+        keys = [re.sub("#", lambda _: chance.choice("23456789"), shape) for _ in range(12)]
+        items = [Item(id="1", task="t", kind=kind, question="?", answer=key) for key in keys]
+        assert len({bool(list(key_faults([item]))) for item in items}) == 1, shape
 
 
 def test_only_an_unused_column_that_may_matter_is_named(read, caplog):

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import wordtrial
 from tests.study.test_shipped_plans import offline_copy
 from tests.support.studies import number_in, write_study
+from wordtrial.analysis.power import ASSUMED, Size, detectable_effect
 from wordtrial.cli import app
 from wordtrial.conditions import load_arm
 from wordtrial.datasets.generators import generated_items
@@ -143,3 +144,16 @@ def test_plan_shows_a_tables_dose_and_a_failing_table_is_told_of_no_translator(s
         .output.split()
     )
     assert "finds too little to swap" in output and "stronger" not in output
+
+
+def test_plan_counts_the_clusters_that_a_swap_arm_loses(tmp_path):
+    study = write_study(tmp_path, 5, conditions=["control", "classical_swap"])
+    swappable = "They begin to buy food and ask for help, and then they need {} more. How many?"
+    rows = [
+        {"id": n, "cluster": n // 10, "question": text.format(n), "answer": n}
+        for n, text in enumerate([swappable] * 300 + ["{} + 0?"] * 300)
+    ]
+    (tmp_path / "sums.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    output = " ".join(CliRunner().invoke(app, ["plan", str(study)]).output.split())
+    kept = Size(clusters=30, items=300, models=1, trials=2, contrasts=1)
+    assert f"on the other 300: {detectable_effect(kept, ASSUMED, 0.8):.1f} points" in output

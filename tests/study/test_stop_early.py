@@ -24,7 +24,7 @@ from tests.support.warnings import find_warnings
 from wordtrial.analysis import compare, read_trials
 from wordtrial.analysis.gate import Outcome, decide
 from wordtrial.analysis.loading import load
-from wordtrial.workflows.forecast import expected_lines, one_trial_advice
+from wordtrial.workflows.sensitivity import expected_lines, one_trial_advice
 
 ITEMS = 60
 PROMPTS = {"old": "Be brief.", "good": "Be careful.", "same": "Be short."}

@@ -30,6 +30,8 @@ _READING = ("columns", "answers", "kind", "split", "grade", "rubric", "own_syste
 _RIVAL_KEY = re.compile(r"(?:expected|gold|ground_truth|correct|reference)_?(?:answer|output)?s?")
 
 _LONGEST_LABEL = 12  # an option this short, such as "B" or "option A", may pass for a letter
+# Only 0 and 1 are special to the reader, so one key stands for all that differ in other digits.
+_ORDINARY_DIGITS = str.maketrans("3456789", "2222222")
 
 
 def own_items(task: str, options: ItemOptions, base: Path) -> list[Item]:
@@ -122,14 +124,15 @@ def _warn_of_doubts(read: ItemTable) -> None:
 
 
 def key_faults(items: Sequence[Item]) -> Iterator[tuple[int, str]]:
-    """The place of each item whose key scores wrong, or whose wrong answer scores right."""
+    """Where a key scores wrong, or a wrong answer scores right. Like keys are tried once."""
     tried = set()
     for place, item in enumerate(items):
         labels = tuple(
             bool(len(text) <= _LONGEST_LABEL and re.search(r"\b[A-Za-z]\b", text)) and text
             for text in item.choices
         )
-        if item.kind != "free" and (case := (item.kind, item.keys, labels)) not in tried:
+        shapes = tuple(key.translate(_ORDINARY_DIGITS) for key in item.keys)
+        if item.kind != "free" and (case := (item.kind, shapes, labels)) not in tried:
             tried.add(case)
             if fault := _fault(item):
                 yield place, fault

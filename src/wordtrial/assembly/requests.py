@@ -129,11 +129,11 @@ def item_variables(item: Item) -> dict[str, Any]:
     return variables
 
 
-def _parts_used(item: Item, variables: Mapping[str, Any], *texts: str) -> set[str]:
-    """Which of `question`, `context` and `options` the texts take as variables."""
-    used = {name for text in texts for name in prompt_columns(text, list(variables))}
-    parts = {part for part, names in item.columns.items() if used.intersection(names)}
-    return parts | (used - item.variables.keys())
+def _parts_used(item: Item, variables: Mapping[str, Any], text: str) -> set[str]:
+    """Which of `question`, `context` and `options` the text takes as variables."""
+    used = prompt_columns(text, tuple(variables))
+    parts = {part for part, names in item.columns.items() if not used.isdisjoint(names)}
+    return parts.union(used.difference(item.variables))
 
 
 def conversation(item: Item, framing: Framing) -> list[Turn]:
@@ -194,9 +194,11 @@ def user_message(item: Item, framing: Framing) -> str:
 
 def offered_tools(item: Item, framing: Framing) -> list[Mapping[str, Any]]:
     """The item's tools and the arm's. Where both define one, the arm's wording is under test."""
-    with _blaming(f"Item {item.id}"):
-        of_arm = templates.filled_within(framing.tools, item_variables(item))
-    tools = {tool["name"]: tool for tool in (*item.tools, *of_arm)}
+    tools = {tool["name"]: tool for tool in item.tools}
+    for written in framing.tools:
+        with _blaming(f"Item {item.id}"):
+            of_arm = templates.filled_within(written, item_variables(item))
+        tools[of_arm["name"]] = of_arm
     for name, tool in tools.items():
         if unsent := sorted(set(_unsent_keywords(tool["parameters"]))):
             raise InputError(
@@ -216,7 +218,7 @@ def _unsent_keywords(schema: Any) -> Iterator[str]:
 
 def _holds_the_turns(item: Item, prompt: str) -> bool:
     """Whether the prompt takes the column with all the item's messages."""
-    used = prompt_columns(prompt, list(item.variables)) & set(item.columns.get("question", ()))
+    used = prompt_columns(prompt, tuple(item.variables)) & set(item.columns.get("question", ()))
     return any(isinstance(item.variables[name], list) for name in used)
 
 
@@ -244,6 +246,8 @@ def item_input(item: Item, framing: Framing) -> str | list[ChatMessage]:
     """The conversation as a sample's input. One user message alone is plain text."""
     with _blaming(f"Item {item.id}"):
         turns = conversation(item, framing)
+    if len(turns) == 1:
+        return turns[0].text
     messages: list[ChatMessage] = []
     for role, text in turns:
         if role == "tool_call":
@@ -262,7 +266,7 @@ def item_input(item: Item, framing: Framing) -> str | list[ChatMessage]:
         else:
             kind = ChatMessageSystem if role == "system" else ChatMessageUser
             messages.append(kind(content=text))
-    return messages if len(messages) > 1 else turns[0].text
+    return messages
 
 
 def check_change_is_sent(items: Sequence[Item], baseline: Arm, arm: Arm) -> None:

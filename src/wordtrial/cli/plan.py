@@ -1,7 +1,5 @@
 """`wordtrial plan`: what a study will cost and what it can detect."""
 
-from dataclasses import replace
-from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +11,6 @@ from wordtrial.terminal import Terminal
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from wordtrial.analysis.power import Size, Variance
     from wordtrial.providers import Prices
     from wordtrial.spec.study import Study
     from wordtrial.workflows.forecast import Forecast
@@ -34,27 +31,16 @@ def plan(
     from wordtrial.analysis import read_trials
     from wordtrial.analysis.power import ASSUMED, pilot_variance
     from wordtrial.spec.building import load_study
-    from wordtrial.workflows.forecast import (
-        expected_lines,
-        factor_lines,
-        forecast,
-        one_trial_advice,
-        swap_lines,
-    )
+    from wordtrial.workflows.forecast import forecast
     from wordtrial.workflows.options import sorted_options
+    from wordtrial.workflows.sensitivity import sensitivity_lines
 
     options = sorted_options(as_given(given), None, ["items", "count"])
     loaded = load_study(study, **options.task, **options.keys)
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)
-    sensitivity = _sensitivity(expected.size, variance, effect, power)
-    sensitivity += factor_lines(loaded, expected.size, variance, power)
-    sensitivity += one_trial_advice(expected.size, variance, effect, power)
-    if doses := swap_lines(loaded, expected.size, variance, power):
-        sensitivity = [*doses, "", "For an arm that keeps every item:", *sensitivity]
-    if loaded.file.stop_early:
-        sensitivity += ["", *expected_lines(expected.size, variance, effect, loaded.file.margin_pp)]
+    sensitivity = sensitivity_lines(loaded, expected.size, variance, effect, power)
 
     console = Terminal(soft_wrap=False)
     console.print(
@@ -106,26 +92,6 @@ def _load_table(expected: "Forecast", prices: "Prices") -> "Table":
     known = [cost for cost in costs if cost]
     add("total", "", total, sum(known, Range()) if len(known) == len(costs) else None)
     return table
-
-
-def _sensitivity(size: "Size", variance: "Variance", effect: float, power: float) -> list[str]:
-    from wordtrial.analysis.power import MAX_CLUSTERS, clusters_needed, detectable_effect
-    from wordtrial.workflows.forecast import detectable_in_words
-
-    smallest = detectable_effect(size, variance, power)
-    endless = replace(size, clusters=int(MAX_CLUSTERS), items=int(MAX_CLUSTERS))
-    if size.wordings > 1 and 0 < effect <= detectable_effect(endless, variance, power):
-        needed = f"no number is enough with {size.wordings} wordings"
-    else:
-        clusters = clusters_needed(effect, size, variance, power)
-        needed = f"{ceil(clusters * size.items / size.clusters):,}"
-        needed += f" in {clusters:,} clusters" if size.clusters < size.items else ""
-    return [
-        f"Smallest detectable effect, with {power:.0%} power: {detectable_in_words(smallest)}.",
-        f"Items needed for {effect:g} points: {needed}.",
-        f"Both are for an arm against the baseline at 5%, corrected for {size.contrasts} "
-        f"{'contrast' if size.contrasts == 1 else 'contrasts'}.",
-    ]
 
 
 def _assumptions(study: "Study", expected: "Forecast", has_pilot: bool) -> list[str]:

@@ -34,7 +34,7 @@ from wordtrial.providers.faults import (
 from wordtrial.providers.outcome import (
     APPLICATION,
     IN_PROCESS,
-    Outcome,
+    CallOutcome,
     has_own_turn,
     sort_output,
 )
@@ -178,7 +178,9 @@ class GuardedCall:
         if has_failed:
             call.response = redactor.value(call.response)
 
-    def _sort_error(self, error: Exception, call: ModelCall | None) -> tuple[ModelOutput, Outcome]:
+    def _sort_error(
+        self, error: Exception, call: ModelCall | None
+    ) -> tuple[ModelOutput, CallOutcome]:
         """Raises, unless the error is an outcome of this one trial."""
         status = self.status
         status.redactor.error(error)
@@ -194,7 +196,7 @@ class GuardedCall:
         fault = sort_error(error, has_answered=status.has_answered)
         if fault is Fault.MODERATED:
             output = ModelOutput.from_content(self.model.name, words, "content_filter")
-            return output, Outcome("refused", "moderation", rejected=True)
+            return output, CallOutcome("refused", "moderation", rejected=True)
         if fault is Fault.PASSING:
             raise self._failed(PassingError(words))
         if fault is Fault.HOPELESS or self.model.api.is_auth_failure(error):
@@ -214,7 +216,7 @@ class GuardedCall:
         self,
         output: ModelOutput,
         call: ModelCall | None,
-        outcome: Outcome,
+        outcome: CallOutcome,
         messages: list[ChatMessage],
     ) -> ModelOutput:
         """Count a response, and note on it what was found."""
@@ -249,7 +251,9 @@ class GuardedCall:
         reply._replace(estimated=estimated, endpoint=endpoint, price_source=price_source).note()
         return output
 
-    def _price(self, output: ModelOutput, call: ModelCall | None, outcome: Outcome) -> str | None:
+    def _price(
+        self, output: ModelOutput, call: ModelCall | None, outcome: CallOutcome
+    ) -> str | None:
         """Complete the output's usage and cost. Returns where the price comes from."""
         if output.usage is None:
             return None

@@ -30,7 +30,7 @@ _BROKE_OFF = "The reply broke off with no stop reason."
 _CLOSING_LINE = re.compile(r"\b(ANSWER|GRADE|WINNER|VERDICT)\W{0,3}:[^\w\n]*\w.*\s*\Z")
 
 
-class Outcome(NamedTuple):
+class CallOutcome(NamedTuple):
     """How a call ended."""
 
     state: CallState
@@ -52,44 +52,44 @@ class _Stop(NamedTuple):
 
 def sort_output(
     output: ModelOutput, call: ModelCall | None, provider: str, max_tokens: int | None
-) -> Outcome:
+) -> CallOutcome:
     """The state of a response that Inspect took for a reply."""
     stop = _stop(call)
     if stop.fault or output.empty:
-        return Outcome("failed", stop.reason, stop.fault or "The response holds no reply.")
+        return CallOutcome("failed", stop.reason, stop.fault or "The response holds no reply.")
     reason = stop.reason or (None if output.stop_reason == "unknown" else output.stop_reason)
     wrote = output.usage is not None and output.usage.output_tokens > 0
     rejected = stop.rejected or not (wrote or stop.reason)
     if output.stop_reason == "content_filter" or stop.refused:
-        return Outcome("refused", reason, rejected=rejected)
+        return CallOutcome("refused", reason, rejected=rejected)
     if output.stop_reason == "model_length" and rejected:
         fault = f"The prompt and max_tokens do not fit the model's window: {output.completion}"
-        return Outcome("failed", reason, fault, rejected=True)
+        return CallOutcome("failed", reason, fault, rejected=True)
     if output.stop_reason in ("max_tokens", "model_length") or stop.cut_off:
-        return Outcome("cut_off", reason)
+        return CallOutcome("cut_off", reason)
     if output.stop_reason != "unknown":
-        return Outcome("answered", reason)
+        return CallOutcome("answered", reason)
     if reason:
         state = _FURTHER_REASONS.get(reason.lower(), "failed")
         fault = f"The reply broke off with the stop reason {reason!r}."
-        return Outcome(state, reason, fault if state == "failed" else None)
+        return CallOutcome(state, reason, fault if state == "failed" else None)
     return _without_reason(output, stop, max_tokens, is_hosted=provider not in IN_PROCESS)
 
 
 def _without_reason(
     output: ModelOutput, stop: _Stop, max_tokens: int | None, is_hosted: bool
-) -> Outcome:
+) -> CallOutcome:
     """`hf/` never gives a stop reason. A server gives none while a model warms up, or when it
     loses a reply halfway, so there only the closing line shows that the text is whole."""
     if output.usage and max_tokens and output.usage.output_tokens >= max_tokens:
-        return Outcome("cut_off", None)
+        return CallOutcome("cut_off", None)
     if is_hosted and not (output.completion.strip() or output.message.tool_calls):
-        return Outcome("failed", None, "The response has neither text nor a stop reason.")
+        return CallOutcome("failed", None, "The response has neither text nor a stop reason.")
     if stop.lacks_reason and not (
         output.message.tool_calls or _CLOSING_LINE.search(output.completion)
     ):
-        return Outcome("failed", None, _BROKE_OFF)
-    return Outcome("answered", None)
+        return CallOutcome("failed", None, _BROKE_OFF)
+    return CallOutcome("answered", None)
 
 
 def _stop(call: ModelCall | None) -> _Stop:

@@ -15,7 +15,7 @@ from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessageAssistant, GenerateConfig, ModelCall, ModelOutput
 
 from wordtrial.errors import printable
-from wordtrial.providers.outcome import Outcome, has_own_turn, sort_output
+from wordtrial.providers.outcome import CallOutcome, has_own_turn, sort_output
 from wordtrial.providers.settings import unsent_settings
 from wordtrial.records import CallState
 
@@ -48,7 +48,7 @@ class Reply(NamedTuple):
         cls,
         output: ModelOutput,
         call: ModelCall | None,
-        outcome: Outcome,
+        outcome: CallOutcome,
         provider: str,
         config: GenerateConfig,
     ) -> "Reply":

@@ -19,7 +19,7 @@ from wordtrial.running.jobs import Job, one_by_one
 from wordtrial.spec.models import ModelEntry
 from wordtrial.store.folder import Location
 from wordtrial.store.logs import Log, close_abandoned
-from wordtrial.store.migrations import earlier_model_hash
+from wordtrial.store.migrations import stored_hashes
 
 Wanted = Mapping[str, tuple[Item, int]]
 """By a sample's id, an item and the number of its variant."""
@@ -71,8 +71,8 @@ class Translator:
 
     @property
     def hashes(self) -> tuple[str, ...]:
-        """The model's hash, and the one that an earlier release stored for it."""
-        return self.model.hash, earlier_model_hash(self.model)
+        """Those by which a file may name the model."""
+        return stored_hashes(self.model)
 
     @property
     def prompt(self) -> str:

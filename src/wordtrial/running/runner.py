@@ -11,6 +11,7 @@ from wordtrial.errors import printable
 from wordtrial.records import GivenUp, StudyRecord
 from wordtrial.running.driver import Session
 from wordtrial.running.grading import StudyGrading
+from wordtrial.running.jobs import Job
 from wordtrial.running.plan import Plan
 from wordtrial.running.reuse import reuse_trials
 from wordtrial.running.subset import EVERY_TRIAL, Selection, Subset, task_and_item
@@ -63,7 +64,8 @@ class Runner:
     def try_trials(self, plan: Plan, subset: Subset = EVERY_TRIAL) -> None:
         """Run one missing trial on each hosted model."""
         self._reuse(plan.cells)
-        self._run(self._selection(plan, plan.cells, subset), only_try=True)
+        selection = self._selection(plan, plan.cells, subset)
+        self._run(selection, selection.jobs(self._index), only_try=True)
 
     def grading(self, plan: Plan) -> StudyGrading | None:
         """What grades the study's replies, if any are graded."""
@@ -169,17 +171,17 @@ class Runner:
             lambda: f"{offset + tally.finished:,} of {total:,} trials, {tally.spend}",
             lambda: (offset + tally.finished) / total,
         ):
-            self._run(selection, only_try=False)
+            self._run(selection, jobs, only_try=False)
         pairs = zip(cells, jobs, strict=True)
         return sum(len(job.trials & self._lacking(cell)) for cell, job in pairs)
 
-    def _run(self, selection: Selection, *, only_try: bool) -> None:
+    def _run(self, selection: Selection, jobs: Sequence[Job], *, only_try: bool) -> None:
         session, before = self.session, self.session.tally.finished
         try:
             if self._pool:
                 self._pool.run(selection, session.driver, session.folder, only_try=only_try)
             else:
-                selection.run(session.driver, self._index, only_try=only_try)
+                selection.run(jobs, session.driver, self._index, only_try=only_try)
         finally:
             self.trials_finished += session.tally.finished - before
         session.close_logs()

@@ -78,15 +78,16 @@ class Selection:
         names = (str(sample.id) for cluster in clusters for sample in cluster.samples)
         return [(name, number) for name in names for number in numbers[name]]
 
-    def run(self, driver: Driver, index: TrialIndex, *, only_try: bool = False) -> None:
-        """Run the selected trials that the index lacks, in this process."""
+    def run(
+        self, jobs: Sequence[Job], driver: Driver, index: TrialIndex, *, only_try: bool = False
+    ) -> None:
+        """Run in this process what the selection's `jobs` lack."""
         tally = driver.tally
         tally.replies = defaultdict(CutOffCount)
         for cell in self.cells:
             for (item, _), trial in index.trials_of(cell.key).items():
                 if trial.state != "failed":
                     tally.replies[cell.model.label].add(item, trial.cut_off)
-        jobs = self.jobs(index, driver.worker)
         for label in {job.model.label for job in jobs if job.missing()}:
             tally.check_replies(label)
         driver.run(jobs, only_try=only_try)

@@ -87,7 +87,8 @@ def work(share: Share) -> Tally:
     ):
         index = TrialIndex(folder, tally.prices)
         index.refresh()
-        share.selection.run(driver, index, only_try=share.only_try)
+        jobs = share.selection.jobs(index, share.worker)
+        share.selection.run(jobs, driver, index, only_try=share.only_try)
     return tally
 
 

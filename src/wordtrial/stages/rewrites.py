@@ -49,7 +49,7 @@ def with_paraphrases(plan: Plan, runner: Runner) -> Plan:
     return replace(plan, study=study, cells=tuple(expand(study, plan.rewrites)))
 
 
-class Rewriting(Stage):
+class RewritingStage(Stage):
     """Gives each arm that rewrites its texts, and so its cells."""
 
     def models(self, plan: Plan) -> Sequence[ModelEntry]:
@@ -88,7 +88,7 @@ class Rewriting(Stage):
         return plan.with_cells(expand(study, rewrites)).with_problems(*problems)
 
 
-class Validation(Stage):
+class ValidationStage(Stage):
     """Rewrites the items with the largest effects again, and runs those variants."""
 
     def check(self, plan: Plan) -> None:

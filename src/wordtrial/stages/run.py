@@ -25,10 +25,15 @@ from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study
 from wordtrial.stages.looks import may_stop_early
 from wordtrial.stages.pilot import with_chosen_levels
-from wordtrial.stages.rewrites import Rewriting, Validation, paraphrasers, with_paraphrases
+from wordtrial.stages.rewrites import (
+    RewritingStage,
+    ValidationStage,
+    paraphrasers,
+    with_paraphrases,
+)
 from wordtrial.stages.rounds import runs_in_rounds
 from wordtrial.stages.series import with_series
-from wordtrial.stages.stage import Grades, Stage, Trials
+from wordtrial.stages.stage import GradingStage, Stage, TrialStage
 from wordtrial.stages.upgrade import as_begun, upgrade_stored
 from wordtrial.store.folder import BATCHES, Location, usual_folder
 from wordtrial.store.index import TrialIndex
@@ -59,10 +64,10 @@ def study_folder(study: Study, log_dir: str | None) -> Location:
 def stages_of(study: Study) -> list[Stage]:
     """The stages that the study needs, in order."""
     listed: list[tuple[Stage, object]] = [
-        (Rewriting(), rewriting_conditions(study)),
-        (Trials(), True),
-        (Validation(), study.file.validation),
-        (Grades(), StudyGrading.is_needed(study)),
+        (RewritingStage(), rewriting_conditions(study)),
+        (TrialStage(), True),
+        (ValidationStage(), study.file.validation),
+        (GradingStage(), StudyGrading.is_needed(study)),
     ]
     return [stage for stage, is_needed in listed if is_needed]
 

@@ -33,7 +33,7 @@ class Stage(ABC):
         """
 
 
-class Trials(Stage):
+class TrialStage(Stage):
     """Runs every trial of every cell, or as many as it takes to reach the verdicts."""
 
     def try_models(self, plan: Plan, runner: Runner) -> None:
@@ -52,7 +52,7 @@ class Trials(Stage):
         return plan.with_problems(*runner.missing_lines(plan.cells))
 
 
-class Grades(Stage):
+class GradingStage(Stage):
     """Grades what is left. Most replies are graded sooner, as their trials are run."""
 
     def models(self, plan: Plan) -> Sequence[ModelEntry]:

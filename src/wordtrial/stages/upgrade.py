@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wordtrial.assembly import arm_record
 from wordtrial.errors import InputError
@@ -17,9 +17,6 @@ from wordtrial.spec.study import Study, StudyTask
 from wordtrial.store.locks import wait_for_workers
 from wordtrial.store.logs import rewrite_outdated
 from wordtrial.store.migrations import upgrade_folder
-
-if TYPE_CHECKING:
-    pass
 
 
 def as_begun(

@@ -198,8 +198,12 @@ def earlier_question(sample: "EvalSample", message: Callable[[str], str]) -> str
     return question
 
 
-def earlier_model_hash(model: Model) -> str:
-    """The hash that format 1 gave the model, which rewrite files of that time also hold."""
+def stored_hashes(model: Model) -> tuple[str, ...]:
+    """Each hash by which a rewrite file may name the model, with today's first."""
+    return model.hash, _format_1_hash(model)
+
+
+def _format_1_hash(model: Model) -> str:
     shaping = (model.args, model.reply_settings)
     return content_hash(model.model, *map(_without_format_1_credentials, shaping))
 
@@ -261,7 +265,7 @@ def _model_hash(header: "EvalLog", arm: ArmRecord, models: Sequence[Model]) -> s
     config = header.eval.model_generate_config.merge(header.plan.config)
     missed = _missed({"args": header.eval.model_args, "settings": config.model_dump(mode="json")})
     for model in models:
-        is_named = (model.label, earlier_model_hash(model)) == (arm.model_label, logged)
+        is_named = (model.label, _format_1_hash(model)) == (arm.model_label, logged)
         if is_named and missed == _missed({"args": model.args, "settings": model.reply_settings}):
             return model.hash
     return content_hash(logged, missed) if missed else logged
@@ -269,7 +273,7 @@ def _model_hash(header: "EvalLog", arm: ArmRecord, models: Sequence[Model]) -> s
 
 def _unrun_hash(cell: Mapping[str, Any], models: Sequence[Model]) -> str:
     """For a planned cell with no log, so that a model that is unchanged does not look edited."""
-    today = {(model.label, earlier_model_hash(model)): model.hash for model in models}
+    today = {(model.label, _format_1_hash(model)): model.hash for model in models}
     return str(today.get((cell["model"], cell["model_hash"]), cell["model_hash"]))
 
 

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wordtrial.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 HEADER_SEARCH_ROWS = 30
 _PROMPTFOO_COLUMN = re.compile(
@@ -114,3 +117,16 @@ def table_of_records(source: str, records: Iterable[tuple[int, object]]) -> Tabl
             rows.append(Row(number, cells))
     typed = {key: str(name) for name, key in keys.items()}
     return Table(source, list(typed), rows, headers=typed)
+
+
+def with_index_as_columns(
+    frame: "pd.DataFrame", source: str, key: Callable[[str], str] = header_key
+) -> "pd.DataFrame":
+    """A DataFrame whose named index has become columns. Refuses two headers with the same `key`."""
+    # `set_index(drop=False)` leaves a level among the columns too.
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
+    for name, count in Counter(key(str(one)) or str(one) for one in frame.columns).items():
+        if count > 1:
+            raise InputError(f"{source} has {count} columns named {name!r}. Keep one.")
+    return frame

@@ -1,21 +1,15 @@
-"""What a study will cost and what it can detect, with no model call."""
+"""How many calls and tokens a study will take, worked out with no model call."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from itertools import combinations
-from math import ceil, isinf, prod
-from statistics import fmean, median
+from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspect_ai.model import GenerateConfig
 
-from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP, RECHECKS, ROUNDS
+from wordtrial.analysis.cases.scope import RECHECKS, ROUNDS
 from wordtrial.analysis.power import (
     Size,
-    Variance,
-    clusters_needed,
-    detectable_effect,
-    expected_calls,
 )
 from wordtrial.assembly import sent_messages
 from wordtrial.assembly.graded import calls_per_trial
@@ -25,11 +19,9 @@ from wordtrial.assembly.task import default_cap
 from wordtrial.conditions import Arm
 from wordtrial.conditions.arm import distinct_conditions
 from wordtrial.datasets.generators import difficulty_levels
-from wordtrial.datasets.rewrite_measures import words_changed
 from wordtrial.providers import price_of
 from wordtrial.providers.settings import room_to_think
 from wordtrial.rewriting import paraphrases, prompts
-from wordtrial.rewriting.rewriter import TableRewriter
 from wordtrial.rewriting.standalone import DEFAULT_ATTEMPTS
 from wordtrial.rewriting.targets import check_validation, validation_jobs
 from wordtrial.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
@@ -50,10 +42,7 @@ from wordtrial.workflows.tokens import (
 if TYPE_CHECKING:
     import pandas as pd
 
-EFFECTS_PP = (0, 3, 6, 10)
-WORTH_SAYING = 0.95  # of the calls
 JUDGE_REPLY = Range(10, 400)
-MOST_SWAPPED = 150_000  # characters of a task, which take a second or so to try a table on
 REWRITE_GROWTH = Range(0.9, 1.5)  # rarer words take more tokens
 
 
@@ -264,89 +253,3 @@ def _add_rewriting(
     if judge := study.file.judge:
         prompt = text_tokens(len(prompts.JUDGE_PROMPT) + 2 * characters, 4)
         result.add("judging", judge, conversations(count, prompt, JUDGE_REPLY, exactly(0)))
-
-
-def swap_lines(study: Study, size: Size, variance: Variance, power: float) -> list[str]:
-    """For each table of swaps: what it changes, which items drop out, and what the rest detect."""
-    lines, dropped = [], Counter[str]()
-    for job in rewrite_jobs(study):
-        if (rewrite := job.condition.rewrite) and rewrite.table:
-            every = job.task.items
-            tried = every[:: ceil(sum(len(item.rewritable) for item in every) / MOST_SWAPPED)]
-            wanted = {str(place): (item, 0) for place, item in enumerate(tried)}
-            made = [tries[-1] for tries in TableRewriter(rewrite).attempts(wanted).values()]
-            pairs = zip(tried, made, strict=True)
-            dose = median(words_changed(item.rewritable, one.text) for item, one in pairs)
-            lost = round(len(every) * fmean(bool(one.faults) for one in made))
-            sample = f", judging by {len(tried):,} of them" if len(tried) < len(every) else ""
-            lines.append(
-                f"{job.condition.name} changes a median of {dose:.1%} of the words of "
-                f"{job.task.name}, and {lost:,} of its {len(every):,} items will drop out{sample}."
-            )
-            dropped[job.condition.name] += lost
-    for name, lost in (+dropped).items():
-        if (items := size.items - lost) <= 0:
-            lines.append(f"{name} cannot be tested, since it would have no item left.")
-            continue
-        # At best, the items that drop out leave other items of their clusters behind.
-        rest = replace(size, items=items, clusters=min(size.clusters, items))
-        smallest = detectable_in_words(detectable_effect(rest, variance, power))
-        lines.append(f"The smallest effect that {name} detects on the other {items:,}: {smallest}.")
-    return lines
-
-
-def factor_lines(study: Study, size: Size, variance: Variance, power: float) -> list[str]:
-    """The smallest main effect and interaction of each factor that the study can detect."""
-    references = next(iter(study.factors.values()), {})
-    counts = {name: len({own[name] for own in study.factors.values()}) for name in references}
-    terms = [*zip(counts), *combinations(counts, 2)]
-    family = replace(
-        size, contrasts=sum(prod(counts[name] - 1 for name in term) for term in terms) or 1
-    )
-    lines = []
-    for term in terms:
-        others = prod(count for name, count in counts.items() if name not in term)
-        smallest = detectable_effect(family, variance.pooled(2 ** len(term) / others), power)
-        lines.append(f"  {':'.join(term)}: {detectable_in_words(smallest)}")
-    title = f"Smallest detectable main effects and interactions, corrected for {family.contrasts}:"
-    return [title, *lines] if lines else []
-
-
-def detectable_in_words(smallest: float) -> str:
-    """A detectable effect, in words."""
-    return "none, with so few items" if isinf(smallest) else f"{smallest:.1f} points"
-
-
-def expected_lines(
-    size: Size, variance: Variance, effect_pp: float, margin_pp: float | None
-) -> list[str]:
-    """The calls that stopping early is expected to take, at several true effects."""
-    lines = ["Expected calls with stopping early, if every arm's true effect is:"]
-    for effect in sorted({*EFFECTS_PP, abs(effect_pp)}):
-        calls, share, power = expected_calls(effect, size, variance, margin_pp or DEFAULT_MARGIN_PP)
-        found = f", found with {power:.0%} power" if effect else ""
-        lines.append(f"  {effect:g} points: {calls:,.0f} calls ({share:.0%} of the most){found}")
-    return [
-        *lines,
-        "They count first attempts at trials, and assume no caveat. The figures above are for "
-        "running to the end; the looks need about 9% more items for the same power.",
-    ]
-
-
-def one_trial_advice(size: Size, variance: Variance, effect_pp: float, power: float) -> list[str]:
-    """A sentence, if single trials would find the effect in fewer calls than repeats do."""
-
-    def needs(design: Size) -> tuple[int, float]:
-        clusters = clusters_needed(effect_pp, design, variance, power)
-        items = ceil(clusters * design.items / design.clusters)
-        return items, items * design.models * design.trials * (design.contrasts + 1)
-
-    if size.wordings > 1:  # more items may never make up for few wordings
-        return []
-    (_, repeated), (items, single) = needs(size), needs(replace(size, trials=1))
-    if single > WORTH_SAYING * repeated:
-        return []
-    return [
-        f"One trial on more items is cheaper: {items:,} items with `temperatures: [0]` find "
-        f"{effect_pp:g} points in {single:,.0f} calls, against {repeated:,.0f} with repeats."
-    ]

@@ -19,6 +19,7 @@ from wordtrial.running.driver import RunOptions
 from wordtrial.spec.file import StudyFile
 from wordtrial.store.folder import Location
 from wordtrial.store.spend import Cap
+from wordtrial.tables import with_index_as_columns
 
 GIVEN_ITEMS = "given-items"  # the folder for those given in Python
 _STUDY_KEYS = {
@@ -110,12 +111,7 @@ def items_source(items: object, folder: Path) -> str:
 def _as_json_lines(table: object) -> str:
     """A DataFrame or a list of dicts as the text of a file, so that it is read as any file is."""
     if isinstance(table, pd.DataFrame):
-        for name in table.columns[table.columns.duplicated()]:
-            raise InputError(f"The items have several columns named {name!r}. Keep one.")
-        # A named index is a column, unless `set_index(drop=False)` has left it among them.
-        is_column = any(table.index.names) and set(table.index.names).isdisjoint(table.columns)
-        table = table.reset_index(drop=not is_column).convert_dtypes()
-        table = table.to_dict("records")
+        table = with_index_as_columns(table, "The DataFrame").convert_dtypes().to_dict("records")
     if not isinstance(table, list | tuple) or not all(isinstance(row, Mapping) for row in table):
         raise InputError("Give the items as a file's path, a list of dicts or a DataFrame.")
     if not table:

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import product
 
 from wordtrial.datasets.generators.draft import settings
-from wordtrial.datasets.generators.logic import Statement, find_model, follows
+from wordtrial.datasets.generators.logic import Proposition, find_model, follows
 
 # A sentence says that there is, or is not, something with (+) or without (-) each term.
 READINGS = [
@@ -92,7 +92,10 @@ def test_the_checker_finds_the_15_valid_syllogisms_and_the_9_that_need_import():
     plain = with_import = 0
     for major, minor, last in product(MOODS.values(), repeat=3):
         for first, second in product([(2, 1), (1, 2)], [(0, 2), (2, 0)]):
-            argument = [Statement(major, first), Statement(minor, second)], Statement(last, (0, 1))
+            argument = (
+                [Proposition(major, first), Proposition(minor, second)],
+                Proposition(last, (0, 1)),
+            )
             plain += follows(*argument)
             with_import += follows(*argument, existential_import=True)
     assert (plain, with_import) == (15, 24)
@@ -121,7 +124,7 @@ def neubaroco_argument(row):
         for form, pattern in NEUBAROCO_FORMS:
             if match := re.fullmatch(pattern, sentence.strip()):
                 pair = (terms.setdefault(singular(term), len(terms)) for term in match.groups())
-                statements.append(Statement(form, tuple(pair)))
+                statements.append(Proposition(form, tuple(pair)))
                 break
     return statements if len(statements) == len(terms) == 3 else None
 

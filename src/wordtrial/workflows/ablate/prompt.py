@@ -24,7 +24,7 @@ _BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Rule:
+class PromptRule:
     """What is taken in or left out as one."""
 
     numbers: tuple[str, ...]  # such as "3", or "3b" for a part; several where the user joined them
@@ -47,8 +47,8 @@ class Prompt:
 
     pieces: tuple[Piece, ...]
     parts: Mapping[str, Mapping[str, Span]]  # by the number of a rule that is split, and its part's
-    rules: tuple[Rule, ...] = ()  # those to test
-    pinned: tuple[Rule, ...] = ()
+    rules: tuple[PromptRule, ...] = ()  # those to test
+    pinned: tuple[PromptRule, ...] = ()
 
     @property
     def text(self) -> str:
@@ -69,7 +69,7 @@ class Prompt:
                 done = end
             yield "" if done else number, piece.text[done:]
 
-    def without(self, rules: Collection[Rule]) -> str:
+    def without(self, rules: Collection[PromptRule]) -> str:
         """The text with no gap, in its lines or its numbering, where these rules were."""
         gone = {number for rule in rules for number in rule.numbers}
         kept: list[str] = []
@@ -144,7 +144,7 @@ def split_prompt(
     pinned |= {n for n in order if TEMPLATE_TAG.search(texts[n]) and not by_paragraph}
     in_order = sorted(sorted(map(order.index, group)) for group in groups)
     rules = [
-        Rule(tuple(order[n] for n in group), "\n".join(texts[order[n]] for n in group))
+        PromptRule(tuple(order[n] for n in group), "\n".join(texts[order[n]] for n in group))
         for group in in_order
     ]
     tested = tuple(rule for rule in rules if pinned.isdisjoint(rule.numbers))

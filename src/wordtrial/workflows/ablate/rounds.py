@@ -24,7 +24,7 @@ from wordtrial.running.plan import Plan
 from wordtrial.running.runner import Runner
 from wordtrial.spec.cells import Cell
 from wordtrial.spec.study import Study, StudyTask
-from wordtrial.stages.stage import Grades, Stage
+from wordtrial.stages.stage import GradingStage, Stage
 from wordtrial.store.folder import Location
 from wordtrial.store.spend import Spend
 from wordtrial.store.workflow import SCREEN
@@ -119,7 +119,7 @@ class Rounds:
             self._terminal,
             report=False,
             cells=stage.cells(study),
-            stages=[stage, *[Grades()] * StudyGrading.is_needed(study)],
+            stages=[stage, *[GradingStage()] * StudyGrading.is_needed(study)],
             spent_before=spent_before,
         )
         return result, stage.outcome
@@ -164,7 +164,9 @@ class _Batches(Stage):
             latest = plan.with_cells(cells)
             runner.run_trials(latest)
             problems = runner.missing_lines(latest.cells)
-            if problems or Grades().run(latest, runner).problems:  # the next stage lists those
+            if (
+                problems or GradingStage().run(latest, runner).problems
+            ):  # the next stage lists those
                 return plan.with_problems(*problems)
             self.trials = load(runner.session.folder.url).trials
             self.advance(self._scores(batch, cells[0].task))
