@@ -5,13 +5,17 @@ python -m benchmarks.cases [--suites N]
 
 import argparse
 from collections import Counter
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.replay import Replay
 from benchmarks.targets import verdict
+from wordtrial import gate
 from wordtrial.analysis.cases.procedure import CaseDesign, Scores, judge
 from wordtrial.analysis.cases.scope import RECHECKS, ROUNDS, default_margin_pp
+from wordtrial.analysis.gate import Outcome
 
 SIZES = (5, 7, 20, 50, 100)
 STABLE = 0.995
@@ -93,6 +97,18 @@ def measure(chances, change, cases, kind, suites, seed):
     return Counter({name: count / suites for name, count in counts.items()})
 
 
+def failing_case_called_broken(suites, checks=10, repeats=10):
+    """Nothing changes. One case of seven always fails, and each of its checks is a coin's toss."""
+    rng, failed = np.random.default_rng(0), 0
+    rows = product(range(7), ("control", "new"), range(1, repeats + 1))
+    trials = pd.DataFrame(rows, columns=["item", "condition", "trial"])
+    trials["correct"] = is_sound = trials["item"] > 0
+    for _ in range(suites):
+        tosses = {f"check:{n}": is_sound | (rng.random(len(trials)) < 0.5) for n in range(checks)}
+        failed += gate(trials.assign(**tosses), scope="cases").exit_code == Outcome.WORSE
+    return failed / suites
+
+
 def sources():
     found = {"stable": lambda rng, cases, models: np.full(cases * models, STABLE)}
     if replay := Replay.load():
@@ -138,6 +154,9 @@ def main():
                 if (kind, name, cases) == ("plain", "stable", 7):
                     targets += [same["calls"] <= 130, broken["calls"] <= 60]
                 missed += [] if all(targets) else [setting]
+    broken = failing_case_called_broken(given.suites // 2)
+    print(f"A case that fails anyway, with ten noisy checks, is called broken in {broken:.1%}")
+    missed += ["a case that fails anyway"] if broken > 0.025 else []
     print(f"Targets: {verdict(not missed)}", *missed, sep="\n")
     return 1 if missed else 0
 

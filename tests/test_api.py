@@ -109,7 +109,7 @@ def test_an_ablation_gives_each_rules_effect():
         ({"items": []}, "no items"),
         ({"items": ["What is 1 plus 1?"]}, "list of dicts"),
         ({"items": [{"question": object()}]}, "only text"),
-        ({"items": pd.DataFrame(SUMS)[["question", "answer", "answer"]]}, "several columns"),
+        ({"items": pd.DataFrame(SUMS)[["question", "answer", "answer"]]}, "2 columns named"),
         ({"items": HEADERLESS.assign(note="x"), "columns": {"question": 1, "answer": 2}}, "ambig"),
         ({"log_dir": "old.txt"}, "a file is in the way"),
         ({"log_dir": None}, "must be a path"),
@@ -123,6 +123,13 @@ def test_bad_input_raises_before_any_call(server, given, cause):
     with pytest.raises(wordtrial.InputError, match=cause):
         compare("new.txt", **given)
     assert not server.requests
+
+
+@pytest.mark.parametrize("drop", [True, False])
+def test_each_named_level_of_an_index_is_a_column(drop):
+    rows = pd.DataFrame({"item": [1, 1, 2, 2], "condition": ["control", "new"] * 2, "correct": 1})
+    indexed = rows.set_index("item", append=True).set_index("condition", append=True, drop=drop)
+    assert str(wordtrial.gate(indexed)) == str(wordtrial.gate(rows))
 
 
 @pytest.mark.parametrize("first", [0, 1])

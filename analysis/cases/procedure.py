@@ -28,6 +28,8 @@ class Scores:
     old: Floats
     opposed: bool = False
     """Whether one arm's win is the other's loss, as when a grader judges the two as a pair."""
+    picked_from: Floats | None = None
+    """By case, how many scores this one was picked from as the worst. Its p allows for that."""
 
     def first(self, trials: int) -> "Scores":
         """The first so many trials of every case."""
@@ -35,7 +37,8 @@ class Scores:
 
     def of(self, cases: Flags | list[int]) -> "Scores":
         """The rows of these cases."""
-        return replace(self, new=self.new[cases], old=self.old[cases])
+        picked_from = None if self.picked_from is None else self.picked_from[cases]
+        return replace(self, new=self.new[cases], old=self.old[cases], picked_from=picked_from)
 
     def swapped(self) -> "Scores":
         """With the arms changed over, so that a gain reads as a drop."""
@@ -65,11 +68,12 @@ class Scores:
 
         middle = (np.fmax.reduce(self.both, axis=1) + np.fmin.reduce(self.both, axis=1)) / 2
         new, old = ((arm > middle[:, None]).sum(axis=1) for arm in (self.new, self.old))
+        tests = 1 if self.picked_from is None else self.picked_from
         if self.opposed:
-            return binom.cdf(new, new + old, 0.5), 0.5 ** (new + old)
+            return tests * binom.cdf(new, new + old, 0.5), tests * 0.5 ** (new + old)
         urn = _counts(self.both), new + old, _counts(self.new)
         fewest = np.maximum(new + old - _counts(self.old), 0)
-        return hypergeom.cdf(new, *urn), hypergeom.cdf(fewest, *urn)
+        return tests * hypergeom.cdf(new, *urn), tests * hypergeom.cdf(fewest, *urn)
 
 
 def _counts(scores: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """The cases of one comparison: which broke or were fixed, and the verdict on all of them."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -73,14 +74,30 @@ class CaseResults:
         return self._fresh("correct") if self.design.repeats else None
 
     @cached_property
+    def _checks_of_failing(self) -> dict[str, tuple[Scores, Flags]]:
+        """By column, a check's scores, and the cases that fail under both arms and vary on it."""
+        trials = self.comparison.cells.trials
+        is_failing = np.fmax(*self.scores.means) <= BROKEN_DROP
+        if not is_failing.any():
+            return {}
+        by_case = trials.reindex(columns=[*CASE, "watched_checks"]).groupby(CASE, observed=True)
+        listed = by_case["watched_checks"].first().reindex(self.cases)
+        watched: list[list[str]] = [json.loads(one) for one in listed.astype(object).fillna("[]")]
+        found = {}
+        for column in map(str, trials):
+            if column.startswith(CHECK_PREFIX):
+                scores, name = self._ordinary(column), column.removeprefix(CHECK_PREFIX)
+                varies = np.fmax.reduce(scores.both, axis=1) > np.fmin.reduce(scores.both, axis=1)
+                found[column] = scores, is_failing & varies & [name not in one for one in watched]
+        return found
+
+    @cached_property
     def fallen_checks(self) -> dict[int, _FallenCheck]:
         """For each case that mostly fails under both arms, a check on which it seems to fall."""
         found: dict[int, _FallenCheck] = {}
-        is_failing = np.fmax(*self.scores.means) <= BROKEN_DROP
-        names = map(str, self.comparison.cells.trials) if is_failing.any() else ()
-        for column in (name for name in names if name.startswith(CHECK_PREFIX)):
-            new, old = self._ordinary(column).means
-            for case in np.flatnonzero(is_failing & (old - new >= CHECK_DROP)).tolist():
+        for column, (scores, counts) in self._checks_of_failing.items():
+            new, old = scores.means
+            for case in np.flatnonzero(counts & (old - new >= CHECK_DROP)).tolist():
                 if case not in found or old[case] - new[case] > found[case].old - found[case].new:
                     found[case] = _FallenCheck(column, new[case], old[case])
         return found
@@ -94,7 +111,11 @@ class CaseResults:
         if not self.fallen_checks:
             return self.scores, self.fresh
         fresh = self.fresh and self._on_fallen_checks(self._fresh)
-        return self._on_fallen_checks(self._ordinary), fresh
+        checks = np.sum([counts for _, counts in self._checks_of_failing.values()], axis=0)
+        picked_from = np.where(
+            [case in self.fallen_checks for case in range(len(checks))], checks, 1
+        )
+        return replace(self._on_fallen_checks(self._ordinary), picked_from=picked_from), fresh
 
     @cached_property
     def rules(self) -> CaseDesign:

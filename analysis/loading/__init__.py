@@ -39,6 +39,8 @@ from wordtrial.analysis.loading.tools import tool_results
 from wordtrial.analysis.loading.tools.trials import CHOICES, ToolResults, tool_trials
 from wordtrial.errors import InputError
 from wordtrial.findings import collecting
+from wordtrial.records import FACTOR_PREFIX
+from wordtrial.tables import header_key
 
 __all__ = ["Loaded", "load", "read_replies"]
 
@@ -58,6 +60,7 @@ def load(
     sources: Source | Iterable[Source] | InMemory,
     *,
     columns: Mapping[str, str] | None = None,
+    factors: Iterable[str] = (),
     responses: bool = False,
     baseline: str | None = None,
     margin_pp: float | None = None,
@@ -70,8 +73,9 @@ def load(
     `progress` is called with the steps done and the steps in all.
     """
     named, frames = _files_and_frames(sources)
+    columns = {**(columns or {}), **{FACTOR_PREFIX + header_key(one): one for one in factors}}
     with collecting() as noted:
-        parts = _parts(named, frames, columns or {}, responses, baseline, progress)
+        parts = _parts(named, frames, columns, responses, baseline, progress)
         if not parts:
             raise NoTrialsError(
                 " ".join(["No trials could be read.", *(one.message for one in noted)])

@@ -17,8 +17,7 @@ from wordtrial.analysis.report.folder import HTML, ReportFolder, csv_text
 from wordtrial.analysis.report.page import build
 from wordtrial.errors import InputError
 from wordtrial.memory import rarer_garbage_collection
-from wordtrial.records import FACTOR_PREFIX, Scope
-from wordtrial.tables import header_key
+from wordtrial.records import Scope
 
 ALWAYS_WRITTEN = (HTML, "report.md", "summary.md", "summary.json", TRIALS_FILE, ARMS_FILE)
 Progress = Callable[[str, int, int], None]
@@ -90,7 +89,8 @@ def write_report(
 
     loaded = load(
         named,
-        columns={**(columns or {}), **{FACTOR_PREFIX + header_key(one): one for one in factors}},
+        columns=columns,
+        factors=factors,
         responses=responses,
         baseline=baseline,
         margin_pp=margin_pp,

@@ -114,6 +114,9 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer])
         cause = as_code(record["failed_check"], limit=None)
         return _score(None, record, f"A check could not be run: {cause}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
+    names = {check.name for check, _ in _all_parts(checked)}
+    if watched := names - {check.name for check, _ in _all_parts(checked) if check.weight}:
+        record["watched_checks"] = json.dumps(sorted(watched), ensure_ascii=False)
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:

@@ -184,6 +184,7 @@ def gate(
     margin: float | None = None,
     baseline: str | None = None,
     columns: Mapping[str, str] | None = None,
+    factors: str | Sequence[str] = (),
     accept: str | Sequence[str] = (),
     scope: "Scope | None" = None,
     allow_broken: int | None = None,
@@ -197,6 +198,7 @@ def gate(
         margin: The loss that would matter, in points. By default the study's, or else 3.
         baseline: The arm to compare with. By default the study's, or else `control`.
         columns: Our column names, mapped to a trial table's own.
+        factors: A trial table's columns that hold the factors of a crossed design.
         accept: The codes of findings that may not withhold the pass.
         scope: `cases` or `general`. By default the one that the study ran in. Another tool's
             results are judged as cases where they are too few for a general verdict.
@@ -209,6 +211,7 @@ def gate(
         margin=margin,
         baseline=baseline,
         columns=columns,
+        factors=_texts(factors),
         accept=_texts(accept),
         scope=scope,
         allow_broken=allow_broken,

@@ -239,6 +239,7 @@ class GradeRecord(TypedDict, total=False):
     self_graded: bool  # the grader wrote the reply
     reply_chars: int  # as a grader sees it, with its tool calls
     failed_check: str  # which checks failed or crashed, and why
+    watched_checks: str  # JSON: the names of the checks of weight 0
     if_criteria_met: float  # with checks, the score had the grader found every criterion met
     rival: str  # in a pair: the baseline, whose own rows have none
     rival_hash: str  # of its reply

@@ -6,7 +6,9 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from scipy.stats import fisher_exact
 
 import wordtrial
 from tests.support.server import Reply
@@ -208,3 +210,27 @@ def test_checks_see_a_replys_tool_calls(compare, text, arguments, check, passes)
     items = [{"question": "What is 1 plus 1?", "assert": [check], "tools": tools}]
     trials = compare(script=lambda request: reply, items=items, repeats=1).trials
     assert list(trials["correct"]) == [passes] * 2
+
+
+def failing_case(old_passes, new_passes, **other_columns):
+    """Ten trials of seven cases. The first always fails, and passes a check this often."""
+    rows = [
+        {"item": item, "condition": arm, "trial": n + 1, "correct": item > 0}
+        | {"check:tone": item > 0 or n < passes}
+        for item in range(7)
+        for arm, passes in (("control", old_passes), ("new", new_passes))
+        for n in range(10)
+    ]
+    return pd.DataFrame(rows).assign(**other_columns)
+
+
+def test_a_check_of_weight_zero_cannot_break_a_case():
+    assert wordtrial.gate(failing_case(10, 0), scope="cases").exit_code == 1
+    assert wordtrial.gate(failing_case(10, 0, watched_checks='["tone"]'), scope="cases").passed
+
+
+def test_the_fallen_check_is_tested_as_one_of_all_that_vary():
+    assert fisher_exact([[8, 2], [2, 8]], "greater").pvalue == pytest.approx(0.0115, abs=1e-4)
+    assert wordtrial.gate(failing_case(8, 2), scope="cases").exit_code == 1
+    noisy = {f"check:{n}": lambda t: (t["item"] > 0) | (t["trial"] > 5) for n in range(2)}
+    assert wordtrial.gate(failing_case(8, 2, **noisy), scope="cases").exit_code != 1

@@ -254,6 +254,15 @@ def test_a_tables_factors_agree_with_a_clustered_regression(tmp_path):
         assert row["se_pp"] == pytest.approx(100 * fit.bse[level], rel=0.01)
 
 
+def test_the_gate_takes_a_tables_factors(tmp_path):
+    trials = crossed_table(np.random.default_rng(3))
+    trials.loc[trials["tone"] == "rude", "correct"] = 0
+    trials.to_csv(tmp_path / "table.csv", index=False)
+    factors = [word for name in ("Role", "format", "tone") for word in ("--factor", name)]
+    result = CliRunner().invoke(app, ["gate", str(tmp_path / "table.csv"), *factors])
+    assert result.exit_code == 1 and "rude" in result.output.splitlines()[-1]
+
+
 def test_unequal_repeats_and_a_missing_arm_confound_no_main_effect(tmp_path):
     cells = [
         ("none", "plain", 1),

@@ -136,3 +136,11 @@ def test_the_user_can_split_a_rule_into_its_sentences():
     prompt = split_prompt("- Be brief. Be kind.\n- Add up.\n", splits=["1"])
     assert [rule.name for rule in prompt.rules] == ["1a", "1b", "2"]
     assert prompt.without(prompt.rules[:1]) == "- Be kind.\n- Add up.\n"
+
+
+def test_a_label_is_no_rule_and_any_bullet_starts_one():
+    prompt = split_prompt(
+        "ルール：\n・丁寧に答える\n・短く答える\n\nExamples:\n\nSay hello first.\n"
+    )
+    texts = [rule.text for rule in prompt.rules]
+    assert texts == ["・丁寧に答える", "・短く答える", "Say hello first."]

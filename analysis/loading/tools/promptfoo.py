@@ -285,11 +285,13 @@ def _trial_columns(row: Json) -> Json:
 
 def _check_columns(row: Json) -> Json:
     """A score for each named metric, and for each type of assertion that has none."""
-    by_name, failed = defaultdict(list), []
+    by_name, failed, weightless = defaultdict(list), [], set()
     for check in _checks(row):
         assertion = check.get("assertion") or {}
         if name := assertion.get("metric") or assertion.get("type"):
-            if assertion.get("weight") != 0:
+            if assertion.get("weight") == 0:
+                weightless.add(name)
+            else:
                 by_name[name].append(float(bool(check.get("pass"))))
             if not check.get("pass"):
                 failed.append(f"{name}: {_reason(check)}")
@@ -297,6 +299,8 @@ def _check_columns(row: Json) -> Json:
     named = row.get("namedScores") or {}
     scores |= {name: value for name, value in named.items() if _is_share(value)}
     columns: Json = {CHECK_PREFIX + name: score for name, score in scores.items()}
+    if watched := sorted(weightless - by_name.keys()):
+        columns["watched_checks"] = json.dumps(watched, ensure_ascii=False)
     if not row["success"]:
         why = failed[0] if failed else _reason(row.get("gradingResult") or {})
         columns["failed_check"] = shortened(why, limit=200)

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 ACCURACY_COLUMNS = ("condition", "accuracy_pct", "answered_pct", "trials")
 EFFECT_COLUMNS = ("condition", "effect_pp", "low_pp", "high_pp", "p_adjusted", "verdict")
+Factors = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="A table's column that holds one factor of a crossed design."),
+]
 Accept = Annotated[
     list[str] | None, Option(metavar="CODE", help="A finding that may not withhold the pass.")
 ]
@@ -41,12 +45,7 @@ def report(
     ],
     out: Annotated[str, Option(metavar="DIR", help="The report's folder, or a URL.")],
     column: TableColumns = None,
-    factor: Annotated[
-        list[str] | None,
-        Option(
-            metavar="COLUMN", help="A table's column that holds one factor of a crossed design."
-        ),
-    ] = None,
+    factor: Factors = None,
     responses: Responses = False,
     baseline: Baseline = None,
     margin: Annotated[
@@ -86,6 +85,7 @@ def gate(
     ] = None,
     baseline: Baseline = None,
     column: TableColumns = None,
+    factor: Factors = None,
     accept: Accept = None,
     scope: ScopeOption = None,
     allow_broken: AllowBroken = None,
@@ -99,6 +99,7 @@ def gate(
         margin=margin,
         baseline=baseline,
         columns=columns,
+        factors=factor or (),
         accept=accept or (),
         scope=scope,
         allow_broken=allow_broken,

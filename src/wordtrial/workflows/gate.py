@@ -70,6 +70,7 @@ def judge(
     margin: float | None,
     baseline: str | None,
     columns: Mapping[str, str] | None,
+    factors: Sequence[str],
     accept: Sequence[str],
     scope: Scope | None = None,
     allow_broken: int | None = None,
@@ -77,7 +78,7 @@ def judge(
     """Decide on one result of a workflow, or on anything that a report can be made from."""
     sources = [_results_of(source) for source in sources]
     if any(isinstance(source, Result) for source in sources):
-        if len(sources) > 1 or columns:
+        if len(sources) > 1 or columns or factors:
             raise InputError("A result is judged alone, and has no columns to map.")
         if sources[0].loaded is None:
             return _not_shown(" ".join(["Nothing could be reported.", *sources[0].problems]))
@@ -88,7 +89,9 @@ def judge(
         if any(map(_never_ran, folders)):
             return GateResult(Outcome.NOT_SHOWN.value, not_shown([incomplete_run()]).reason)
         try:
-            loaded = load(sources, columns=columns, baseline=baseline, margin_pp=margin)
+            loaded = load(
+                sources, columns=columns, factors=factors, baseline=baseline, margin_pp=margin
+            )
         except NoTrialsError as error:
             if not any((folder / STUDY_RECORD_FILE).exists() for folder in folders):
                 raise

@@ -33,6 +33,7 @@ _OPENING = re.compile(r"\s*<([\w:.-]+)(?:\s[^<>]*)?>")
 _CLOSING = re.compile(r"</([\w:.-]+)>\s*\Z")
 _WITHIN_STATEMENTS = re.compile(r"(\s*\{%[^%]*%\})([^{}]+)(\{%[^%]*%\}\s*)")
 _COLON = re.compile(r"[:：][*_]{0,3}\s*\Z")
+_LABEL = re.compile(r"\W*\w+(?: \w+){0,2}[:：]\W*")  # such as "Examples:"
 _SET_OFF = re.compile(r"\s*[>|]")  # a quotation or a table
 _SENTENCE_END = re.compile(r"""[.!?。！？][)"'”’*_`]*\s*\Z""")
 _LINE_START = re.compile(r"[^\W_]|\*\*|\{\{|\{%")
@@ -42,6 +43,7 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE,
 )
 _TOPIC = re.compile(r"(what|when|where|why|how|about|more|the|an?|y?our)\s|.*[:?]", re.IGNORECASE)
+_OTHER_BULLETS = tuple("・●■◆▪‣")  # which Markdown does not know
 _LONGEST_SECTION = 1200  # characters. A longer one is a chapter, whatever its heading says
 _WRAPPED_WIDTHS = range(60, 121)  # at which editors wrap a paragraph
 _FEWEST_WORDS = 3  # of a heading that reads as a sentence
@@ -75,7 +77,8 @@ def pieces(text: str, *, by_paragraph: bool = False) -> list[Piece]:
     found = _blocks(text, knows_templates=not by_paragraph)
     if not by_paragraph:
         lines = (line for block in _with_sections(found) for line in _by_line(block))
-        found = [part for line in lines for part in _apart_from_statements(line)]
+        parts = (part for line in lines for part in _apart_from_statements(line))
+        found = [Piece(one.text) if _is_label(one) else one for one in parts]
     blocks = [_OPENING, _SET_OFF] if by_paragraph else [_OPENING, _SET_OFF, TEMPLATE_TAG]
     return [part for piece in _with_lead_ins(found, blocks) for part in _apart_from_tags(piece)]
 
@@ -235,12 +238,18 @@ def _is_wrapped(lines: Sequence[str]) -> bool:
 
 def _starts_a_rule(line: str, above: str, rule: str) -> bool:
     text = line.lstrip()
-    if indent(line) > indent(rule) or not _LINE_START.match(text) or _ANSWERING_LABEL.match(text):
+    if indent(line) > indent(rule) or _ANSWERING_LABEL.match(text):
         return False
+    if not _LINE_START.match(text):
+        return text.startswith(_OTHER_BULLETS)
     if _SENTENCE_END.search(above):
         return True
     goes_on = text[0].islower() and not rule.strip()[0].islower()
     return not (goes_on or _COLON.search(above) or above.rstrip().endswith((",", ";")))
+
+
+def _is_label(piece: Piece) -> bool:
+    return piece.kind == "text" and bool(_LABEL.fullmatch(piece.text))
 
 
 def _with_lead_ins(found: Sequence[Piece], blocks: Sequence[re.Pattern[str]]) -> Iterator[Piece]:
