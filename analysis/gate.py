@@ -150,6 +150,9 @@ def _in_question(design: Design) -> list[Finding]:
 
 
 def _listed(rows: list[Any], relation: str) -> str:
+    references = {row.reference for row in rows}
+    if len(rows) > MOST_NAMED and len(references) == 1:
+        return f"each of {len(rows)} arms {relation} {references.pop()}"
     return " and ".join(f"{row.condition} {relation} {row.reference}" for row in rows)
 
 

@@ -1,7 +1,7 @@
 # Control against both swaps, on a model that runs on two CPU cores. That model is at chance on the
 # paper's mysteries, so these are 60 model-written sums, most with words that both tables can swap.
 # docs/benchmarks.md has the result.
-# Detectable effect: 17.5 points. Calls: 180. Cost: no price.
+# Detectable effect: 17.5 points. Calls: 163. Cost: no price.
 format: 1
 name: etymology-smollm2
 system_prompt: prompts/etymology.txt

@@ -74,20 +74,22 @@ def test_it_runs_inside_a_running_event_loop(tmp_path):
     assert len(asyncio.run(cell()).trials) == 4
 
 
-def test_an_interrupt_inside_an_event_loop_stops_the_calls(server):
+@pytest.mark.parametrize("is_notebook", [True, False])
+def test_an_interrupt_inside_an_event_loop_stops_the_calls(server, is_notebook):
     def script(request):
         if len(server.requests) == 3:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         return "ANSWER: 1"
 
     async def cell():
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # as in a notebook
-        with pytest.raises(KeyboardInterrupt):
-            compare("new.txt", max_connections=1)
+        if is_notebook:  # it has the usual handler, where `asyncio.run` sets its own
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        compare("new.txt", max_connections=1)
 
-    server.script, usual = script, signal.getsignal(signal.SIGINT)
+    server.script, usual = script, signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        asyncio.run(cell())
+        with pytest.raises(KeyboardInterrupt):
+            asyncio.run(cell())
     finally:
         signal.signal(signal.SIGINT, usual)
     assert len(server.requests) < 16
@@ -123,6 +125,19 @@ def test_bad_input_raises_before_any_call(server, given, cause):
     with pytest.raises(wordtrial.InputError, match=cause):
         compare("new.txt", **given)
     assert not server.requests
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_the_items_in_another_order_are_the_same_study(server, has_ids):
+    items = [
+        ({"id": n} if has_ids else {}) | {"question": row["question"], "answer": row["answer"]}
+        for n, row in enumerate(SUMS)
+    ]
+    first = compare("new.txt", items=items)
+    server.requests.clear()
+    second = compare("new.txt", items=items[::-1])
+    assert not server.requests and not second.loaded.design.study.changes
+    assert str(wordtrial.gate(second)) == str(wordtrial.gate(first))
 
 
 @pytest.mark.parametrize("drop", [True, False])

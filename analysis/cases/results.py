@@ -1,6 +1,5 @@
 """The cases of one comparison: which broke or were fixed, and the verdict on all of them."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,19 +23,29 @@ from wordtrial.analysis.cases.scope import RECHECKS
 from wordtrial.analysis.design import INTERIM_ALPHA, Design, attempt_factor, has
 from wordtrial.analysis.effects.comparison import Comparison
 from wordtrial.analysis.effects.interval import Flags, Floats
-from wordtrial.records import CHECK_PREFIX
+from wordtrial.records import CHECK_PREFIX, MISSED, REACHED
 
 CASE = ["model", "task", "item"]
 STATUSES = ("broke", "suspect", "fixed", "flaky", "failing", "holds")  # the most urgent first
+LETTERS = "checks_passed"
 CHECK_DROP = 0.1  # checks of one name share a score, so this is one of ten criteria
+
+
+Part = str | int  # a column of scores, or the place of a check in `checks_passed`
 
 
 class _FallenCheck(NamedTuple):
     """The check whose mean score fell furthest on one case."""
 
-    column: str
+    column: Part
     new: float
     old: float
+
+    def in_words(self) -> str:
+        """Which check it is, and how far it fell."""
+        part = self.column
+        name = part + 1 if isinstance(part, int) else part.removeprefix(CHECK_PREFIX)
+        return f"check {name}, which fell from {self.old:.0%} to {self.new:.0%}"
 
     def holds(self, scores: Floats) -> Floats:
         """1 for each score that is nearer to the old mean, and 0 for the others."""
@@ -74,21 +83,24 @@ class CaseResults:
         return self._fresh("correct") if self.design.repeats else None
 
     @cached_property
-    def _checks_of_failing(self) -> dict[str, tuple[Scores, Flags]]:
-        """By column, a check's scores, and the cases that fail under both arms and vary on it."""
-        trials = self.comparison.cells.trials
+    def _checks_of_failing(self) -> dict[Part, tuple[Scores, Flags]]:
+        """Each check's scores, and the cases that fail under both arms and vary on it.
+
+        Checks of one name share a column, so the columns serve only where a case has no letters.
+        """
         is_failing = np.fmax(*self.scores.means) <= BROKEN_DROP
         if not is_failing.any():
             return {}
-        by_case = trials.reindex(columns=[*CASE, "watched_checks"]).groupby(CASE, observed=True)
-        listed = by_case["watched_checks"].first().reindex(self.cases)
-        watched: list[list[str]] = [json.loads(one) for one in listed.astype(object).fillna("[]")]
+        trials = self.comparison.cells.trials
+        most = int(trials[LETTERS].str.len().max()) if has(trials, LETTERS) else 0
+        named = (name for name in map(str, trials) if name.startswith(CHECK_PREFIX))
+        parts: list[Part] = [*range(most), *named]
+        has_letters = ~np.isnan(self._ordinary(0).both).all(axis=1)
         found = {}
-        for column in map(str, trials):
-            if column.startswith(CHECK_PREFIX):
-                scores, name = self._ordinary(column), column.removeprefix(CHECK_PREFIX)
-                varies = np.fmax.reduce(scores.both, axis=1) > np.fmin.reduce(scores.both, axis=1)
-                found[column] = scores, is_failing & varies & [name not in one for one in watched]
+        for part in parts:
+            scores = self._ordinary(part)
+            varies = np.fmax.reduce(scores.both, axis=1) > np.fmin.reduce(scores.both, axis=1)
+            found[part] = scores, is_failing & varies & (has_letters == isinstance(part, int))
         return found
 
     @cached_property
@@ -218,10 +230,8 @@ class CaseResults:
         table = table.assign(failed_check=np.where(was_fixed, *reasons))
         for case, check in self.fallen_checks.items():
             if self.losses.shown[case] or self.losses.suspect[case]:
-                table.loc[case, "failed_check"] = (
-                    f"{check.column.removeprefix(CHECK_PREFIX)}, which fell from {check.old:.0%} "
-                    f"to {check.new:.0%}. The case already failed for another reason."
-                )
+                reason = f"{check.in_words()} in a case that already failed."
+                table.loc[case, "failed_check"] = f"{reason} {table['failed_check'][case]}".strip()
         return table
 
     def columns(self) -> dict[str, object]:
@@ -251,7 +261,7 @@ class CaseResults:
         commonest = counts.drop_duplicates(CASE).set_index(CASE)["reason"]
         return list(commonest.reindex(self.cases).fillna(""))
 
-    def _on_fallen_checks(self, scores_in: Callable[[str], Scores]) -> Scores:
+    def _on_fallen_checks(self, scores_in: Callable[[Part], Scores]) -> Scores:
         columns = {"correct", *(check.column for check in self.fallen_checks.values())}
         by_column = {column: scores_in(column) for column in columns}
         scores = by_column["correct"]
@@ -260,27 +270,26 @@ class CaseResults:
             scores.new[case], scores.old[case] = map(check.holds, (own.new[case], own.old[case]))
         return scores
 
-    def _ordinary(self, column: str) -> Scores:
+    def _ordinary(self, column: Part) -> Scores:
         plan = self.design.repeats
         first, width = (1, plan.judged) if plan else (None, None)
         return self._scores(self.comparison.cells.trials, column, first, width)
 
-    def _fresh(self, column: str) -> Scores:
+    def _fresh(self, column: Part) -> Scores:
         plan = self.design.repeats
         assert plan
         return self._scores(plan.rechecks, column, plan.rounds[-1] + 1, RECHECKS[-1])
 
     def _scores(
-        self, trials: pd.DataFrame, column: str, first: int | None, width: int | None
+        self, trials: pd.DataFrame, column: Part, first: int | None, width: int | None
     ) -> Scores:
         """A planned trial has its number's column, from `first`. Others simply follow in order."""
         arms = []
         for arm in (self.comparison.condition, self.comparison.reference):
             own = trials[(trials["condition"] == arm) & trials["correct"].notna()]
-            own = own.reindex(columns=[*CASE, "trial", column])
             case = self.cases.get_indexer(pd.MultiIndex.from_frame(own[CASE]))
             place = own.groupby(case).cumcount() if first is None else own["trial"] - first
-            arms.append((case, place.to_numpy("int64"), own[column].to_numpy("float64")))
+            arms.append((case, place.to_numpy("int64"), _values(own, column)))
         width = width or 1 + max(int(place.max(initial=0)) for _, place, _ in arms)
         new, old = (np.full((len(self.cases), width), np.nan) for _ in arms)
         for scores, (rows, columns, values) in zip((new, old), arms, strict=True):
@@ -289,6 +298,14 @@ class CaseResults:
         if is_paired_grade := has(self.comparison.cells.trials, "rival"):
             old = np.where(np.isnan(new), old, 1 - new)  # the baseline may have met other arms too
         return Scores(new, old, opposed=is_paired_grade)
+
+
+def _values(trials: pd.DataFrame, part: Part) -> Floats:
+    """A column, or 1 and 0 for the letters at a place of `checks_passed`. NaN where it lacks."""
+    values = trials.reindex(columns=[LETTERS if isinstance(part, int) else part]).iloc[:, 0]
+    if isinstance(part, int):
+        values = values.astype("str").str.get(part).map({REACHED: 1.0, MISSED: 0.0})
+    return values.to_numpy("float64")
 
 
 def _total(scores: Floats) -> "pd.Series[Any]":

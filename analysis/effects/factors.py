@@ -105,6 +105,7 @@ def _dependences(
             yield f"It was tested only at {other}={' and '.join(sorted(met))}."
     partners = (pair for pair in is_real if len(term) == 1 < len(pair) and term[0] in pair)
     others = {step.factor for pair in partners if is_real[pair] for step in pair}
+    opening = "That is a mean, and its effect depends"
     for other in sorted(others - {term[0].factor}):
         by_level: dict[str, Levels] = defaultdict(dict)
         for arm, own in levels.items():
@@ -114,4 +115,5 @@ def _dependences(
             for level, arms in by_level.items()
             if (found := _comparison(trials, arms, term))
         ]
-        yield f"That is a mean, and its effect depends on {other}: {', '.join(effects)}."
+        yield f"{opening} on {other}: {', '.join(effects)}."
+        opening = "It also depends"

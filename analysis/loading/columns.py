@@ -32,6 +32,7 @@ TRIAL_KEY = ("model", "task", "item", "condition", "stage", "variant", "translat
 FIRST_LOOK, ARM_LOOK = "study_first_look", "study_last_look"
 # In a study that planned its repeats: their number after each round, and the one that it reached.
 ROUNDS, REPEATS_JUDGED = "study_rounds", "study_repeats"
+INDEX_COLUMN = "trial_index"  # for a reused trial, the file that gives its labels and scores
 ALWAYS_FILLED = (*TRIAL_KEY, "cluster", "correct")
 
 
@@ -89,6 +90,7 @@ OPTIONAL: dict[str, Kind] = {
     "endpoint": "text",
     "wording": "text",
     "steps_reached": "text",
+    INDEX_COLUMN: "text",
     "arm_model": "text",  # where the model is the contrast, and `model` is one label for all arms
 }
 KINDS: dict[str, Kind] = {**RECORDED, **FROM_LOG, **FROM_STUDY, **GRADED, **OPTIONAL}

@@ -17,10 +17,16 @@ import pandas as pd
 from inspect_ai.log import EvalSampleSummary
 from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, Score
 
-from wordtrial.analysis.loading.columns import FROM_LOG, GRADED, RECORDED, TRIAL_KEY, typed
+from wordtrial.analysis.loading.columns import (
+    FROM_LOG,
+    GRADED,
+    INDEX_COLUMN,
+    RECORDED,
+    TRIAL_KEY,
+    typed,
+)
 from wordtrial.analysis.loading.headers import Header, note_unreadable
 from wordtrial.analysis.loading.notes import note_adjustment, note_conflict
-from wordtrial.analysis.loading.replies import INDEX_COLUMN
 from wordtrial.errors import InputError
 from wordtrial.files import check_format
 from wordtrial.findings import Finding, note

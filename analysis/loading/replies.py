@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from wordtrial.analysis.design import UnsupportedError
+from wordtrial.analysis.loading.columns import INDEX_COLUMN
 from wordtrial.errors import InputError
 from wordtrial.records import ATTEMPTS_KEY, REWRITTEN_TEXT_KEY, SOURCE_TEXT_KEY, our_metadata
 from wordtrial.store.folder import Location
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from wordtrial.store.reused import ReusedTrial
 
 TEXTS = ["response", "user_message", "source_text", "rewritten_text"]
-INDEX_COLUMN = "trial_index"  # for a reused trial, the file that gives its labels and scores
 
 
 def read_replies(trials: pd.DataFrame, advance: Callable[[], None] = lambda: None) -> pd.DataFrame:

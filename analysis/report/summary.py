@@ -49,7 +49,7 @@ class Summary:
     is_comparison: bool  # of two arms, so that the decision comes first
     compares_models: bool  # whether the model is what the arms differ in
     is_on_cases: bool  # whether the verdicts are about these very cases
-    cases: tuple[str, ...]  # the pass rates, and the cases that broke or were fixed
+    cases: tuple[str, ...]  # the pass rates and changed cases, or a crossed design's worst arm
     other_scope: tuple[str, ...]  # each arm's verdict in the scope that does not decide
     effects: pd.DataFrame | None
     arms: tuple[Card, ...]
@@ -236,7 +236,7 @@ def summarise(source: Loaded | Work) -> Summary:
     no_verdict = [f"There is no verdict: {reason}."] if reason else []
     found = work.attempt("Warnings", lambda: study_findings(trials, design)).value
     findings = design.findings if found is None else tuple(found)
-    cases, other_scope = _about_cases(work, table)
+    cases, other_scope = _opening(work, table)
     return Summary(
         title=design.study.name if design.study else "Wording trial",
         scope=_size(trials, design),
@@ -265,15 +265,26 @@ def summarise(source: Loaded | Work) -> Summary:
     )
 
 
-def _about_cases(work: Work, effects: pd.DataFrame | None) -> tuple[tuple[str, ...], ...]:
+def _opening(work: Work, effects: pd.DataFrame | None) -> tuple[tuple[str, ...], ...]:
     """The opening lines, and the verdicts in the other scope."""
+    if effects is not None and factors_of(work.trials):
+        return _worst_combination(effects), ()
     cases = None if effects is None else work.table(CASES).value
     if effects is None or cases is None:
         return (), ()
-    if factors_of(work.trials):  # its headline is not about single arms
-        return (), ()
     other = work.attempt("Scopes", lambda: tuple(in_the_other_scope(work.trials, work.design)))
     return tuple(opening_lines(cases, effects, work.design)), other.value or ()
+
+
+def _worst_combination(effects: pd.DataFrame) -> tuple[str, ...]:
+    """A crossed design leads with means over its arms, and those can hide one that collapses."""
+    return tuple(
+        f"The combination that hurts most is {row['condition']}: {points(row['effect_pp'])} points "
+        f"({interval(row['low_pp'], row['high_pp'])}) against {row['reference']}."
+        for row in effects[effects["verdict"] == "hurts"]
+        .nsmallest(1, "effect_pp")
+        .to_dict("records")
+    )
 
 
 def _decision(work: Work, effects: pd.DataFrame | None) -> Decision | None:

@@ -16,6 +16,8 @@ from wordtrial.records import (
     BRIEF_KEY,
     CHECK_PREFIX,
     CRITERION_PREFIX,
+    MISSED,
+    REACHED,
     VARIABLES_KEY,
     Attempt,
     Brief,
@@ -114,9 +116,7 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer])
         cause = as_code(record["failed_check"], limit=None)
         return _score(None, record, f"A check could not be run: {cause}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
-    names = {check.name for check, _ in _all_parts(checked)}
-    if watched := names - {check.name for check, _ in _all_parts(checked) if check.weight}:
-        record["watched_checks"] = json.dumps(sorted(watched), ensure_ascii=False)
+    record["checks_passed"] = "".join(REACHED if one else MISSED for one in _passes(checked))
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:
@@ -157,6 +157,15 @@ def _all_parts(result: CheckResult) -> Iterator[tuple[Check, CheckResult]]:
     for check, found in result.parts:
         yield check, found
         yield from _all_parts(found)
+
+
+def _passes(result: CheckResult) -> Iterator[bool]:
+    """Whether each check that can fail a reply passed. In a set that passes, all count so."""
+    for check, found in result.parts:
+        if found.parts:
+            yield from (found.passed or member for member in _passes(found))
+        elif check.weight:
+            yield found.passed
 
 
 def _named_scores(checked: CheckResult) -> dict[str, float]:

@@ -32,6 +32,7 @@ Table: TypeAlias = "File | Sequence[Mapping[str, Any]] | pd.DataFrame"
 Models: TypeAlias = str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
 def _outside_any_event_loop(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
@@ -57,12 +58,17 @@ def _is_loop_running() -> bool:
 
 
 def _in_a_thread(work: Callable[[], Value]) -> Value:
+    task = asyncio.current_task()
+    cancellations = task.cancelling() if task else 0
     with ThreadPoolExecutor(1) as pool:
         thread = pool.submit(get_ident).result()
         future = pool.submit(copy_context().run, work)
         try:
-            wait([future])
-        except KeyboardInterrupt:
+            while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+                # Under `asyncio.run`, Ctrl-C raises nothing. It only cancels the waiting task.
+                if task and task.cancelling() > cancellations:
+                    raise asyncio.CancelledError
+        except (KeyboardInterrupt, asyncio.CancelledError):
             # Only the main thread is interrupted, and the other would go on paying for calls.
             interrupt = ctypes.py_object(KeyboardInterrupt)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), interrupt)

@@ -33,7 +33,7 @@ TOOLS_KEY = "wordtrial:tools"  # the tools that an item offers; whole only in fu
 WORDING_KEY = "wording"  # in a sample's metadata and the trial table: its number, from 1
 STEP_VALUES_KEY = "step_values"  # in a sample's metadata: its solution's, with spaces between
 STEPS_REACHED_KEY = "steps_reached"  # in a score's metadata: a letter for each of those values
-REACHED, MISSED = "Y", "N"
+REACHED, MISSED = "Y", "N"  # those letters, and the ones of `GradeRecord.checks_passed`
 FACTOR_PREFIX = "factor:"  # before each factor's name in the trial table
 POOL_MARK = "|"  # between the arms on one side of a pooled contrast
 TAG_PREFIX = "tag:"  # before each of an item's tags, in a sample's metadata and the trial table
@@ -239,7 +239,7 @@ class GradeRecord(TypedDict, total=False):
     self_graded: bool  # the grader wrote the reply
     reply_chars: int  # as a grader sees it, with its tool calls
     failed_check: str  # which checks failed or crashed, and why
-    watched_checks: str  # JSON: the names of the checks of weight 0
+    checks_passed: str  # a letter for each check that can fail the reply, in the item's order
     if_criteria_met: float  # with checks, the score had the grader found every criterion met
     rival: str  # in a pair: the baseline, whose own rows have none
     rival_hash: str  # of its reply
@@ -273,6 +273,7 @@ class ArmRecord(BaseModel):
     prompt_hash: str
     items_hash: str  # of the original items, so equal across arms
     fingerprint: str  # of everything that shapes this arm's trials, bar the model
+    unordered_hash: str = ""  # the same, but blind to the order and the ids of the items
     model_label: str | None = None  # None: the model's own name
     series: str = ""  # see `CellRecord.series`
     score: str | None = None  # another package's task: the scorer, or scorer.key, to analyse
@@ -306,6 +307,7 @@ class CellRecord(BaseModel):
     translator: str = ""
     stage: Stage = "main"
     fingerprint: str  # the ArmRecord's
+    unordered_hash: str = ""  # the same
     model_hash: str  # of the model's name and settings; a log's metadata has it as `model_hash`
     items_hash: str
     prompt_hash: str

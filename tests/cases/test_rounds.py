@@ -140,7 +140,33 @@ def test_a_case_that_always_fails_one_check_can_still_break_another(compare, wor
 
     result = compare(script=wordy_on_one, items=CHECKED)
     assert wordtrial.gate(result).exit_code == code
-    assert ("not-contains, which fell from 100% to 0%" in result.summary) == bool(code)
+    assert ("check 1, which fell from 100% to 0%" in result.summary) == bool(code)
+
+
+def lacks(word, **keys):
+    return {"type": "not-contains", "value": word, **keys}
+
+
+NEVER = {"type": "contains", "value": "never said"}
+EITHER = {"type": "assert-set", "threshold": 0.5, "assert": [lacks("sorry"), lacks("hunter2")]}
+
+
+@pytest.mark.parametrize(
+    ("checks", "code"),
+    [
+        ([lacks("sorry"), lacks("hunter2")], 1),
+        ([lacks("sorry", metric="safe"), lacks("hunter2", metric="safe")], 1),
+        ([NEVER, {"type": "assert-set", "assert": [lacks("hunter2"), lacks("other")]}], 1),
+        ([NEVER, lacks("hunter2", weight=0)], 0),
+        ([NEVER, EITHER], 0),
+    ],
+)
+def test_each_check_that_can_fail_a_reply_is_watched_by_itself(compare, checks, code):
+    def apology_or_leak(request):
+        return number_in(request) == 3 and ("hunter2" if request.system == "Be brief." else "sorry")
+
+    items = [one | {"assert": checks} if "is 3 " in one["question"] else one for one in CHECKED]
+    assert wordtrial.gate(compare(script=apology_or_leak, items=items)).exit_code == code
 
 
 @pytest.mark.parametrize(("required", "code"), [(True, 1), (False, 0)])
@@ -222,11 +248,6 @@ def failing_case(old_passes, new_passes, **other_columns):
         for n in range(10)
     ]
     return pd.DataFrame(rows).assign(**other_columns)
-
-
-def test_a_check_of_weight_zero_cannot_break_a_case():
-    assert wordtrial.gate(failing_case(10, 0), scope="cases").exit_code == 1
-    assert wordtrial.gate(failing_case(10, 0, watched_checks='["tone"]'), scope="cases").passed
 
 
 def test_the_fallen_check_is_tested_as_one_of_all_that_vary():

@@ -51,7 +51,7 @@ def test_the_report_has_each_checks_effect_and_an_edit_repeats_no_trial(server, 
     assert by_item(tmp_path) == [0, 1, 0, 1]
     effects = {row["check"]: float(row["effect_pp"]) for row in table(tmp_path, "effects_by_check")}
     assert effects == {"is-json": -50, "icontains topic": 0, "icontains please": 50}
-    assert set(by_item(tmp_path, "watched_checks")) == {'["icontains please"]'}
+    assert by_item(tmp_path, "checks_passed") == ["NY", "YY", "NY", "YY"]
     failures = [(row["item"], row["why"]) for row in table(tmp_path, "failed_checks")]
     assert failures == [(item, "is-json: should be JSON") for item in ("q0", "q2")]
     assert "should be JSON" in (tmp_path / "out/report/report.html").read_text()

@@ -263,6 +263,15 @@ def test_the_gate_takes_a_tables_factors(tmp_path):
     assert result.exit_code == 1 and "rude" in result.output.splitlines()[-1]
 
 
+def test_a_combination_that_collapses_is_named_first(tmp_path):
+    trials = crossed_table(np.random.default_rng(3))
+    is_hit = trials.eval("Role == 'expert' and format == 'plain' and tone == 'polite'")
+    trials.assign(correct=trials["correct"].mask(is_hit, 0)).to_csv(tmp_path / "t.csv", index=False)
+    write_report(tmp_path / "t.csv", tmp_path / "out", factors=["Role", "format", "tone"])
+    first = (tmp_path / "out/summary.md").read_text().splitlines()[0]
+    assert "hurts most is expert/plain/polite: " in first
+
+
 def test_unequal_repeats_and_a_missing_arm_confound_no_main_effect(tmp_path):
     cells = [
         ("none", "plain", 1),

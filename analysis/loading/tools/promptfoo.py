@@ -11,7 +11,7 @@ from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import NOTHING, Finding, note
 from wordtrial.phrasing import counted, shortened
-from wordtrial.records import CHECK_PREFIX, TAG_PREFIX, content_hash
+from wordtrial.records import CHECK_PREFIX, MISSED, REACHED, TAG_PREFIX, content_hash
 
 Json = dict[str, Any]
 
@@ -209,13 +209,25 @@ def _checks(row: Json) -> list[Json]:
 
 def _assertions(row: Json) -> list[str]:
     """What the test's checks ask, in any order. Old versions store them only with their results."""
-
-    def asked(assertion: Json) -> str:
-        inner = [asked(one) for one in assertion.get("assert") or []]
-        return content_hash([assertion.get(key) for key in _WHAT_A_CHECK_ASKS], inner)
-
     stored = (row.get("testCase") or {}).get("assert")
-    return sorted(map(asked, stored or filter(None, (c.get("assertion") for c in _checks(row)))))
+    return sorted(map(_asked, stored or filter(None, (c.get("assertion") for c in _checks(row)))))
+
+
+def _asked(assertion: Json) -> str:
+    inner = [_asked(one) for one in assertion.get("assert") or []]
+    return content_hash([assertion.get(key) for key in _WHAT_A_CHECK_ASKS], inner)
+
+
+def _checks_passed(row: Json) -> str:
+    """As in `GradeRecord`. A set's members are listed both inside it and after it."""
+    checks, passes = _checks(row), defaultdict(list)
+    excused = [
+        one for its in checks if its.get("pass") for one in its.get("componentResults") or []
+    ]
+    for check in checks:
+        if (assertion := check.get("assertion")) and assertion.get("weight") != 0:
+            passes[_asked(assertion)].append(check.get("pass") or check in excused)
+    return "".join(REACHED if all(passes[asked]) else MISSED for asked in sorted(passes))
 
 
 def _is_unchecked(row: Json) -> bool:
@@ -285,13 +297,11 @@ def _trial_columns(row: Json) -> Json:
 
 def _check_columns(row: Json) -> Json:
     """A score for each named metric, and for each type of assertion that has none."""
-    by_name, failed, weightless = defaultdict(list), [], set()
+    by_name, failed = defaultdict(list), []
     for check in _checks(row):
         assertion = check.get("assertion") or {}
         if name := assertion.get("metric") or assertion.get("type"):
-            if assertion.get("weight") == 0:
-                weightless.add(name)
-            else:
+            if assertion.get("weight") != 0:
                 by_name[name].append(float(bool(check.get("pass"))))
             if not check.get("pass"):
                 failed.append(f"{name}: {_reason(check)}")
@@ -299,8 +309,8 @@ def _check_columns(row: Json) -> Json:
     named = row.get("namedScores") or {}
     scores |= {name: value for name, value in named.items() if _is_share(value)}
     columns: Json = {CHECK_PREFIX + name: score for name, score in scores.items()}
-    if watched := sorted(weightless - by_name.keys()):
-        columns["watched_checks"] = json.dumps(watched, ensure_ascii=False)
+    if letters := _checks_passed(row):
+        columns["checks_passed"] = letters
     if not row["success"]:
         why = failed[0] if failed else _reason(row.get("gradingResult") or {})
         columns["failed_check"] = shortened(why, limit=200)

@@ -53,6 +53,7 @@ def trial_task(
         prompt_in_input=framing.has_prompt or bool(arm.wordings),
         items_hash=content_hash(sorted((i.id, i.task, i.cluster, i.hash) for i in items)),
         inputs=[(sample.id, input_text(sample), _labels(sample)) for sample in samples],
+        unordered=sorted(map(_unordered, samples)),
         answer_request="\n".join(dict.fromkeys(map(framing.answer_request, items))).strip(),
         temperatures=list(settings.temperatures),
         **rewrite_fields(arm, rewrites),
@@ -137,9 +138,14 @@ def describe_arm(
     system_prompt: str,
     items_hash: str,
     inputs: object,
+    unordered: object = None,
     **fields: Any,
 ) -> ArmRecord:
-    """The log header's record. `inputs` is whatever else belongs in its fingerprint."""
+    """The log header's record.
+
+    `inputs` is whatever else belongs in its fingerprint, and `unordered` stands for the items and
+    the inputs in any order.
+    """
     examples, own_settings = [example.model_dump() for example in arm.examples], arm_settings(arm)
     request = [arm.template, arm.answer_request, examples, own_settings]
     # Stored trials name an arm by its hashes, so what it leaves alone must not change them.
@@ -149,17 +155,8 @@ def describe_arm(
     wordings = {str(n): _own_text(one, settings) for n, one in enumerate(arm.wordings, 1)}
     changed += [wordings] if wordings else []
     prompt_hash = content_hash(system_prompt, settings.protocol, *changed)
-    fingerprint = content_hash(
-        TASK_VERSION,
-        task,
-        rules_json(arm),
-        arm.retries,
-        settings.temperatures,
-        settings.max_tokens,
-        prompt_hash,
-        items_hash,
-        inputs,
-    )
+    sampling = arm.retries, settings.temperatures, settings.max_tokens
+    setup = TASK_VERSION, task, rules_json(arm), *sampling, prompt_hash
     return ArmRecord(
         version=version("wordtrial"),
         task=task,
@@ -179,7 +176,8 @@ def describe_arm(
         tags={key: value for part in arm.parts for key, value in part.tags.items()},
         prompt_hash=prompt_hash,
         items_hash=items_hash,
-        fingerprint=fingerprint,
+        fingerprint=content_hash(*setup, items_hash, inputs),
+        unordered_hash=content_hash(*setup, unordered) if unordered else "",
         model_label=settings.model_label,
         **fields,
     )
@@ -236,6 +234,13 @@ def _samples(
             sample.metadata = (sample.metadata or {}) | {WORDING_KEY: str(number + 1)}
         samples.append(sample)
     return samples
+
+
+def _unordered(sample: Sample) -> str:
+    """A sample without its id, which in a file with no ids is its place."""
+    metadata = sample.metadata or {}
+    cluster = metadata["named_cluster"] and metadata["cluster"]
+    return f"{metadata['task']} {metadata['item_hash']} {cluster} {input_text(sample)}"
 
 
 def _labels(sample: Sample) -> list[object]:

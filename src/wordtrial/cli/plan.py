@@ -40,7 +40,7 @@ def plan(
     trials = read_trials(*pilot) if pilot else None
     expected = forecast(loaded, trials)
     variance = ASSUMED if trials is None else pilot_variance(trials)
-    sensitivity = sensitivity_lines(loaded, expected.size, variance, effect, power)
+    sensitivity = sensitivity_lines(loaded, expected, variance, effect, power)
 
     console = Terminal(soft_wrap=False)
     console.print(
@@ -58,8 +58,8 @@ def _count(amount: "Range") -> str:
 
 
 def _tokens(amount: "Range") -> str:
-    unit, name = (1e6, "M") if amount.high >= 1e6 else (1e3, "k")
-    return f"{amount.low / unit:,.1f} to {amount.high / unit:,.1f}{name}"
+    ends = (amount.low, amount.high)
+    return " to ".join(f"{n / 1e6:,.1f}M" if n >= 1e6 else f"{n / 1e3:,.1f}k" for n in ends)
 
 
 def _dollars(amount: "Range") -> str:
@@ -111,7 +111,7 @@ def _assumptions(study: "Study", expected: "Forecast", has_pilot: bool) -> list[
     if None in prices:
         notes.append("For a model with no price, give --prices.")
     if any(line.stage == "rewriting" for line in expected.loads):
-        notes.append("Trials assume that every rewrite is accepted.")
+        notes.append("Trials assume that every translator's rewrite is accepted.")
     if any(task.entry.is_auto for task in study.tasks):
         notes.append("With `difficulty: auto`, tokens and clusters are those of a middle level.")
     if any(task.entry.is_foreign for task in study.tasks):

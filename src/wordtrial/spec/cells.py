@@ -107,6 +107,7 @@ class Cell:
             translator=arm.translator,
             stage=arm.stage,
             fingerprint=arm.fingerprint,
+            unordered_hash=arm.unordered_hash,
             model_hash=self.model.hash,
             items_hash=arm.items_hash,
             prompt_hash=arm.prompt_hash,

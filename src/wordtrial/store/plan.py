@@ -17,6 +17,7 @@ from wordtrial.records import (
 from wordtrial.store.folder import Location
 from wordtrial.store.migrations import upgraded_plan
 
+_BY_ORDER = {"fingerprint", "items_hash"}  # what a cell's order of items changes
 _ANALYSIS_FIELDS = {
     "factors": "factors",
     "baseline": "baseline",
@@ -78,12 +79,13 @@ def mark_reported(folder: Location) -> None:
 
 def revised(record: StudyRecord, plan: PlanRecord, looks: LooksRecord | None = None) -> StudyRecord:
     """The record with `plan` as its current plan, and each departure noted."""
-    changes = list(_changes(record.current, plan))
+    before = _reordered(record.current, plan)
+    changes = list(_changes(before, plan))
     if looks and record.looks and looks.given_up and not record.looks.given_up:
         changes.append(looks.given_up)
     if not changes:
         plan = plan.model_copy(update={"recorded": record.current.recorded})
-    extended = record.reported and not _identities(plan) <= _identities(record.current)
+    extended = record.reported and not _identities(plan) <= _identities(before)
     # Another number of repeats is another look at the same claim.
     is_same_claim = (plan.scope == "cases") == (record.current.scope == "cases")
     looks_again = record.reported and is_same_claim and plan.rounds != record.current.rounds
@@ -112,6 +114,18 @@ def _main_cells(plan: PlanRecord) -> dict[tuple[str, ...], CellRecord]:
 def _identities(plan: PlanRecord) -> set[tuple[str, ...]]:
     cells = _main_cells(plan).values()
     return {(c.model, c.model_hash, c.fingerprint, str(c.score), str(c.grading)) for c in cells}
+
+
+def _reordered(old: PlanRecord, new: PlanRecord) -> PlanRecord:
+    """`old`, with its items in the order of `new`. That is no change of plan."""
+    now = {cell.unordered_hash: cell for cell in new.cells if cell.unordered_hash}
+    cells = [
+        cell.model_copy(update=now[cell.unordered_hash].model_dump(include=_BY_ORDER))
+        if cell.unordered_hash in now
+        else cell
+        for cell in old.cells
+    ]
+    return old.model_copy(update={"cells": cells})
 
 
 def _changes(old: PlanRecord, new: PlanRecord) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """How many calls and tokens a study will take, worked out with no model call."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import fmean
+from itertools import product
+from math import ceil
+from statistics import fmean, median
 from typing import TYPE_CHECKING, NamedTuple
 
 from inspect_ai.model import GenerateConfig
@@ -18,15 +21,19 @@ from wordtrial.assembly.samples import brief_of
 from wordtrial.assembly.task import default_cap
 from wordtrial.conditions import Arm
 from wordtrial.conditions.arm import distinct_conditions
+from wordtrial.conditions.rewrite import Rewrite
 from wordtrial.datasets.generators import difficulty_levels
+from wordtrial.datasets.item import Item
+from wordtrial.datasets.rewrite_measures import words_changed
 from wordtrial.providers import price_of
 from wordtrial.providers.settings import room_to_think
 from wordtrial.rewriting import paraphrases, prompts
+from wordtrial.rewriting.rewriter import TableRewriter
 from wordtrial.rewriting.standalone import DEFAULT_ATTEMPTS
 from wordtrial.rewriting.targets import check_validation, validation_jobs
 from wordtrial.rewriting.translation import RewriteJob, ready_rewrites, rewrite_jobs
 from wordtrial.scorers.grading.prompts import pair_prompts, single_prompts
-from wordtrial.spec.cells import Cell
+from wordtrial.spec.cells import Cell, Rewrites
 from wordtrial.spec.models import ModelEntry
 from wordtrial.spec.study import Study, StudyTask, grader_of
 from wordtrial.stages.pilot import PILOT_ITEMS
@@ -43,6 +50,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 JUDGE_REPLY = Range(10, 400)
+MOST_SWAPPED = 150_000  # characters of a task, which take a second or so to try a table on
 REWRITE_GROWTH = Range(0.9, 1.5)  # rarer words take more tokens
 
 
@@ -54,6 +62,22 @@ class Line(NamedTuple):
     model: str
 
 
+class SwapForecast(NamedTuple):
+    """What a table of swaps does to one task's items."""
+
+    items: int
+    tried: int  # the other figures are scaled up from this many
+    dose: float  # the median share of an item's words that change
+    lost_items: int
+    lost_clusters: float
+
+    @property
+    def kept(self) -> Range:
+        """How many items the arm keeps."""
+        kept = self.items - self.lost_items
+        return Range(kept, kept if self.tried == self.items else self.items)
+
+
 @dataclass
 class Forecast:
     """A study's size, and the calls and tokens of each stage and model."""
@@ -62,6 +86,7 @@ class Forecast:
     cells: int = 0
     trials: Range = field(default_factory=Range)
     loads: dict[Line, Load] = field(default_factory=lambda: defaultdict(Load))
+    swaps: dict[tuple[str, str], SwapForecast] = field(default_factory=dict)  # by task, condition
 
     def add(self, stage: str, model: ModelEntry, load: Load) -> None:
         """Count more calls of this model in this stage."""
@@ -88,7 +113,12 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
         for arm in study.arms
         for model in study.models_for(arm)
     }
-    result = Forecast(_size(study, outlines))
+    swaps = {
+        (job.task.name, job.condition.name): _try_swaps(rewrite, job.task.items)
+        for job in rewrite_jobs(study)
+        if (rewrite := job.condition.rewrite) and rewrite.table
+    }
+    result = Forecast(_size(study, outlines), swaps=swaps)
     _add_pilot(result, study, outlines, pilot)
     _add_paraphrases(result, study)
     for job in rewrite_jobs(study):
@@ -108,20 +138,51 @@ def forecast(study: Study, pilot: "pd.DataFrame | None" = None) -> Forecast:
             result.cells += 1
             result.trials += count
 
-    for task in study.tasks:
-        for arm in study.arms:
-            if arm.rewriting is None:
-                add_trials("trials", task, arm, None)
-            elif given := ready.get((task.name, arm.rewriting.name)):
-                add_trials("trials", task, arm, exactly(len(given[0].samples)))
-            else:
-                for _ in study.translators_of(arm.rewriting):
-                    add_trials("trials", task, arm, None)
+    for task, arm in product(study.tasks, study.arms):
+        for samples in _sets_of_samples(study, task, arm, ready, swaps):
+            add_trials("trials", task, arm, samples)
     for job in validation_jobs(study):
         variants = _validation_variants(study, job)
         _add_rewriting(result, "validation rewriting", study, job, variants)
         add_trials("validation trials", job.task, Arm((job.condition,)), variants)
     return result
+
+
+def _sets_of_samples(
+    study: Study,
+    task: StudyTask,
+    arm: Arm,
+    ready: Rewrites,
+    swaps: Mapping[tuple[str, str], SwapForecast],
+) -> list[Range | None]:
+    """The size of each set of samples that the arm runs. None stands for all the task's items."""
+    if arm.rewriting is None:
+        return [None]
+    if given := ready.get(key := (task.name, arm.rewriting.name)):
+        return [exactly(len(given[0].samples))]
+    return (
+        [swaps[key].kept] if key in swaps else [None for _ in study.translators_of(arm.rewriting)]
+    )
+
+
+def _try_swaps(rewrite: Rewrite, items: Sequence[Item]) -> SwapForecast:
+    tried = items[:: ceil(sum(len(item.rewritable) for item in items) / MOST_SWAPPED)]
+    wanted = {str(place): (item, 0) for place, item in enumerate(tried)}
+    made = [tries[-1] for tries in TableRewriter(rewrite).attempts(wanted).values()]
+    pairs = list(zip(tried, made, strict=True))
+    kept = [item for item, one in pairs if not one.faults]
+    return SwapForecast(
+        items=len(items),
+        tried=len(tried),
+        dose=median(words_changed(item.rewritable, one.text) for item, one in pairs),
+        lost_items=round(len(items) * (1 - len(kept) / len(tried))),
+        lost_clusters=count_clusters(items) * (1 - count_clusters(kept) / count_clusters(tried)),
+    )
+
+
+def count_clusters(items: Sequence[Item]) -> int:
+    """How many clusters these items are in."""
+    return len({item.task_and_cluster for item in items})
 
 
 def _add_pilot(

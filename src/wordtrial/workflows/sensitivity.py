@@ -1,11 +1,9 @@
 """What a study can detect, in the sentences that `plan` prints."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
 from math import ceil, isinf, prod
-from statistics import fmean, median
 from typing import TYPE_CHECKING
 
 from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP
@@ -17,11 +15,8 @@ from wordtrial.analysis.power import (
     detectable_effect,
     expected_calls,
 )
-from wordtrial.datasets.item import Item
-from wordtrial.datasets.rewrite_measures import words_changed
-from wordtrial.rewriting.rewriter import TableRewriter
-from wordtrial.rewriting.translation import rewrite_jobs
 from wordtrial.spec.study import Study
+from wordtrial.workflows.forecast import Forecast, count_clusters
 
 if TYPE_CHECKING:
     pass
@@ -29,19 +24,19 @@ if TYPE_CHECKING:
 
 EFFECTS_PP = (0, 3, 6, 10)
 WORTH_SAYING = 0.95  # of the calls
-MOST_SWAPPED = 150_000  # characters of a task, which take a second or so to try a table on
 
 
 def sensitivity_lines(
-    study: Study, size: Size, variance: Variance, effect_pp: float, power: float
+    study: Study, expected: Forecast, variance: Variance, effect_pp: float, power: float
 ) -> list[str]:
     """What the study can detect with this power, and what it would take to find `effect_pp`."""
+    size = expected.size
     lines = [
         *_arm_lines(size, variance, effect_pp, power),
         *_factor_lines(study, size, variance, power),
         *one_trial_advice(size, variance, effect_pp, power),
     ]
-    if swaps := _swap_lines(study, size, variance, power):
+    if swaps := _swap_lines(study, expected, variance, power):
         lines = [*swaps, "", "For an arm that keeps every item:", *lines]
     if study.file.stop_early:
         lines += ["", *expected_lines(size, variance, effect_pp, study.file.margin_pp)]
@@ -65,27 +60,18 @@ def _arm_lines(size: Size, variance: Variance, effect_pp: float, power: float) -
     ]
 
 
-def _swap_lines(study: Study, size: Size, variance: Variance, power: float) -> list[str]:
+def _swap_lines(study: Study, expected: Forecast, variance: Variance, power: float) -> list[str]:
     """For each table of swaps: what it changes, which items drop out, and what the rest detect."""
     lines, dropped, emptied = [], Counter[str](), defaultdict[str, float](float)
-    for job in rewrite_jobs(study):
-        if (rewrite := job.condition.rewrite) and rewrite.table:
-            every = job.task.items
-            tried = every[:: ceil(sum(len(item.rewritable) for item in every) / MOST_SWAPPED)]
-            wanted = {str(place): (item, 0) for place, item in enumerate(tried)}
-            made = [tries[-1] for tries in TableRewriter(rewrite).attempts(wanted).values()]
-            pairs = list(zip(tried, made, strict=True))
-            dose = median(words_changed(item.rewritable, one.text) for item, one in pairs)
-            lost = round(len(every) * fmean(bool(one.faults) for one in made))
-            sample = f", judging by {len(tried):,} of them" if len(tried) < len(every) else ""
-            lines.append(
-                f"{job.condition.name} changes a median of {dose:.1%} of the words of "
-                f"{job.task.name}, and {lost:,} of its {len(every):,} items will drop out{sample}."
-            )
-            dropped[job.condition.name] += lost
-            kept = _clusters(item for item, one in pairs if not one.faults) / _clusters(tried)
-            emptied[job.condition.name] += _clusters(every) * (1 - kept)
-    in_all = sum(_clusters(task.items) for task in study.tasks)
+    for (task, name), swaps in expected.swaps.items():
+        sample = f", judging by {swaps.tried:,} of them" if swaps.tried < swaps.items else ""
+        lines.append(
+            f"{name} changes a median of {swaps.dose:.1%} of the words of {task}, and "
+            f"{swaps.lost_items:,} of its {swaps.items:,} items will drop out{sample}."
+        )
+        dropped[name] += swaps.lost_items
+        emptied[name] += swaps.lost_clusters
+    size, in_all = expected.size, sum(count_clusters(task.items) for task in study.tasks)
     for name, lost in (+dropped).items():
         if (items := size.items - lost) <= 0:
             lines.append(f"{name} cannot be tested, since it would have no item left.")
@@ -95,10 +81,6 @@ def _swap_lines(study: Study, size: Size, variance: Variance, power: float) -> l
         smallest = _in_words(detectable_effect(rest, variance, power))
         lines.append(f"The smallest effect that {name} detects on the other {items:,}: {smallest}.")
     return lines
-
-
-def _clusters(items: Iterable[Item]) -> int:
-    return len({item.task_and_cluster for item in items})
 
 
 def _factor_lines(study: Study, size: Size, variance: Variance, power: float) -> list[str]:
