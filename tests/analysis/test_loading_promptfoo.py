@@ -195,3 +195,23 @@ def test_what_cannot_be_read_is_refused_by_its_cause(tmp_path, name, text, cause
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=cause):
         load(tmp_path / name)
+
+
+def test_each_assertion_has_its_letter_and_a_set_that_passes_excuses_its_members(loaded):
+    def lacks(word, passed, **keys):
+        return {"pass": passed, "assertion": {"type": "not-contains", "value": word, **keys}}
+
+    rows = suite(tests=2, lost=0)
+    for one in rows:
+        is_new = bool(one["promptIdx"])
+        either = [lacks("a", is_new), lacks("b", not is_new)]
+        one["gradingResult"]["componentResults"] = [
+            lacks("sorry", is_new),
+            lacks("hunter2", not is_new),
+            lacks("watched", False, weight=0),
+            {"pass": True, "componentResults": either},
+            *either,
+        ]
+    letters = loaded(rows).trials.groupby("condition")["checks_passed"].first()
+    assert sorted(letters["old"]) == sorted(letters["new"]) == ["N", "Y", "Y", "Y"]
+    assert letters["old"] != letters["new"]
