@@ -65,8 +65,9 @@ def run_templates(folder):
     """One small real log for each arm."""
     from inspect_ai import eval as run_eval
 
-    from wordtrial.assembly import ItemOptions, TrialSettings, task_items, trial_task
+    from wordtrial.assembly import ItemOptions, TrialSettings, trial_task
     from wordtrial.conditions import load_arm
+    from wordtrial.evals.catalogue import task_items
 
     items = task_items("syllogisms", ItemOptions(count=TEMPLATE_ITEMS), folder)
     with ScriptedServer(scripted_reply) as server:

@@ -19,11 +19,11 @@ from wordtrial.records import (
     ATTEMPTS_KEY,
     CHECK_PREFIX,
     FORMAT,
-    MISSED,
-    REACHED,
+    NO_LETTER,
     RETRY_FAILED_KEY,
     RULES_KEY,
     STEPS_REACHED_KEY,
+    YES_LETTER,
     AnswerBasis,
     Attempt,
     CallRecord,
@@ -141,7 +141,7 @@ def steps_reached(text: str, step_values: str) -> str:
     sizes = (values.fraction(values.written(number)) for number in found)
     stated = {abs(size) for size in sizes if size is not None}  # a dash may or may not be a sign
     return "".join(
-        REACHED if abs(Fraction(one)) in stated else MISSED for one in step_values.split()
+        YES_LETTER if abs(Fraction(one)) in stated else NO_LETTER for one in step_values.split()
     )
 
 

@@ -23,7 +23,7 @@ from wordtrial.analysis.cases.scope import RECHECKS
 from wordtrial.analysis.design import INTERIM_ALPHA, Design, attempt_factor, has
 from wordtrial.analysis.effects.comparison import Comparison
 from wordtrial.analysis.effects.interval import Flags, Floats
-from wordtrial.records import CHECK_PREFIX, MISSED, REACHED
+from wordtrial.records import CHECK_PREFIX, NO_LETTER, YES_LETTER
 
 CASE = ["model", "task", "item"]
 STATUSES = ("broke", "suspect", "fixed", "flaky", "failing", "holds")  # the most urgent first
@@ -304,7 +304,7 @@ def _values(trials: pd.DataFrame, part: Part) -> Floats:
     """A column, or 1 and 0 for the letters at a place of `checks_passed`. NaN where it lacks."""
     values = trials.reindex(columns=[LETTERS if isinstance(part, int) else part]).iloc[:, 0]
     if isinstance(part, int):
-        values = values.astype("str").str.get(part).map({REACHED: 1.0, MISSED: 0.0})
+        values = values.astype("str").str.get(part).map({YES_LETTER: 1.0, NO_LETTER: 0.0})
     return values.to_numpy("float64")
 
 

@@ -6,7 +6,7 @@ from wordtrial.analysis.arms import treatments
 from wordtrial.analysis.design import Analysis, Design, UnsupportedError, require
 from wordtrial.analysis.effects.paired import LEVELS
 from wordtrial.analysis.layout.tables import first_rows
-from wordtrial.records import REACHED, STEPS_REACHED_KEY
+from wordtrial.records import STEPS_REACHED_KEY, YES_LETTER
 
 STEPS_SHOWN = 5  # few items have more
 AFTER_THE_STEPS = "after the last"
@@ -19,7 +19,7 @@ def steps(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     marks = known[STEPS_REACHED_KEY].map(list).explode()
     rows = known.loc[marks.index, ["condition", "correct"]]
     rows = rows.assign(
-        step=marks.groupby(level=0).cumcount() + 1, reached=100.0 * (marks == REACHED)
+        step=marks.groupby(level=0).cumcount() + 1, reached=100.0 * (marks == YES_LETTER)
     )
     rows = rows.assign(if_right=rows["reached"].where(rows["correct"] == 1))
     return rows.groupby(["condition", "step"], as_index=False).agg(
@@ -41,7 +41,7 @@ def first_wrong_steps(trials: pd.DataFrame, design: Design) -> pd.DataFrame:
     if lost.empty:
         raise UnsupportedError("no arm lost an item that has steps")
     reached = (
-        lost[STEPS_REACHED_KEY].str.len() - lost[STEPS_REACHED_KEY].str.lstrip(REACHED).str.len()
+        lost[STEPS_REACHED_KEY].str.len() - lost[STEPS_REACHED_KEY].str.lstrip(YES_LETTER).str.len()
     )
     step = (
         (reached + 1)

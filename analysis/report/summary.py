@@ -278,12 +278,11 @@ def _opening(work: Work, effects: pd.DataFrame | None) -> tuple[tuple[str, ...],
 
 def _worst_combination(effects: pd.DataFrame) -> tuple[str, ...]:
     """A crossed design leads with means over its arms, and those can hide one that collapses."""
+    worst = effects[effects["verdict"] == "hurts"].nsmallest(1, "effect_pp")
     return tuple(
         f"The combination that hurts most is {row['condition']}: {points(row['effect_pp'])} points "
         f"({interval(row['low_pp'], row['high_pp'])}) against {row['reference']}."
-        for row in effects[effects["verdict"] == "hurts"]
-        .nsmallest(1, "effect_pp")
-        .to_dict("records")
+        for row in worst.to_dict("records")
     )
 
 

@@ -16,9 +16,9 @@ from wordtrial.records import (
     BRIEF_KEY,
     CHECK_PREFIX,
     CRITERION_PREFIX,
-    MISSED,
-    REACHED,
+    NO_LETTER,
     VARIABLES_KEY,
+    YES_LETTER,
     Attempt,
     Brief,
     GradeRecord,
@@ -116,7 +116,7 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer])
         cause = as_code(record["failed_check"], limit=None)
         return _score(None, record, f"A check could not be run: {cause}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
-    record["checks_passed"] = "".join(REACHED if one else MISSED for one in _passes(checked))
+    record["checks_passed"] = "".join(YES_LETTER if one else NO_LETTER for one in _passes(checked))
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:
@@ -147,7 +147,9 @@ def _check(trial: Graded, verdicts: Mapping[Any, float]) -> CheckResult:
     faults, parts = [listed.reason], [*scorers.parts, *listed.parts]
     if trial.metadata["kind"] != "free":
         key = read_attempt(attempt, Question(trial.metadata["kind"], trial.choices, trial.target))
-        parts.append((Check(type="key"), CheckResult(bool(key.correct), float(bool(key.correct)))))
+        fields = [(Check(type=name), CheckResult(x == 1, x)) for name, x in key.parts.items()]
+        is_right = bool(key.correct)
+        parts.append((Check(type="key"), CheckResult(is_right, float(is_right), parts=fields)))
         faults.insert(0, "" if key.correct else f"key: {key.fault}")
     score = 0.0 if any(faults) else scorers.score if scorers.parts else 1.0
     return CheckResult(score == 1, score, "; ".join(filter(None, [scorers.reason, *faults])), parts)

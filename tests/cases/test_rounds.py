@@ -238,6 +238,15 @@ def test_checks_see_a_replys_tool_calls(compare, text, arguments, check, passes)
     assert list(trials["correct"]) == [passes] * 2
 
 
+def test_a_field_of_a_key_is_watched_beside_the_checks(compare):
+    def one_field_or_none(request):
+        return number_in(request) == 3 and json.dumps({"a": int(request.system != "Be brief.")})
+
+    keyed = {"answer": {"a": 1, "b": 2}, "assert": [lacks("secret")]}
+    items = [one | keyed if "is 3 " in one["question"] else one for one in CHECKED]
+    assert wordtrial.gate(compare(script=one_field_or_none, items=items)).exit_code == 1
+
+
 def failing_case(old_passes, new_passes, **other_columns):
     """Ten trials of seven cases. The first always fails, and passes a check this often."""
     rows = [

@@ -11,7 +11,7 @@ from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import NOTHING, Finding, note
 from wordtrial.phrasing import counted, shortened
-from wordtrial.records import CHECK_PREFIX, MISSED, REACHED, TAG_PREFIX, content_hash
+from wordtrial.records import CHECK_PREFIX, NO_LETTER, TAG_PREFIX, YES_LETTER, content_hash
 
 Json = dict[str, Any]
 
@@ -227,7 +227,7 @@ def _checks_passed(row: Json) -> str:
     for check in checks:
         if (assertion := check.get("assertion")) and assertion.get("weight") != 0:
             passes[_asked(assertion)].append(check.get("pass") or check in excused)
-    return "".join(REACHED if all(passes[asked]) else MISSED for asked in sorted(passes))
+    return "".join(YES_LETTER if all(passes[asked]) else NO_LETTER for asked in sorted(passes))
 
 
 def _is_unchecked(row: Json) -> bool:
