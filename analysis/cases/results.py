@@ -23,11 +23,10 @@ from wordtrial.analysis.cases.scope import RECHECKS
 from wordtrial.analysis.design import INTERIM_ALPHA, Design, attempt_factor, has
 from wordtrial.analysis.effects.comparison import Comparison
 from wordtrial.analysis.effects.interval import Flags, Floats
-from wordtrial.records import CHECK_PREFIX, NO_LETTER, YES_LETTER
+from wordtrial.records import CHECK_PREFIX, CHECKS_PASSED_KEY, NO_LETTER, YES_LETTER
 
 CASE = ["model", "task", "item"]
 STATUSES = ("broke", "suspect", "fixed", "flaky", "failing", "holds")  # the most urgent first
-LETTERS = "checks_passed"
 CHECK_DROP = 0.1  # checks of one name share a score, so this is one of ten criteria
 
 
@@ -92,13 +91,13 @@ class CaseResults:
         if not is_failing.any():
             return {}
         trials = self.comparison.cells.trials
-        most = int(trials[LETTERS].str.len().max()) if has(trials, LETTERS) else 0
+        most = trials[CHECKS_PASSED_KEY].str.len().max() if has(trials, CHECKS_PASSED_KEY) else 0
         named = (name for name in map(str, trials) if name.startswith(CHECK_PREFIX))
-        parts: list[Part] = [*range(most), *named]
-        has_letters = ~np.isnan(self._ordinary(0).both).all(axis=1)
+        parts: list[Part] = [*range(int(most)), *named]
+        by_part = {part: self._ordinary(part) for part in parts}
+        has_letters = 0 in by_part and ~np.isnan(by_part[0].both).all(axis=1)
         found = {}
-        for part in parts:
-            scores = self._ordinary(part)
+        for part, scores in by_part.items():
             varies = np.fmax.reduce(scores.both, axis=1) > np.fmin.reduce(scores.both, axis=1)
             found[part] = scores, is_failing & varies & (has_letters == isinstance(part, int))
         return found
@@ -302,7 +301,9 @@ class CaseResults:
 
 def _values(trials: pd.DataFrame, part: Part) -> Floats:
     """A column, or 1 and 0 for the letters at a place of `checks_passed`. NaN where it lacks."""
-    values = trials.reindex(columns=[LETTERS if isinstance(part, int) else part]).iloc[:, 0]
+    values = trials.reindex(columns=[CHECKS_PASSED_KEY if isinstance(part, int) else part]).iloc[
+        :, 0
+    ]
     if isinstance(part, int):
         values = values.astype("str").str.get(part).map({YES_LETTER: 1.0, NO_LETTER: 0.0})
     return values.to_numpy("float64")

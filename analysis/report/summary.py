@@ -267,10 +267,11 @@ def summarise(source: Loaded | Work) -> Summary:
 
 def _opening(work: Work, effects: pd.DataFrame | None) -> tuple[tuple[str, ...], ...]:
     """The opening lines, and the verdicts in the other scope."""
-    if effects is not None and factors_of(work.trials):
+    if effects is None:
+        return (), ()
+    if factors_of(work.trials):
         return _worst_combination(effects), ()
-    cases = None if effects is None else work.table(CASES).value
-    if effects is None or cases is None:
+    if (cases := work.table(CASES).value) is None:
         return (), ()
     other = work.attempt("Scopes", lambda: tuple(in_the_other_scope(work.trials, work.design)))
     return tuple(opening_lines(cases, effects, work.design)), other.value or ()

@@ -15,6 +15,7 @@ from inspect_ai.scorer import Score
 from wordtrial.records import (
     BRIEF_KEY,
     CHECK_PREFIX,
+    CHECKS_PASSED_KEY,
     CRITERION_PREFIX,
     NO_LETTER,
     VARIABLES_KEY,
@@ -116,7 +117,9 @@ def single_score(grading: Grading, trial: Graded, found: Sequence[GraderAnswer])
         cause = as_code(record["failed_check"], limit=None)
         return _score(None, record, f"A check could not be run: {cause}")
     record |= {CHECK_PREFIX + name: score for name, score in _named_scores(checked).items()}
-    record["checks_passed"] = "".join(YES_LETTER if one else NO_LETTER for one in _passes(checked))
+    record[CHECKS_PASSED_KEY] = "".join(
+        YES_LETTER if one else NO_LETTER for one in _passes(checked)
+    )
     if checked.reason:
         record["failed_check"] = failed_check(checked.reason)
     if found and (best := _if_criteria_met(brief, checked)) is not None:

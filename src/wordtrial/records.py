@@ -9,7 +9,7 @@ cut anything else. Their keys are the columns of the trial table.
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Final, Literal, NotRequired, TypedDict
 
 from pydantic import BaseModel
 
@@ -33,7 +33,8 @@ TOOLS_KEY = "wordtrial:tools"  # the tools that an item offers; whole only in fu
 WORDING_KEY = "wording"  # in a sample's metadata and the trial table: its number, from 1
 STEP_VALUES_KEY = "step_values"  # in a sample's metadata: its solution's, with spaces between
 STEPS_REACHED_KEY = "steps_reached"  # in a score's metadata: a letter for each of those values
-YES_LETTER, NO_LETTER = "Y", "N"  # those letters, and the ones of `GradeRecord.checks_passed`
+CHECKS_PASSED_KEY: Final = "checks_passed"  # see `GradeRecord`
+YES_LETTER, NO_LETTER = "Y", "N"  # the letters under those two keys
 FACTOR_PREFIX = "factor:"  # before each factor's name in the trial table
 POOL_MARK = "|"  # between the arms on one side of a pooled contrast
 TAG_PREFIX = "tag:"  # before each of an item's tags, in a sample's metadata and the trial table

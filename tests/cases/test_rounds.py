@@ -141,6 +141,7 @@ def test_a_case_that_always_fails_one_check_can_still_break_another(compare, wor
     result = compare(script=wordy_on_one, items=CHECKED)
     assert wordtrial.gate(result).exit_code == code
     assert ("check 1, which fell from 100% to 0%" in result.summary) == bool(code)
+    assert ("already failed. not-contains" in result.summary) == bool(code)
 
 
 def lacks(word, **keys):

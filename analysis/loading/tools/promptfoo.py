@@ -11,7 +11,14 @@ from wordtrial.analysis.loading.tools.trials import ToolResult, ToolResults
 from wordtrial.errors import InputError, unknown
 from wordtrial.findings import NOTHING, Finding, note
 from wordtrial.phrasing import counted, shortened
-from wordtrial.records import CHECK_PREFIX, NO_LETTER, TAG_PREFIX, YES_LETTER, content_hash
+from wordtrial.records import (
+    CHECK_PREFIX,
+    CHECKS_PASSED_KEY,
+    NO_LETTER,
+    TAG_PREFIX,
+    YES_LETTER,
+    content_hash,
+)
 
 Json = dict[str, Any]
 
@@ -310,7 +317,7 @@ def _check_columns(row: Json) -> Json:
     scores |= {name: value for name, value in named.items() if _is_share(value)}
     columns: Json = {CHECK_PREFIX + name: score for name, score in scores.items()}
     if letters := _checks_passed(row):
-        columns["checks_passed"] = letters
+        columns[CHECKS_PASSED_KEY] = letters
     if not row["success"]:
         why = failed[0] if failed else _reason(row.get("gradingResult") or {})
         columns["failed_check"] = shortened(why, limit=200)

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from inspect_ai.model import GenerateConfig
 
 from wordtrial.analysis.cases.scope import RECHECKS, ROUNDS
-from wordtrial.analysis.power import (
-    Size,
-)
+from wordtrial.analysis.power import Size
 from wordtrial.assembly import sent_messages
 from wordtrial.assembly.graded import calls_per_trial
 from wordtrial.assembly.options import arm_settings

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import combinations
 from math import ceil, isinf, prod
-from typing import TYPE_CHECKING
 
 from wordtrial.analysis.cases.scope import DEFAULT_MARGIN_PP
 from wordtrial.analysis.power import (
@@ -17,10 +16,6 @@ from wordtrial.analysis.power import (
 )
 from wordtrial.spec.study import Study
 from wordtrial.workflows.forecast import Forecast, count_clusters
-
-if TYPE_CHECKING:
-    pass
-
 
 EFFECTS_PP = (0, 3, 6, 10)
 WORTH_SAYING = 0.95  # of the calls

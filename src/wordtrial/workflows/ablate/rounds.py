@@ -164,9 +164,8 @@ class _Batches(Stage):
             latest = plan.with_cells(cells)
             runner.run_trials(latest)
             problems = runner.missing_lines(latest.cells)
-            if (
-                problems or GradingStage().run(latest, runner).problems
-            ):  # the next stage lists those
+            # The next stage lists the problems of grading.
+            if problems or GradingStage().run(latest, runner).problems:
                 return plan.with_problems(*problems)
             self.trials = load(runner.session.folder.url).trials
             self.advance(self._scores(batch, cells[0].task))
